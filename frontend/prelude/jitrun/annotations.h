@@ -1,0 +1,18 @@
+// CUDA's function annotations, for Clang. (`__restrict__` is a keyword of both compilers.)
+
+#pragma once
+
+#ifndef __CUDACC_RTC__
+
+#define __host__
+#define __device__
+
+// A kernel is one translation unit, so `inline` can be left out. Users often write it as well.
+#define __forceinline__ __attribute__((always_inline))
+
+// The macro also expands inside `__attribute__((__noinline__))`, which Clang then reads as an
+// unknown attribute with an argument. Declaring that argument makes it a warning, not an error.
+enum { __noinline__ };
+#define __noinline__ __attribute__((__noinline__))
+
+#endif

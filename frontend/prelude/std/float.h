@@ -1,0 +1,5 @@
+// The C spelling of <cfloat>.
+
+#pragma once
+
+#include <cfloat>

@@ -1,0 +1,5 @@
+// The C spelling of <climits>.
+
+#pragma once
+
+#include <climits>

@@ -1,0 +1,5 @@
+// The C spelling of <cmath>.
+
+#pragma once
+
+#include <cmath>

@@ -1,0 +1,5 @@
+// The C spelling of <cstddef>.
+
+#pragma once
+
+#include <cstddef>

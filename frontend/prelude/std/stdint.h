@@ -1,0 +1,5 @@
+// The C spelling of <cstdint>.
+
+#pragma once
+
+#include <cstdint>

@@ -1,0 +1,5 @@
+// The C spelling of <cstdio>.
+
+#pragma once
+
+#include <cstdio>

@@ -1,0 +1,5 @@
+// The C spelling of <cstdlib>.
+
+#pragma once
+
+#include <cstdlib>

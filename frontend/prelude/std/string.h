@@ -1,0 +1,5 @@
+// The C spelling of <cstring>.
+
+#pragma once
+
+#include <cstring>
