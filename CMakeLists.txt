@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(jitrun VERSION 0.1.0 LANGUAGES C CXX)
+
+option(JITRUN_BUILD_EXTRAS "Build the tests, samples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(JITRUN_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections
+                    $<$<BOOL:${JITRUN_WARNINGS_AS_ERRORS}>:-Werror>)
+add_link_options(LINKER:--gc-sections,--as-needed,--build-id)
+
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(runtime)
+add_subdirectory(frontend)
+add_subdirectory(targets)
+add_subdirectory(cli)
+
+if(JITRUN_BUILD_EXTRAS)
+  enable_testing()
+  add_subdirectory(samples)
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

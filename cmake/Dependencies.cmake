@@ -1,0 +1,56 @@
+# The libraries that jitrun builds on. None needs the CUDA toolkit: that is opened at run time.
+
+find_package(Threads REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_path(JITRUN_SPDLOG_INCLUDE spdlog/logger.h REQUIRED)
+find_path(JITRUN_XXHASH_INCLUDE xxhash.h REQUIRED)
+find_path(JITRUN_DLPACK_INCLUDE dlpack/dlpack.h REQUIRED)
+
+# spdlog, fmt and xxHash are compiled in and hidden, so that a host may have its own.
+add_library(jitrun_fmt INTERFACE)
+target_compile_definitions(jitrun_fmt INTERFACE FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL)
+target_include_directories(jitrun_fmt SYSTEM INTERFACE ${JITRUN_SPDLOG_INCLUDE})
+
+find_program(JITRUN_LLVM_CONFIG NAMES llvm-config-22 llvm-config)
+if(JITRUN_LLVM_CONFIG)
+  execute_process(COMMAND ${JITRUN_LLVM_CONFIG} --version OUTPUT_VARIABLE llvm_version)
+endif()
+if(NOT llvm_version MATCHES "^22\\.")
+  message(FATAL_ERROR "jitrun needs LLVM 22 with Clang's and LLD's libraries. On Debian, "
+                      "scripts/build installs them. Elsewhere, set JITRUN_LLVM_CONFIG.")
+endif()
+
+function(llvm_config result)
+  execute_process(COMMAND ${JITRUN_LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE text
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(text UNIX_COMMAND "${text}")
+  set(${result} ${text} PARENT_SCOPE)
+endfunction()
+
+# Static archives: they load faster than libLLVM.so, and cannot clash with a host's own LLVM.
+llvm_config(llvm_include --includedir)
+llvm_config(llvm_lib --libdir)
+llvm_config(llvm_archives --link-static --libnames x86codegen x86asmparser passes lto dtlto option
+            coverage frontenddriver windowsdriver)
+list(FILTER llvm_archives EXCLUDE REGEX Polly)
+foreach(part CodeGen Frontend Driver Options Parse Serialization Sema Analysis
+             AnalysisLifetimeSafety ASTMatchers APINotes Edit AST Lex Basic Support)
+  list(PREPEND llvm_archives libclang${part}.a)
+endforeach()
+list(PREPEND llvm_archives liblldELF.a liblldCommon.a)
+list(TRANSFORM llvm_archives PREPEND ${llvm_lib}/)
+list(JOIN llvm_archives "," llvm_group)
+
+add_library(jitrun_llvm INTERFACE)
+target_include_directories(jitrun_llvm SYSTEM INTERFACE ${llvm_include})
+target_link_libraries(jitrun_llvm INTERFACE "$<LINK_GROUP:RESCAN,${llvm_group}>" z zstd)
+
+llvm_config(back_ends --targets-built)
+list(REMOVE_ITEM back_ends X86)
+foreach(back_end IN LISTS back_ends)
+  foreach(part TargetInfo Target TargetMC AsmPrinter AsmParser)
+    target_link_options(jitrun_llvm INTERFACE
+                        LINKER:--defsym=LLVMInitialize${back_end}${part}=jitrun_no_back_end)
+  endforeach()
+endforeach()

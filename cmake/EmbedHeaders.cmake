@@ -1,0 +1,25 @@
+# Writes OUTPUT, a C++ file that holds each of FILES under the name that kernels include it by.
+
+set(rows "")
+foreach(file IN LISTS FILES)
+  string(REGEX REPLACE "^.*/prelude/(std/|function/)?" "" name ${file})
+  string(REGEX REPLACE "^.*/runtime/" "jitrun/" name ${name})
+  set(functions_only false)
+  if(file MATCHES "/prelude/function/")
+    set(functions_only true)
+  endif()
+  file(READ ${file} text)
+  string(APPEND rows "    {\"${name}\", R\"embedded(${text})embedded\", ${functions_only}},\n")
+endforeach()
+
+file(WRITE ${OUTPUT} "#include \"frontend/prelude.h\"
+
+namespace jitrun::frontend {
+
+static constexpr EmbeddedHeader headers[] = {
+${rows}};
+
+std::span<const EmbeddedHeader> embedded_headers() { return headers; }
+
+}  // namespace jitrun::frontend
+")

@@ -1,0 +1,99 @@
+// The contract between compiled kernels and the runtime. Kernels read it as <jitrun/abi.h>, with
+// no standard headers, so it uses built-in types alone: `long` has 64 bits.
+#pragma once
+
+namespace jitrun::abi {
+
+/// One argument. For a value, `data` points at it.
+struct Slot {
+  void* data;
+  const long* shape;
+  const long* strides;
+};
+
+/// The memory that an array reaches. A raw pointer, whose extent is unknown, has rank -1.
+struct Footprint {
+  const void* data;
+  long element_size;
+  int rank;
+  const long* shape;
+  const long* strides;
+};
+
+enum class Overlap : int { none, identical, partial };
+
+/// What the last run of a loop cost, which decides whether the next is worth sharing.
+struct LoopHistory {
+  float nanoseconds_per_iteration;
+};
+
+/// A parallel loop on the CPU. A partial holds the values of the loop's reductions for one piece.
+struct CpuLoop {
+  void* job;
+  long count;
+  long grain;  ///< No fewer iterations than this are worth a piece of their own.
+  void* seed;  ///< What each partial starts as. With no reductions, all pieces share it.
+  long partial_size;
+  long partial_alignment;
+  void (*run)(void* job, long first, long last, void* partial);
+  void (*merge)(void* partial);  ///< Into the outer variables.
+  LoopHistory* history;
+};
+
+/// Room for any one reduced number.
+struct alignas(16) Cell {
+  unsigned int words[4];
+};
+
+/// What the runtime tells a GPU kernel about its launch.
+struct GpuGrid {
+  long workers;  ///< Threads that take iterations. One keeps the iterations in order.
+  long packets;  ///< Leading runs of consecutive iterations that go to one thread each.
+  Cell* partials;
+  Cell* totals;
+  unsigned int* finished_blocks;
+};
+
+/// A parallel loop on the GPU.
+struct GpuLoop {
+  int kernel;
+  long count;
+  long packet_size;  ///< Iterations that fill a 16-byte access, or 0 if they cannot.
+  long reductions;   ///< How many numbers are reduced.
+  bool in_order;
+  GpuGrid* grid;  ///< One of `parameters`, for the runtime to fill in.
+  void** parameters;
+};
+
+inline constexpr int gpu_block_size = 256;
+
+/// A failure on the GPU, recorded instead of trapped: a trap would ruin the context.
+struct GpuFault {
+  int raised;
+  int line;
+  char message[256];
+  char file[256];
+};
+
+enum class Use : int { read = 1, write = 2, update = 3 };
+
+/// What the host code of a kernel may ask of the runtime.
+struct Services {
+  /// Ends the call with a KernelError. Does not return.
+  void (*fail)(const char* message, const char* file, int line);
+  Overlap (*overlap)(const Footprint* a, const Footprint* b);
+  void (*run_on_cpu)(const CpuLoop* loop);
+  /// Returns the reduced numbers, if there are any.
+  const Cell* (*run_on_gpu)(const GpuLoop* loop);
+  /// Returns where the host can reach `address`, which may be GPU memory.
+  void* (*locate)(void* address, long size, Use use);
+};
+
+// The symbols that a compiled function exports.
+using Entry = void (*)(const Slot* arguments, void* result);
+inline constexpr char entry_symbol[] = "jitrun_entry";
+inline constexpr char initializer_symbol[] = "jitrun_initialize";
+inline constexpr char services_symbol[] = "jitrun_services";
+inline constexpr char fault_symbol[] = "jitrun_fault";
+
+}  // namespace jitrun::abi

@@ -1,0 +1,50 @@
+// The library's way into the private parts of its public classes.
+#pragma once
+
+#include <jitrun/jitrun.hpp>
+
+namespace jitrun {
+
+struct Access {
+  using RuntimeImpl = Runtime::Impl;
+  using ModuleImpl = Module::Impl;
+  using FunctionImpl = Function::Impl;
+  using ArgKind = Arg::Kind;
+
+  static Function function(std::shared_ptr<FunctionImpl> impl) { return Function(std::move(impl)); }
+  static Module module(std::shared_ptr<ModuleImpl> impl) { return Module(std::move(impl)); }
+
+  static ArgKind kind(const Arg& arg) { return arg.kind_; }
+  static const View& view(const Arg& arg) { return arg.view_; }
+  static ElementType type(const Arg& arg) { return arg.type_; }
+  static const void* value(const Arg& arg) { return arg.owner_ ? arg.owner_.get() : arg.small_; }
+
+  /// The GPU that holds a device view, or a negative number if only the driver knows.
+  static int device(const View& view) { return view.device_; }
+  static View on_device(const View& view, int device) { return view.on(device); }
+  static int device(const Stream& stream) { return stream.device_; }
+  static Stream on_device(Stream stream, int device) {
+    stream.device_ = device;
+    return stream;
+  }
+
+  static Result result(Target target, const char* device, Cache cache, ElementType type) {
+    Result result;
+    result.target_ = target;
+    result.device_ = device;
+    result.cache_ = cache;
+    result.type_ = type;
+    if (type.size > sizeof result.small_) result.large_.resize(type.size);
+    return result;
+  }
+  static void* storage(Result& result) {
+    return result.large_.empty() ? result.small_ : result.large_.data();
+  }
+  static void set_pending(Result& result, Stream stream) { result.pending_ = std::move(stream); }
+  static void add_traffic(Result& result, std::int64_t bytes, double milliseconds) {
+    result.bytes_moved_ += bytes;
+    result.transfer_ms_ += milliseconds;
+  }
+};
+
+}  // namespace jitrun

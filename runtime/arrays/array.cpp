@@ -1,0 +1,68 @@
+#include <jitrun/array.hpp>
+
+#include <sys/mman.h>
+#include <cstdlib>
+#include <cstring>
+
+#include "runtime/access.h"
+#include "runtime/arrays/copy.h"
+#include "runtime/arrays/layout.h"
+#include "runtime/backend.h"
+#include "runtime/support/text.h"
+
+namespace jitrun {
+namespace {
+
+std::shared_ptr<void> allocate_host(std::size_t bytes, std::size_t alignment) {
+  constexpr std::size_t cache_line = 64;
+  constexpr std::size_t huge_page = 2 << 20;
+  const bool large = bytes >= 2 * huge_page;
+  void* memory = nullptr;
+  if (::posix_memalign(&memory, large ? huge_page : std::max(alignment, cache_line), bytes) != 0) {
+    raise<ArgumentError>("out of memory: cannot allocate {} bytes on the host", bytes);
+  }
+  if (large) ::madvise(memory, bytes, MADV_HUGEPAGE);
+  return {memory, std::free};
+}
+
+}  // namespace
+
+Array Array::empty(ElementType type, const Dims& shape, Place place, int device) {
+  std::byte placeholder{};
+  const std::size_t bytes = std::max<std::size_t>(byte_size(View(&placeholder, type, shape)), 1);
+  auto memory = place == Place::host     ? allocate_host(bytes, type.alignment)
+                : place == Place::pinned ? gpu(device).allocate_pinned(bytes)
+                                         : gpu(device).allocate(bytes);
+  const View view(memory.get(), type, shape);
+  return {place == Place::device ? Access::on_device(view, device) : view, place,
+          std::move(memory)};
+}
+
+Array Array::zeros(ElementType type, const Dims& shape, Place place, int device) {
+  Array array = empty(type, shape, place, device);
+  if (place == Place::device) {
+    gpu(device).zero(array.data(), byte_size(array));
+  } else {
+    std::memset(array.data(), 0, byte_size(array));
+  }
+  return array;
+}
+
+void Array::copy_to(const View& destination) const { copy_elements(view_, destination, nullptr); }
+void Array::copy_from(const View& source) const { copy_elements(source, view_, nullptr); }
+
+void Array::copy_to(const View& destination, const Stream& stream) const {
+  copy_elements(view_, destination, &stream);
+}
+
+void Array::copy_from(const View& source, const Stream& stream) const {
+  copy_elements(source, view_, &stream);
+}
+
+Array to_device(const View& source, int device) {
+  Array array = Array::empty(source.type(), source.shape(), Place::device, device);
+  array.copy_from(source);
+  return array;
+}
+
+}  // namespace jitrun

@@ -1,0 +1,44 @@
+// From source to artifacts, by way of the cache.
+#pragma once
+
+#include "runtime/compiler.h"
+#include "runtime/dispatch/runtime_impl.h"
+#include "runtime/source/source.h"
+
+namespace jitrun {
+
+struct Built {
+  Artifact artifact;
+  Cache from = Cache::off;
+};
+
+/// Builds from one source, prepared for some entries. It borrows everything that it is given.
+class Builder {
+ public:
+  /// Throws TargetError if the target has no compiler or no hardware to compile for.
+  Builder(Access::RuntimeImpl& runtime, const Source& source, const Settings& settings,
+          std::vector<Entry> entries, const std::vector<Constant>& constants = {});
+
+  /// A look-up has two steps. The source leads to a manifest, which holds while the files that it
+  /// lists are unchanged; that and the argument types lead to machine code.
+  Manifest manifest() const;
+  Built function(const Manifest& manifest, const Variant& variant, Inspection* inspection) const;
+  /// NVRTC reads no file of the user's that the scanner did not, so this takes one step.
+  Built kernels(const KernelSet& kernels, Inspection* inspection) const;
+
+ private:
+  CacheKey key(std::string_view kind, std::string_view what) const;
+  template <class Compile>
+  Built obtain(const CacheKey& key, bool cached, Compile compile) const;
+  template <class Compile>
+  auto run_compiler(Compile compile) const;
+
+  Access::RuntimeImpl& runtime_;
+  const Source& source_;
+  const Settings& settings_;
+  std::vector<Entry> entries_;
+  Machine machine_;
+  PreparedSource prepared_;
+};
+
+}  // namespace jitrun

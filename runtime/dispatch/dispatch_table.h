@@ -1,0 +1,71 @@
+// One function's compiled forms, by call key.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "runtime/cache/recently_used.h"
+#include "runtime/dispatch/call_key.h"
+
+namespace jitrun {
+
+/// Argument types come in few combinations, so their forms stay, in a list that is read with no
+/// lock. Specialised values have no bound, so only the recently used of those stay.
+template <class Form>
+class DispatchTable {
+ public:
+  /// `form` is valid while both this and the table live.
+  struct Found {
+    const Form* form = nullptr;
+    std::shared_ptr<const Form> owner{};
+  };
+
+  explicit DispatchTable(bool bounded) : bounded_(bounded) {}
+
+  Found find(const CallKey& key) {
+    if (bounded_) {
+      const std::scoped_lock lock(mutex_);
+      auto owner = recent_.find(as_text(key));
+      return {owner.get(), std::move(owner)};
+    }
+    const auto words = key.words();
+    for (const Node* node = newest_.load(std::memory_order_acquire); node; node = node->next) {
+      // A loop of our own: these keys are too short to repay a call to memcmp.
+      bool same = node->words.size() == words.size();
+      for (std::size_t k = 0; same && k < words.size(); ++k) same = node->words[k] == words[k];
+      if (same) return {node->form.get()};
+    }
+    return {};
+  }
+
+  Found insert(const CallKey& key, std::shared_ptr<const Form> form) {
+    const std::scoped_lock lock(mutex_);
+    if (bounded_) {
+      recent_.put(std::string(as_text(key)), form);
+    } else {
+      nodes_.push_front({{key.words().begin(), key.words().end()}, form, newest_.load()});
+      newest_.store(&nodes_.front(), std::memory_order_release);
+    }
+    return {form.get(), std::move(form)};
+  }
+
+ private:
+  struct Node {
+    std::vector<std::uint64_t> words;
+    std::shared_ptr<const Form> form;
+    const Node* next;
+  };
+
+  static std::string_view as_text(const CallKey& key) {
+    return {reinterpret_cast<const char*>(key.words().data()), key.words().size_bytes()};
+  }
+
+  const bool bounded_;
+  std::atomic<const Node*> newest_ = nullptr;
+  std::mutex mutex_;
+  std::list<Node> nodes_;
+  RecentlyUsed<Form> recent_{limits::specializations};
+};
+
+}  // namespace jitrun

@@ -1,0 +1,117 @@
+#include <algorithm>
+
+#include "runtime/arrays/types.h"
+#include "runtime/dispatch/binding.h"
+#include "runtime/dispatch/function_impl.h"
+#include "runtime/support/text.h"
+
+namespace jitrun {
+
+Result Function::call(std::span<const Arg> args, const CallOptions& options) const {
+  return impl_->call(args, options);
+}
+
+Result Function::launch_with(const LaunchConfig& config, std::span<const Arg> args) const {
+  return impl_->launch(config, args);
+}
+
+Cache Function::compile(std::span<const Arg> args) const { return impl_->compile(args).second; }
+
+std::vector<Field> Function::result_fields(std::span<const Arg> args) const {
+  return impl_->compile(args).first.result_fields;
+}
+
+std::string Function::inspect(Listing listing, std::span<const Arg> args) const {
+  if (listing != Listing::loops && target() != Target::cuda) {
+    raise<OptionError>("Only target \"cuda\" has CUDA source and PTX to show, and {} is on \"{}\".",
+                       entry(), name(target()));
+  }
+  return impl_->inspect(listing, args);
+}
+
+const std::string& Function::entry() const noexcept { return impl_->self.entry.name; }
+Target Function::target() const noexcept { return impl_->self.settings.target; }
+bool Function::is_global() const noexcept { return impl_->self.entry.is_kernel; }
+std::string Function::device() const { return backend(target()).device_name(impl_->self.settings); }
+std::vector<std::string> Function::warnings() const { return impl_->warnings(); }
+
+std::vector<std::vector<Parameter>> Function::signatures() const {
+  std::vector<std::vector<Parameter>> all;
+  for (const Signature& overload : impl_->signatures()) {
+    all.emplace_back(overload.begin(), overload.end());
+  }
+  return all;
+}
+
+std::vector<std::string> Function::Impl::warnings() const {
+  const std::scoped_lock lock(mutex_);
+  return warnings_;
+}
+
+void Function::Impl::show_warnings(const Artifact& artifact) {
+  std::vector<std::string> texts;
+  for (const Diagnostic& diagnostic : artifact.warnings) {
+    if (diagnostic.severity == Severity::note && !texts.empty()) {
+      texts.back() += "\n" + render(diagnostic, self.source->files());
+    } else {
+      texts.push_back(render(diagnostic, self.source->files()));
+    }
+  }
+  for (const std::string& text : texts) {
+    std::unique_lock lock(mutex_);
+    if (std::ranges::count(warnings_, text) > 0) continue;
+    warnings_.push_back(text);
+    lock.unlock();
+    self.runtime->log.write(LogLevel::warning, "{}", text);
+  }
+}
+
+bool Function::Impl::is_cross_compiling() const {
+  if (self.settings.arch.empty()) return false;
+  try {
+    backend(self.settings.target).device_name(self.settings);
+    return false;
+  } catch (const TargetError&) {
+    return true;
+  }
+}
+
+ArgumentSet Function::Impl::specialized_in(const Signature& signature) const {
+  ArgumentSet set;
+  for (const std::string& wanted : self.settings.specialize) {
+    std::vector<std::string_view> scalars;
+    for (std::size_t k = 0; k < std::min(signature.size(), set.size()); ++k) {
+      const Formal& formal = signature[k];
+      const bool is_real = !formal.element || family(formal.element->dtype) <= Family::floating;
+      if (!is_real ||
+          (formal.kind != Parameter::Kind::value && formal.kind != Parameter::Kind::any)) {
+        continue;
+      }
+      scalars.push_back(formal.name);
+      if (formal.name == wanted) set[k] = true;
+    }
+    if (std::ranges::count(scalars, wanted) == 0 || self.entry.declaration == nullptr) {
+      raise<OptionError>("Option specialize names '{}', but the scalar parameters of {} are: {}.",
+                         wanted, self.entry.name, scalars.empty() ? "none" : join(scalars));
+    }
+  }
+  return set;
+}
+
+std::vector<Constant> Function::Impl::constants(const Signature& signature,
+                                                std::span<const Arg> args) const {
+  std::vector<Constant> values;
+  for (std::size_t k = 0; k < std::min(signature.size(), args.size()); ++k) {
+    if (std::ranges::count(self.settings.specialize, signature[k].name) == 0) continue;
+    const auto text = Access::kind(args[k]) == Access::ArgKind::value
+                          ? literal(Access::value(args[k]), Access::type(args[k]))
+                          : std::nullopt;
+    if (!text) {
+      refuse_argument(self.entry.name, signature[k], args[k], "specialize needs a real number.");
+    }
+    values.push_back({signature[k].name, *text});
+  }
+  return values;
+}
+
+}  // namespace jitrun

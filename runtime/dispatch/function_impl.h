@@ -1,0 +1,55 @@
+// What jit functions and `__global__` kernels have in common behind a Function.
+#pragma once
+
+#include "runtime/dispatch/builder.h"
+#include "runtime/dispatch/call_key.h"
+
+namespace jitrun {
+
+/// An entry with its options resolved.
+struct Registration {
+  std::shared_ptr<Access::RuntimeImpl> runtime;
+  std::shared_ptr<const Source> source;
+  Entry entry;
+  Settings settings;
+};
+
+class Function::Impl {
+ public:
+  explicit Impl(Registration registration) : self(std::move(registration)) {}
+  virtual ~Impl() = default;
+
+  virtual Result call(std::span<const Arg> args, const CallOptions& options) = 0;
+  virtual Result launch(const LaunchConfig& config, std::span<const Arg> args) = 0;
+  /// Compiles, and loads too if there is a device to load onto.
+  virtual std::pair<EntryPoint, Cache> compile(std::span<const Arg> args) = 0;
+  virtual std::string inspect(Listing listing, std::span<const Arg> args) = 0;
+  virtual std::vector<Signature> signatures() = 0;
+
+  std::vector<std::string> warnings() const;
+
+  const Registration self;
+
+ protected:
+  /// Logs and keeps the warnings that this function has not shown before.
+  void show_warnings(const Artifact& artifact);
+  /// Whether code is being compiled for a GPU that is not here.
+  bool is_cross_compiling() const;
+
+  /// The parameters that `specialize` names. Throws OptionError if one is no scalar.
+  ArgumentSet specialized_in(const Signature& signature) const;
+  /// Their values in this call.
+  std::vector<Constant> constants(const Signature& signature, std::span<const Arg> args) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<std::string> warnings_;
+};
+
+class KernelLibrary;
+
+std::shared_ptr<Access::FunctionImpl> make_jit_function(Registration registration);
+std::shared_ptr<Access::FunctionImpl> make_kernel_function(Registration registration,
+                                                           std::shared_ptr<KernelLibrary> library);
+
+}  // namespace jitrun

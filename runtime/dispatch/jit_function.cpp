@@ -1,0 +1,133 @@
+// A jit function: an ordinary C++ function, whose parallel loops the target spreads.
+#include "runtime/dispatch/binding.h"
+#include "runtime/dispatch/dispatch_table.h"
+#include "runtime/dispatch/frame.h"
+#include "runtime/dispatch/function_impl.h"
+#include "runtime/support/text.h"
+
+namespace jitrun {
+namespace {
+
+class JitFunction final : public Access::FunctionImpl {
+ public:
+  explicit JitFunction(Registration registration)
+      : Impl(std::move(registration)), forms_(!self.settings.specialize.empty()) {}
+
+  Result call(std::span<const Arg> args, const CallOptions& options) override {
+    const Target target = self.settings.target;
+    if (options.stream.handle() != nullptr && target != Target::cuda) {
+      raise<ArgumentError>("{}: a stream orders GPU work, but the target is \"{}\".",
+                           self.entry.name, name(target));
+    }
+    const CallKey key(args, interface().recipe);
+    Cache from = Cache::memory;
+    auto found = forms_.find(key);
+    if (found.form == nullptr) [[unlikely]] {
+      found = load(key, args, from);
+    }
+    const Form& form = *found.form;
+    Frame frame(form.entry, args, target);
+    Result result = Access::result(target, form.device, from, form.entry.result);
+    form.callable->call({form.entry, args, frame.slots(), result}, options);
+    return result;
+  }
+
+  Result launch(const LaunchConfig&, std::span<const Arg>) override {
+    raise<ArgumentError>("{} is not a __global__ kernel, so it takes no grid. Call it instead.",
+                         self.entry.name);
+  }
+
+  std::pair<EntryPoint, Cache> compile(std::span<const Arg> args) override {
+    const CallKey key(args, interface().recipe);
+    if (is_cross_compiling()) {
+      Built built = build(key, args, nullptr);
+      return {std::move(built.artifact.entries[0]), built.from};
+    }
+    Cache from = Cache::memory;
+    const auto found = load(key, args, from);
+    return {found.form->entry, from};
+  }
+
+  std::string inspect(Listing listing, std::span<const Arg> args) override {
+    Inspection inspection{listing, {}};
+    build(CallKey(args, interface().recipe), args, &inspection);
+    return std::move(inspection.text);
+  }
+
+  std::vector<Signature> signatures() override { return interface().manifest.overloads; }
+
+ private:
+  struct Interface {
+    Manifest manifest;
+    KeyRecipe recipe;
+  };
+  struct Form {
+    EntryPoint entry;
+    std::unique_ptr<Callable> callable;
+    const char* device;
+  };
+
+  Builder builder(const std::vector<Constant>& values = {}) const {
+    return {*self.runtime, *self.source, self.settings, {self.entry}, values};
+  }
+
+  const Interface& interface() {
+    if (!described_.load(std::memory_order_acquire)) [[unlikely]] {
+      describe();
+    }
+    return interface_;
+  }
+
+  void describe() {
+    const std::scoped_lock lock(building_);
+    if (described_) return;
+    Interface found{builder().manifest(), {.layouts = true, .writable = {}, .specialized = {}}};
+    for (const Signature& overload : found.manifest.overloads) {
+      found.recipe.specialized |= specialized_in(overload);
+      for (std::size_t k = 0; k < std::min(overload.size(), limits::arguments); ++k) {
+        if (!overload[k].read_only) found.recipe.writable[k] = true;
+      }
+    }
+    interface_ = std::move(found);
+    described_.store(true, std::memory_order_release);
+  }
+
+  Built build(const CallKey& key, std::span<const Arg> args, Inspection* inspection) {
+    Variant variant{
+        bind_best(self.entry.name, interface_.manifest.overloads, args), key.unit_stride(), {}};
+    for (std::size_t k = 0; k < args.size(); ++k) variant.overlapping.push_back(key.overlaps(k));
+    // Bad values are refused before time goes into compiling.
+    const Frame trial({self.entry.name, {}, variant.arguments, {}, {}}, args, self.settings.target);
+    Built built = builder(constants(variant.arguments, args))
+                      .function(interface_.manifest, variant, inspection);
+    if (inspection != nullptr) return built;
+    bind_arguments(self.entry.name, built.artifact.entries[0].signature, args);
+    show_warnings(built.artifact);
+    return built;
+  }
+
+  DispatchTable<Form>::Found load(const CallKey& key, std::span<const Arg> args, Cache& from) {
+    const std::scoped_lock lock(building_);
+    if (auto found = forms_.find(key); found.form != nullptr) return found;
+    const Backend& target = backend(self.settings.target);
+    const char* device = target.device_name(self.settings);
+    Built built = build(key, args, nullptr);
+    auto callable = target.load_function(built.artifact, self.settings, self.runtime->log);
+    from = built.from;
+    return forms_.insert(key, std::make_shared<Form>(Form{std::move(built.artifact.entries[0]),
+                                                          std::move(callable), device}));
+  }
+
+  std::mutex building_;  // Threads that call together wait for one compile.
+  std::atomic<bool> described_ = false;
+  Interface interface_;
+  DispatchTable<Form> forms_;
+};
+
+}  // namespace
+
+std::shared_ptr<Access::FunctionImpl> make_jit_function(Registration registration) {
+  return std::make_shared<JitFunction>(std::move(registration));
+}
+
+}  // namespace jitrun

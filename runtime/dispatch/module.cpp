@@ -1,0 +1,111 @@
+#include <algorithm>
+
+#include "runtime/arrays/copy.h"
+#include "runtime/arrays/layout.h"
+#include "runtime/arrays/types.h"
+#include "runtime/dispatch/binding.h"
+#include "runtime/dispatch/module_impl.h"
+#include "runtime/support/text.h"
+
+namespace jitrun {
+namespace {
+
+[[noreturn]] void refuse_data(std::string_view name, const View& variable,
+                              const std::string& data) {
+  raise<ArgumentError>("Variable '{}' is {}, but the data is {}.", name, describe(variable), data);
+}
+
+// The start of `variable`, as long as `data`.
+View matching_part(std::string_view name, const View& variable, const View& data) {
+  if (data.type() != variable.type() || data.size() > variable.size()) {
+    refuse_data(name, variable, describe(data));
+  }
+  return Access::on_device(View(variable.data(), variable.type(), {data.size()}),
+                           Access::device(variable));
+}
+
+}  // namespace
+
+Module::Impl::Impl(std::shared_ptr<Access::RuntimeImpl> runtime, const std::filesystem::path& path,
+                   std::string text, Options options)
+    : runtime_(std::move(runtime)), options_(std::move(options)) {
+  const auto files = std::make_shared<const Files>(path, std::move(text), runtime_->headers());
+  const Settings callers = resolve_for_scan(options_, files->folder());
+  source_ = scan_source(files, callers);
+  chosen_ = callers.entry;
+
+  Options everything;
+  for (const Decorator& decorator : source_->decorators()) {
+    everything.insert(everything.end(), decorator.options.begin(), decorator.options.end());
+    const auto entry = std::ranges::find(decorator.options, "entry", &Option::name);
+    if (chosen_.empty() && entry != decorator.options.end()) {
+      chosen_ = resolve({*entry}, {}, {}).entry;
+    }
+  }
+  everything.insert(everything.end(), options_.begin(), options_.end());
+  validate(everything);
+
+  std::vector<Registration> kernels;
+  for (const std::string& name : chosen_.empty() ? source_->candidates() : std::vector{chosen_}) {
+    Registration registration = register_entry(name);
+    entries_.push_back(registration.entry.name);
+    if (registration.entry.is_kernel) kernels.push_back(std::move(registration));
+  }
+  library_ = std::make_shared<KernelLibrary>(std::move(kernels));
+}
+
+Registration Module::Impl::register_entry(std::string_view name) const {
+  Registration found{runtime_, source_, source_->entry(name), {}};
+  found.settings = resolve(found.entry.decorator, options_, source_->files().folder());
+  if (!source_->was_scanned_with(found.settings)) {
+    found.source = scan_source(source_->shared_files(), found.settings);
+    found.entry = found.source->entry(found.entry.name);
+  }
+  return found;
+}
+
+Function Module::Impl::function(std::string_view name) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = functions_.find(name); known != functions_.end()) return known->second;
+  Registration registration = register_entry(name.empty() ? chosen_ : name);
+  auto same = functions_.find(registration.entry.name);
+  if (same == functions_.end()) {
+    std::string full_name = registration.entry.name;
+    auto impl = registration.entry.is_kernel
+                    ? make_kernel_function(std::move(registration), library_)
+                    : make_jit_function(std::move(registration));
+    same = functions_.emplace(std::move(full_name), Access::function(std::move(impl))).first;
+  }
+  return functions_.emplace(name, same->second).first->second;
+}
+
+Function Module::function(std::string_view name) const { return impl_->function(name); }
+std::vector<std::string> Module::entries() const { return impl_->entries(); }
+
+std::vector<Variable> Module::variables() const {
+  const std::vector<DeviceVariable> found = impl_->library().variables();
+  return {found.begin(), found.end()};
+}
+
+void Module::set(std::string_view name, const Arg& value) const {
+  impl_->library().with_variable(name, [&](const View& variable) {
+    View data = Access::view(value);
+    std::vector<std::byte> converted(variable.type().size);
+    if (Access::kind(value) != Access::ArgKind::array) {
+      if (variable.size() != 1 ||
+          !convert(Access::value(value), Access::type(value), converted.data(), variable.type())) {
+        refuse_data(name, variable, describe(value));
+      }
+      data = View(converted.data(), variable.type(), {1});
+    }
+    copy_elements(data, matching_part(name, variable, data), nullptr);
+  });
+}
+
+void Module::get(std::string_view name, const View& destination) const {
+  impl_->library().with_variable(name, [&](const View& variable) {
+    copy_elements(matching_part(name, variable, destination), destination, nullptr);
+  });
+}
+
+}  // namespace jitrun

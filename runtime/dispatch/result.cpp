@@ -1,0 +1,30 @@
+#include <ostream>
+
+#include "runtime/arrays/types.h"
+#include "runtime/backend.h"
+#include "runtime/support/text.h"
+
+namespace jitrun {
+
+std::string_view name(Cache cache) noexcept {
+  constexpr std::string_view names[] = {"miss", "disk", "memory", "off"};
+  return names[static_cast<int>(cache)];
+}
+
+std::ostream& operator<<(std::ostream& out, Cache cache) { return out << name(cache); }
+
+void Result::read(void* destination, ElementType type) const {
+  if (type_.size == 0) throw ArgumentError("The function returns nothing, so there is no value.");
+  const void* value = large_.empty() ? small_ : large_.data();
+  if (!convert(value, type_, destination, type)) {
+    raise<ArgumentError>("The result is {}, which {} cannot hold. Ask for {}.",
+                         show_number(value, type_), describe(type), describe(type_));
+  }
+}
+
+const Result& Result::wait() const {
+  if (pending_) pending_->wait();
+  return *this;
+}
+
+}  // namespace jitrun

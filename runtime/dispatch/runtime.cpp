@@ -1,0 +1,43 @@
+#include "runtime/dispatch/module_impl.h"
+#include "runtime/support/posix.h"
+#include "runtime/support/text.h"
+
+namespace jitrun {
+
+Runtime::Runtime(const RuntimeOptions& options) : impl_(std::make_shared<Impl>(options)) {}
+
+Function Runtime::jit(std::string_view source, const Options& options) const {
+  return load(source, options).function();
+}
+
+Module Runtime::load(std::string_view source, const Options& options) const {
+  return Access::module(
+      std::make_shared<Access::ModuleImpl>(impl_, "<source>", std::string(source), options));
+}
+
+Module Runtime::load_file(const std::filesystem::path& path, const Options& options) const {
+  auto text = read_regular_file(path);
+  if (!text) raise<ArgumentError>("cannot read {}: {}", path.string(), last_error());
+  return Access::module(
+      std::make_shared<Access::ModuleImpl>(impl_, path, *std::move(text), options));
+}
+
+void Runtime::add_header(std::string_view name, std::string text) const {
+  impl_->add_header(Files::identity(name), std::move(text));
+}
+
+CacheInfo Runtime::cache_info() const { return impl_->store.info(); }
+std::vector<CacheEntry> Runtime::cache_entries() const { return impl_->store.disk().entries(); }
+void Runtime::clear_cache() const { impl_->store.clear(); }
+
+void Runtime::prune_cache(std::optional<std::int64_t> max_bytes) const {
+  const DiskCache& disk = impl_->store.disk();
+  disk.prune(max_bytes.value_or(disk.max_bytes()));
+}
+
+const Runtime& default_runtime() {
+  static const Runtime& runtime = *new Runtime;  // Never destroyed: other statics may use it.
+  return runtime;
+}
+
+}  // namespace jitrun

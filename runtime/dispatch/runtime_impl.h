@@ -1,0 +1,32 @@
+// What everything registered with one Runtime shares.
+#pragma once
+
+#include "runtime/access.h"
+#include "runtime/cache/store.h"
+#include "runtime/source/files.h"
+#include "runtime/support/log.h"
+
+namespace jitrun {
+
+class Runtime::Impl {
+ public:
+  explicit Impl(const RuntimeOptions& options) : log(options.log), store(options, log) {}
+
+  void add_header(std::string name, std::string text) {
+    const std::scoped_lock lock(mutex_);
+    headers_[std::move(name)] = std::move(text);
+  }
+  Files::Texts headers() const {
+    const std::scoped_lock lock(mutex_);
+    return headers_;
+  }
+
+  const Log log;
+  Store store;
+
+ private:
+  mutable std::mutex mutex_;
+  Files::Texts headers_;
+};
+
+}  // namespace jitrun

@@ -1,0 +1,59 @@
+// One argument of a call.
+#pragma once
+
+#include <jitrun/array.hpp>
+
+#include <cstring>
+#include <memory>
+
+namespace jitrun {
+
+/// Holds a scalar or a struct by value, borrows a View or a container, and shares an Array.
+class Arg {
+ public:
+  Arg(const View& view) noexcept : kind_(Kind::array), view_(view) {}
+  Arg(const Array& array) noexcept
+      : kind_(Kind::array), view_(array.view_), owner_(array.memory_) {}
+  /// For a pointer parameter that the kernel can do without.
+  Arg(std::nullptr_t) noexcept : kind_(Kind::null) {}
+
+  template <Container Range>
+    requires std::ranges::borrowed_range<Range>
+  Arg(Range&& range) noexcept : kind_(Kind::array), view_(range) {}
+
+  /// A temporary container is kept, so that a stored argument list cannot dangle.
+  template <Container Range>
+    requires(!std::ranges::borrowed_range<Range>)
+  Arg(Range&& range) : kind_(Kind::array) {
+    auto kept = std::make_shared<Range>(std::forward<Range>(range));
+    view_ = View(*kept);
+    owner_ = std::move(kept);
+  }
+
+  template <Element T>
+    requires(!Container<T>)
+  Arg(const T& value) : Arg(&value, ElementType::of<T>()) {}
+
+  /// A scalar or a struct typed at run time, copied from `value`.
+  Arg(const void* value, ElementType type) : kind_(Kind::value), type_(type) {
+    if (type.size <= sizeof small_) {
+      std::memcpy(small_, value, type.size);
+    } else {
+      const std::shared_ptr<std::byte[]> large(new std::byte[type.size]);
+      std::memcpy(large.get(), value, type.size);
+      owner_ = large;
+    }
+  }
+
+ private:
+  friend struct Access;
+  enum class Kind : std::uint8_t { value, array, null };
+
+  Kind kind_;
+  ElementType type_;
+  View view_;
+  std::shared_ptr<const void> owner_;
+  std::byte small_[128];
+};
+
+}  // namespace jitrun

@@ -1,0 +1,111 @@
+// A registered kernel, compiled on first use for each list of argument types.
+#pragma once
+
+#include <jitrun/arg.hpp>
+#include <jitrun/result.hpp>
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace jitrun {
+
+struct CallOptions {
+  Stream stream{};         ///< cuda only.
+  std::stop_token stop{};  ///< Noticed between the pieces of a parallel loop.
+};
+
+/// The extent of a grid or a block: `256` or `{16, 16}`.
+struct Dim3 {
+  std::int64_t x, y, z;
+
+  template <std::integral X, std::integral Y = int, std::integral Z = int>
+  Dim3(X x, Y y = 1, Z z = 1)
+      : x(static_cast<std::int64_t>(x)),
+        y(static_cast<std::int64_t>(y)),
+        z(static_cast<std::int64_t>(z)) {}
+};
+
+/// Give `grid` and `block`, or `n`.
+struct LaunchConfig {
+  std::optional<Dim3> grid{};
+  std::optional<Dim3> block{};
+  std::optional<std::int64_t> shared{};  ///< Bytes of `extern __shared__` memory.
+  Stream stream{};
+  /// At least this many threads, in one dimension. Without `block`, occupancy chooses its size.
+  std::optional<std::int64_t> n{};
+};
+
+struct Parameter {
+  enum class Kind : std::uint8_t {
+    value,    ///< A scalar or a struct.
+    array,    ///< An ndarray.
+    pointer,  ///< Takes a contiguous array of any rank.
+    any,      ///< `auto` or a plain template parameter: a value or an array.
+  };
+
+  std::string name;
+  std::string type;  ///< As C++ spells it.
+  Kind kind = Kind::value;
+  std::optional<ElementType> element;  ///< Nothing if each call decides.
+  std::optional<int> rank;             ///< Of an ndarray; nothing if each call decides.
+  bool read_only = false;
+  bool has_default = false;
+};
+
+/// What inspect() can show.
+enum class Listing : std::uint8_t {
+  loops,  ///< Each loop, whether it is parallel, and if not, why.
+  cuda,   ///< The source that NVRTC reads.
+  ptx,
+};
+
+/// Copies share the compiled code, which is unloaded with the last. Safe to use from any thread.
+class JITRUN_API Function {
+ public:
+  template <class... Args>
+  Result operator()(Args&&... args) const {
+    return call(std::array<Arg, sizeof...(Args)>{Arg(std::forward<Args>(args))...});
+  }
+  Result call(std::span<const Arg> args, const CallOptions& options = {}) const;
+
+  /// Runs a `__global__` kernel.
+  template <class... Args>
+    requires(std::constructible_from<Arg, Args> && ...)
+  Result launch(const LaunchConfig& config, Args&&... args) const {
+    const std::array<Arg, sizeof...(Args)> list{Arg(std::forward<Args>(args))...};
+    return launch_with(config, list);
+  }
+  Result launch_with(const LaunchConfig& config, std::span<const Arg> args) const;
+
+  /// Compiles for these arguments' types now, and runs nothing. With the `arch` option, this
+  /// and inspect() need no GPU.
+  Cache compile(std::span<const Arg> args) const;
+  std::string inspect(Listing listing, std::span<const Arg> args) const;
+
+  const std::string& entry() const noexcept;
+  Target target() const noexcept;
+  /// Whether this is a `__global__` kernel, to be launched and not called.
+  bool is_global() const noexcept;
+  /// The name of what it runs on. Throws TargetError if there is no such thing here.
+  std::string device() const;
+  /// The parameters of each overload of the entry, as the compiler saw them.
+  std::vector<std::vector<Parameter>> signatures() const;
+  /// The numbers in the struct that a call with these arguments returns.
+  std::vector<Field> result_fields(std::span<const Arg> args) const;
+  /// The compiler's warnings for everything compiled, or found in the cache, so far.
+  std::vector<std::string> warnings() const;
+
+ private:
+  friend struct Access;
+  class Impl;
+  explicit Function(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
+
+  std::shared_ptr<Impl> impl_;
+};
+
+}  // namespace jitrun

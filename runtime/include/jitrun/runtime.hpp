@@ -1,0 +1,67 @@
+// Registering source, and the cache, log and headers that registered source shares.
+#pragma once
+
+#include <jitrun/cache.hpp>
+#include <jitrun/module.hpp>
+#include <jitrun/options.hpp>
+
+#include <filesystem>
+#include <functional>
+
+namespace jitrun {
+
+enum class LogLevel : std::uint8_t { debug, info, warning, error };
+
+struct RuntimeOptions {
+  /// By default JITRUN_CACHE_DIR, or `jitrun` under the XDG cache folder.
+  std::filesystem::path cache_dir{};
+  /// By default JITRUN_CACHE_MAX_MB, or 1024 MiB.
+  std::optional<std::int64_t> cache_max_bytes{};
+  /// Takes every message, the compiler's warnings among them, one at a time and from any thread.
+  /// Without it, messages go to standard error if JITRUN_LOG is set, and otherwise nowhere.
+  std::function<void(LogLevel, std::string_view)> log{};
+};
+
+/// Copies refer to one runtime, which lives as long as anything registered with it.
+class JITRUN_API Runtime {
+ public:
+  explicit Runtime(const RuntimeOptions& options = {});
+
+  /// Checks the options and finds the entry. Compiles nothing yet.
+  Function jit(std::string_view source, const Options& options = {}) const;
+  Module load(std::string_view source, const Options& options = {}) const;
+  Module load_file(const std::filesystem::path& path, const Options& options = {}) const;
+
+  /// Lets source registered from now on `#include` this text under `name`.
+  void add_header(std::string_view name, std::string text) const;
+
+  CacheInfo cache_info() const;
+  /// The most recently used first.
+  std::vector<CacheEntry> cache_entries() const;
+  /// Removes the least recently used entries until the disk cache fits in `max_bytes`, by default
+  /// its cap.
+  void prune_cache(std::optional<std::int64_t> max_bytes = {}) const;
+  /// Empties the memory and disk caches. Loaded functions keep working.
+  void clear_cache() const;
+
+ private:
+  friend struct Access;
+  class Impl;
+
+  std::shared_ptr<Impl> impl_;
+};
+
+/// The runtime that the functions below use.
+JITRUN_API const Runtime& default_runtime();
+
+inline Function jit(std::string_view source, const Options& options = {}) {
+  return default_runtime().jit(source, options);
+}
+inline Module load(std::string_view source, const Options& options = {}) {
+  return default_runtime().load(source, options);
+}
+inline Module load_file(const std::filesystem::path& path, const Options& options = {}) {
+  return default_runtime().load_file(path, options);
+}
+
+}  // namespace jitrun

@@ -1,0 +1,24 @@
+// Where a kernel runs.
+#pragma once
+
+#include <jitrun/export.hpp>
+
+#include <cstdint>
+#include <iosfwd>
+#include <string_view>
+
+namespace jitrun {
+
+enum class Target : std::uint8_t {
+  cpu,       ///< The calling thread, with SIMD.
+  parallel,  ///< All usable cores, with SIMD.
+  cuda,      ///< An NVIDIA GPU.
+};
+
+JITRUN_API std::string_view name(Target target) noexcept;
+JITRUN_API std::ostream& operator<<(std::ostream& out, Target target);
+
+/// Whether kernels can run on `target` here. If not, a call's TargetError says why.
+JITRUN_API bool available(Target target);
+
+}  // namespace jitrun

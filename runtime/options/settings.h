@@ -1,0 +1,47 @@
+// Options after validation: what applies to one entry on its target.
+#pragma once
+
+#include <jitrun/options.hpp>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace jitrun {
+
+enum class Inlining : std::uint8_t { automatic, always, never };
+
+struct Settings {
+  Target target = Target::cpu;
+  std::string entry;
+  bool cache = true;
+  int opt = 3;
+  std::vector<std::string> fastmath;  ///< LLVM's flags, sorted.
+  bool fma = true;
+  bool check_division = false;
+  Inlining inlining = Inlining::automatic;
+  std::vector<std::string> defines;
+  std::vector<std::string> include_dirs;  ///< Absolute, or relative to the source's folder.
+  std::vector<std::string> specialize;
+  std::optional<int> threads;
+  int device = 0;
+  std::string arch;
+  std::optional<int> max_registers;
+
+  /// The options that change code and differ from their defaults, as text for a cache key.
+  std::string code_key;
+};
+
+/// Throws OptionError for any unknown name or bad value, whatever the target.
+void validate(const Options& options);
+
+/// Merges the caller's options over a decorator's, for source in `folder`. Also throws
+/// OptionError for an option that cannot take effect on the target.
+Settings resolve(const Options& decorator, const Options& caller,
+                 const std::filesystem::path& folder);
+
+/// What the scanner must know of the caller's options before any decorator is read.
+Settings resolve_for_scan(const Options& caller, const std::filesystem::path& folder);
+
+}  // namespace jitrun

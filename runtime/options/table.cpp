@@ -1,0 +1,234 @@
+#include "runtime/options/table.h"
+
+#include <algorithm>
+
+#include "runtime/options/values.h"
+#include "runtime/support/text.h"
+
+namespace jitrun {
+namespace {
+
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_word_char(char c) { return is_letter(c) || is_digit(c) || (c & 0x80) != 0; }
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_word_char);
+}
+
+bool is_one_line(std::string_view text) {
+  return !text.empty() && std::ranges::none_of(text, [](char c) { return c >= 0 && c < ' '; });
+}
+
+bool is_define(std::string_view text) {
+  return is_one_line(text) && is_identifier(text.substr(0, text.find_first_of("=(")));
+}
+
+bool is_entry(std::string_view text) {
+  const std::string_view name = trim(text.substr(0, text.find('<')));
+  return is_one_line(text) && text.find_first_of(";#") == std::string_view::npos && !name.empty() &&
+         !is_digit(name[0]) && (name.size() == text.size() || text.back() == '>') &&
+         std::ranges::all_of(name, [](char c) { return is_word_char(c) || c == ':'; });
+}
+
+bool is_arch(std::string_view text) {
+  if (!text.starts_with("sm_")) return false;
+  text.remove_prefix(3);
+  if (text.ends_with('a') || text.ends_with('f')) text.remove_suffix(1);
+  return text.size() >= 2 && text.size() <= 3 && std::ranges::all_of(text, is_digit);
+}
+
+bool is_anything(std::string_view) { return true; }
+bool on(const Words& words) { return words[0] == "true"; }
+int number(const Words& words) { return std::stoi(words[0]); }
+
+constexpr TargetSet cpu_targets = {Target::cpu, Target::parallel};
+constexpr std::string_view not_yet = "this version of jitrun does not implement it";
+constexpr std::string_view reduce_only = "it is for [[reduce]], which this version lacks";
+constexpr std::string_view stencil_only = "it is for [[stencil]], which this version lacks";
+
+constexpr OptionSpec table[] = {
+    {.name = "target",
+     .values = Choice{"cpu parallel cuda"},
+     .fallback = "cpu",
+     .scopable = false,
+     .help = "Where the function runs"},
+    {.name = "parallel",
+     .values = Flag{},
+     .fallback = "false",
+     .scopable = false,
+     .help = "Numba's spelling of target=\"parallel\"; a caller's target overrides it"},
+    {.name = "entry",
+     .values = Text{"name, ns::name or name<float, 16>", is_entry},
+     .scopable = false,
+     .help = "The function to run, where the source has several",
+     .apply = [](Settings& s, const Words& w) { s.entry = w[0]; }},
+    {.name = "cache",
+     .values = Flag{},
+     .fallback = "true",
+     .help = "Keep machine code in the cache, and look for it there",
+     .apply = [](Settings& s, const Words& w) { s.cache = on(w); }},
+    {.name = "opt",
+     .values = Range{0, 3},
+     .fallback = "3",
+     .changes_code = true,
+     .help = "Optimisation level",
+     .apply = [](Settings& s, const Words& w) { s.opt = number(w); }},
+    {.name = "fastmath",
+     .values = Subset{"afn arcp contract ninf nnan nsz reassoc"},
+     .changes_code = true,
+     .help = "Relax IEEE rules for speed; on cuda true or false only",
+     .apply = [](Settings& s, const Words& w) { s.fastmath = w; }},
+    {.name = "fma",
+     .values = Flag{},
+     .fallback = "true",
+     .changes_code = true,
+     .help = "Fuse a * b + c; with false, + - * / and sqrt give the same bits on every target",
+     .apply = [](Settings& s, const Words& w) { s.fma = on(w); }},
+    {.name = "error_model",
+     .values = Choice{"numpy python"},
+     .fallback = "numpy",
+     .targets = cpu_targets,
+     .changes_code = true,
+     .help = "numpy: division never traps. python: division by zero is a KernelError",
+     .apply = [](Settings& s, const Words& w) { s.check_division = w[0] == "python"; }},
+    {.name = "boundscheck",
+     .values = Flag{},
+     .fallback = "false",
+     .refusal = not_yet,
+     .help = "A bad index is a KernelError"},
+    {.name = "racecheck",
+     .values = Flag{},
+     .fallback = "false",
+     .targets = cpu_targets,
+     .refusal = not_yet,
+     .help = "A data race or a misused barrier is a KernelError"},
+    {.name = "debug",
+     .values = Flag{},
+     .fallback = "false",
+     .refusal = not_yet,
+     .help = "Debug information"},
+    {.name = "lineinfo",
+     .values = Flag{},
+     .fallback = "false",
+     .refusal = not_yet,
+     .help = "Source lines for profilers"},
+    {.name = "inline",
+     .values = Choice{"auto always never"},
+     .fallback = "auto",
+     .changes_code = true,
+     .help = "Inlining of helpers",
+     .apply =
+         [](Settings& s, const Words& w) {
+           s.inlining = w[0] == "always" ? Inlining::always : Inlining::never;
+         }},
+    {.name = "forceinline",
+     .values = Flag{},
+     .fallback = "false",
+     .help = "Numba's spelling of inline=\"always\""},
+    {.name = "defines",
+     .values = TextList{{"NAME or NAME=VALUE", is_define}},
+     .changes_code = true,
+     .help = "Macros, as -D defines them",
+     .apply = [](Settings& s, const Words& w) { s.defines = w; }},
+    {.name = "include_dirs",
+     .values = TextList{{"folder", is_one_line}},
+     .changes_code = true,
+     .help = "Where #include looks, as with -I; in a decorator, relative to the source",
+     .apply = [](Settings& s, const Words& w) { s.include_dirs = w; }},
+    {.name = "specialize",
+     .values = TextList{{"parameter name", is_identifier}},
+     .changes_code = true,
+     .help = "Compile the values of these scalar parameters in",
+     .apply = [](Settings& s, const Words& w) { s.specialize = w; }},
+    {.name = "threads",
+     .values = Range{1, 1024},
+     .targets = {Target::parallel},
+     .help = "Threads to use; by default JITRUN_NUM_THREADS, or all usable cores",
+     .apply = [](Settings& s, const Words& w) { s.threads = number(w); }},
+    {.name = "device",
+     .values = Range{0, 255},
+     .targets = {Target::cuda},
+     .help = "The GPU's ordinal; by default 0",
+     .apply = [](Settings& s, const Words& w) { s.device = number(w); }},
+    {.name = "arch",
+     .values = Text{"a name such as sm_90", is_arch},
+     .targets = {Target::cuda},
+     .help = "The architecture to compile for; by default the GPU's own",
+     .apply = [](Settings& s, const Words& w) { s.arch = w[0]; }},
+    {.name = "max_registers",
+     .values = Range{16, 255},
+     .targets = {Target::cuda},
+     .changes_code = true,
+     .help = "Most registers that one thread may use",
+     .apply = [](Settings& s, const Words& w) { s.max_registers = number(w); }},
+    {.name = "nopython",
+     .values = Flag{},
+     .fallback = "true",
+     .refusal = "kernels are C++, so there is no Python object mode to fall back to",
+     .help = "Always so"},
+    {.name = "nogil",
+     .values = Flag{},
+     .fallback = "true",
+     .refusal = "kernels never touch Python objects, so they never hold the GIL",
+     .help = "Always so"},
+    {.name = "identity",
+     .values = Text{"a number", is_anything},
+     .refusal = reduce_only,
+     .help = "The result of reducing nothing"},
+    {.name = "axis",
+     .values = Range{-16, 15},
+     .refusal = reduce_only,
+     .help = "The axis to reduce along"},
+    {.name = "border",
+     .values = Choice{"constant wrap reflect nearest"},
+     .refusal = stencil_only,
+     .help = "What a stencil does at the edges"},
+    {.name = "cval",
+     .values = Text{"a number", is_anything},
+     .refusal = stencil_only,
+     .help = "The value of a constant border"},
+    {.name = "neighborhood",
+     .values = TextList{{"[low, high]", is_anything}},
+     .refusal = stencil_only,
+     .help = "The offsets that a stencil reads"},
+};
+
+}  // namespace
+
+std::span<const OptionSpec> option_table() { return table; }
+
+const OptionSpec* find_option(std::string_view name) {
+  const auto* found = std::ranges::find(table, name, &OptionSpec::name);
+  return found != std::end(table) ? found : nullptr;
+}
+
+std::optional<Target> find_target(std::string_view text) {
+  for (const Target target : all_targets) {
+    if (name(target) == text) return target;
+  }
+  return std::nullopt;
+}
+
+std::string target_names(const OptionSpec& spec) {
+  std::vector<std::string_view> names;
+  for (const Target target : all_targets) {
+    if (spec.targets.has(target)) names.push_back(name(target));
+  }
+  return join(names);
+}
+
+std::vector<OptionInfo> known_options() {
+  std::vector<OptionInfo> rows;
+  for (const OptionSpec& spec : table) {
+    const std::string help =
+        spec.refusal.empty()
+            ? std::string(spec.help)
+            : fmt::format("{}. Refused{}: {}", spec.help,
+                          spec.fallback == "true" ? " if false" : "", spec.refusal);
+    rows.push_back({std::string(spec.name), describe_values(spec), target_names(spec), help});
+  }
+  return rows;
+}
+
+}  // namespace jitrun

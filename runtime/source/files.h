@@ -1,0 +1,48 @@
+// The files that one registered source sees. Each is read once and then kept, so every compile
+// of that source, and its cache key, see the same bytes.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+namespace jitrun {
+
+struct SourceFile {
+  std::string path;
+  std::string text;
+};
+
+/// Paths are absolute or relative to the source's folder, which keeps that out of cache keys.
+class Files {
+ public:
+  using Texts = std::map<std::string, std::string, std::less<>>;
+
+  /// Stands first on the include path and holds the in-memory headers.
+  static constexpr std::string_view memory_folder = "<memory>";
+
+  /// `path` is the main file as the user named it.
+  Files(const std::filesystem::path& path, std::string text, Texts in_memory);
+
+  const std::string& main() const { return main_; }
+  const std::filesystem::path& folder() const { return folder_; }
+
+  /// The text, without a byte-order mark and with "\n" line ends; null if there is no such file.
+  const std::string* read(std::string_view path) const;
+  /// One spelling for the many by which a file may be reached.
+  static std::string identity(std::string_view path);
+  /// The path as the user would write it.
+  std::string display_name(const std::string& path) const;
+
+ private:
+  std::string main_;
+  std::filesystem::path shown_folder_;
+  std::filesystem::path folder_;
+  Texts in_memory_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, std::optional<std::string>> on_disk_;
+};
+
+}  // namespace jitrun

@@ -1,0 +1,193 @@
+// A declaration stays if an entry leads to it by name. Names are all that the scanner has, so a
+// host function can look used when it is not; it goes all the same if it uses host facilities.
+#include "runtime/source/host_code.h"
+
+#include <algorithm>
+#include <set>
+
+#include "runtime/support/text.h"
+
+namespace jitrun {
+namespace {
+
+using Kind = Declaration::Kind;
+
+constexpr std::string_view host_headers =
+    "any atomic barrier bitset cctype cerrno cfenv charconv chrono cinttypes clocale codecvt "
+    "compare condition_variable csetjmp csignal cstdarg ctime cwchar deque exception execution "
+    "filesystem format forward_list fstream future iomanip ios iosfwd iostream istream "
+    "latch list locale map memory mutex optional ostream queue random ranges ratio "
+    "regex semaphore set shared_mutex source_location span sstream stack stdexcept streambuf "
+    "string string_view system_error thread tuple typeindex typeinfo unordered_map unordered_set "
+    "valarray variant vector "
+    "conio.h ctype.h dirent.h dlfcn.h errno.h fcntl.h getopt.h inttypes.h malloc.h memory.h mpi.h "
+    "omp.h pthread.h signal.h stdarg.h stdbool.h strings.h time.h unistd.h windows.h "
+    "cublas.h cublas_v2.h cublasLt.h cuda_gl_interop.h cuda_profiler_api.h cudnn.h cufft.h "
+    "cufftXt.h curand.h cusolverDn.h cusparse.h cusparse_v2.h nccl.h nvml.h nvrtc.h nvToolsExt.h";
+constexpr std::string_view host_header_folders =
+    "sys bits thrust nvtx3 torch ATen c10 pybind11 opencv2 GL GLFW gtest";
+constexpr std::string_view device_thrust_headers = "thrust/complex.h thrust/pair.h thrust/tuple.h";
+
+constexpr std::string_view host_words =
+    "<<< cout cerr clog cin endl ostream istream ifstream ofstream stringstream ostringstream "
+    "chrono stderr stdout FILE throw host_vector device_vector cudaError_t cudaEvent_t "
+    "cudaStream_t mt19937";
+constexpr std::string_view host_calls = "exit fopen rand srand drand48 getenv gettimeofday atoi";
+constexpr std::string_view host_templates = "vector unique_ptr shared_ptr unordered_map";
+constexpr std::string_view device_runtime_calls =
+    "cudaGridDependencySynchronize cudaTriggerProgrammaticLaunchCompletion";
+
+bool is_host_header(const Scan::Include& include) {
+  const std::string_view name = include.name;
+  const std::size_t slash = name.find('/');
+  if (include.file) return false;
+  if (slash == std::string_view::npos) return is_one_of(name, host_headers);
+  return is_one_of(name.substr(0, slash), host_header_folders) &&
+         !is_one_of(name, device_thrust_headers);
+}
+
+bool is_library_call(std::string_view name) {
+  return std::ranges::any_of(split("cuda cublas cufft cudnn cusparse curand", ' '), [&](auto lib) {
+    return name.size() > lib.size() && name.starts_with(lib) && name[lib.size()] >= 'A' &&
+           name[lib.size()] <= 'Z' && !is_one_of(name, device_runtime_calls);
+  });
+}
+
+class Separator {
+ public:
+  Separator(const Scan& scan, const std::vector<Declaration>& outline, bool kernels)
+      : scan_(scan), outline_(outline), kernels_(kernels), kept_(outline.size()) {
+    for (const Declaration& declaration : outline) {
+      for (const Token* name : declaration.names) declared_.insert(name->text);
+      if (declaration.kind == Kind::type && !declaration.parent) types_.insert(declaration.name());
+    }
+  }
+
+  bool uses_host(Tokens tokens) const {
+    bool found = false;
+    scan_.macros.through(tokens, [&](Tokens part) {
+      for (std::size_t at = 0; at < part.size() && !found; ++at) {
+        const std::string_view word = part[at].text;
+        const std::string_view next = at + 1 < part.size() ? part[at + 1].text : "";
+        if ((!part[at].is_word() && word != "<<<") || declared_.contains(word)) continue;
+        found = is_one_of(word, host_words) ||
+                (next == "(" && (is_one_of(word, host_calls) || is_library_call(word))) ||
+                (next == "<" && is_one_of(word, host_templates)) ||
+                (word == "string" && at > 0 && part[at - 1] == "::");
+      }
+    });
+    return found;
+  }
+
+  std::vector<const Declaration*> run(const std::vector<std::string_view>& entries,
+                                      bool has_host_program) {
+    entries_ = entries;
+    used_.insert(entries.begin(), entries.end());
+    for (bool grew = true; grew;) {
+      grew = false;
+      for (std::size_t index = 0; index < outline_.size(); ++index) {
+        const Declaration& declaration = outline_[index];
+        const bool exempt = !has_host_program && !is_kernel(declaration);
+        if (kept_[index] || !(exempt || is_needed(declaration))) continue;
+        kept_[index] = grew = true;
+        note_uses(declaration);
+      }
+    }
+    std::vector<const Declaration*> dropped;
+    for (std::size_t index = 0; index < outline_.size(); ++index) {
+      if (!kept_[index]) dropped.push_back(&outline_[index]);
+    }
+    return dropped;
+  }
+
+ private:
+  static bool is_kernel(const Declaration& d) { return d.is_kernel && d.kind == Kind::function; }
+
+  bool is_used(std::string_view name) const {
+    return used_.contains(name) || std::ranges::any_of(pasted_, [&](std::string_view part) {
+             return name.starts_with(part) || name.ends_with(part);
+           });
+  }
+
+  bool is_named(const Declaration& d) const {
+    return std::ranges::any_of(d.names, [&](const Token* name) { return is_used(name->text); });
+  }
+
+  bool has_its_types(Tokens tokens) const {
+    return std::ranges::all_of(
+        tokens, [&](const Token& t) { return !types_.contains(t.text) || is_used(t.text); });
+  }
+
+  bool is_needed(const Declaration& d) const {
+    if (d.parent && !kept_[*d.parent]) return false;
+    if (d.is_free_function() && std::ranges::count(entries_, d.name()) > 0) return true;
+    // A macro may make a kernel's name, which then matches no entry.
+    if (d.is_kernel) return kernels_ && (d.kind != Kind::function || is_named(d) || is_macro(d));
+    if (d.kind == Kind::type) return d.parent || is_named(d) || (kernels_ && has_device_code(d));
+    if (d.parent && d.kind != Kind::function) return true;
+    if (types_.contains(d.qualifier) && !is_used(d.qualifier)) return false;
+    if (d.on_device) return kernels_ || is_named(d);
+    if (d.name() == "main") return false;
+    const bool used_unnamed =
+        d.kind == Kind::other || is_one_of(d.name(), "operator begin end get");
+    return (used_unnamed ? has_its_types(d.parent ? Tokens{} : d.tokens) : is_named(d)) &&
+           !uses_host(d.tokens);
+  }
+
+  bool is_macro(const Declaration& d) const { return scan_.macros.find(d.name()) != nullptr; }
+
+  bool has_device_code(const Declaration& type) const {
+    return scan_.macros.mentions(type.body, "__device__") && !uses_host(type.tokens);
+  }
+
+  void note_uses(const Declaration& d) {
+    std::set<std::string_view> own;
+    for (const Tokens parameter : split_at_commas(d.parameters)) {
+      if (const Token* name = parameter_name(parameter)) own.insert(name->text);
+    }
+    const auto note = [&](Tokens part) {
+      for (std::size_t at = 0; at < part.size(); ++at) {
+        if (!part[at].is_word() || own.contains(part[at].text)) continue;
+        used_.insert(part[at].text);
+        const bool pasted =
+            (at > 0 && part[at - 1] == "##") || (at + 1 < part.size() && part[at + 1] == "##");
+        if (pasted) pasted_.insert(part[at].text);
+      }
+    };
+    if (d.kind == Kind::type && !d.body.empty()) {  // The members speak for themselves.
+      scan_.macros.through({d.tokens.data(), d.body.data()}, note);
+    } else {
+      scan_.macros.through(d.tokens, note);
+    }
+  }
+
+  const Scan& scan_;
+  const std::vector<Declaration>& outline_;
+  bool kernels_;
+  std::vector<bool> kept_;
+  std::vector<std::string_view> entries_;
+  std::set<std::string_view> declared_, types_, used_, pasted_;
+};
+
+}  // namespace
+
+HostCode find_host_code(const Scan& scan, const std::vector<Declaration>& outline,
+                        const std::vector<std::string_view>& entries, bool kernels) {
+  HostCode host;
+  for (const Scan::Include& include : scan.includes) {
+    if (is_host_header(include)) host.includes.push_back(&include);
+  }
+  Separator separator(scan, outline, kernels);
+  const bool has_host_program =
+      std::ranges::any_of(outline,
+                          [&](const Declaration& d) {
+                            return (d.is_free_function() && d.name() == "main") ||
+                                   (d.is_kernel && !kernels);
+                          }) ||
+      (kernels && (!host.includes.empty() || separator.uses_host(scan.tokens)));
+  if (!has_host_program) host.includes.clear();
+  if (has_host_program || kernels) host.declarations = separator.run(entries, has_host_program);
+  return host;
+}
+
+}  // namespace jitrun

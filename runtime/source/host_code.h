@@ -1,0 +1,19 @@
+// Tells the host program in a source file from the code that its kernels need.
+#pragma once
+
+#include "runtime/source/outline.h"
+
+namespace jitrun {
+
+/// What a compiler must not see.
+struct HostCode {
+  std::vector<const Declaration*> declarations;
+  std::vector<const Scan::Include*> includes;
+};
+
+/// `entries` are the functions to keep, by unqualified name; `kernels` says whether they are
+/// `__global__`. Source with no sign of a host program loses only its other kernels.
+HostCode find_host_code(const Scan& scan, const std::vector<Declaration>& outline,
+                        const std::vector<std::string_view>& entries, bool kernels);
+
+}  // namespace jitrun

@@ -1,0 +1,22 @@
+// Bounds that lie well above real use. Whatever exceeds one is refused with its value.
+#pragma once
+
+#include <cstddef>
+
+namespace jitrun::limits {
+
+inline constexpr std::size_t source_bytes = 16 << 20;
+inline constexpr int include_depth = 200;
+/// Of namespaces and classes, and of lists in a decorator.
+inline constexpr int nesting = 256;
+/// After macros are expanded.
+inline constexpr std::size_t tokens = 8'000'000;
+inline constexpr std::size_t tokens_per_expression = 100'000;
+inline constexpr double compile_seconds = 120;
+/// The local variables of one function. Threads with smaller stacks exist, but few.
+inline constexpr std::size_t stack_frame_bytes = 1 << 20;
+inline constexpr std::size_t arguments = 128;
+/// Compiled forms of one function that `specialize` keeps loaded.
+inline constexpr std::size_t specializations = 64;
+
+}  // namespace jitrun::limits
