@@ -1,0 +1,55 @@
+// Small questions about Clang's AST that several analyses ask.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/SmallPtrSet.h>
+
+#include "frontend/clang/messages.h"
+
+namespace jitrun::frontend {
+
+/// Whether one of our headers, or the compiler itself, declares it.
+bool is_ours(const clang::Decl& declaration);
+/// Whether it is a function of ours with one of the space-separated `names`.
+bool is_our_function(const clang::FunctionDecl* function, std::string_view names);
+/// Whether `type`, less any reference, is a class of ours with one of those names.
+bool is_our_class(clang::QualType type, std::string_view names);
+
+inline bool is_ndarray(clang::QualType type) { return is_our_class(type, "ndarray"); }
+/// Of a type that is_ndarray().
+int rank_of(clang::QualType ndarray);
+clang::QualType element_of(clang::QualType ndarray);
+/// A built-in number, a std::complex or a __half.
+bool is_number(clang::QualType type);
+/// Whether a value of this type holds any address.
+bool holds_pointer(clang::QualType type);
+
+/// Without parentheses, implicit conversions, temporaries and copies.
+const clang::Expr* bare(const clang::Expr* expression);
+/// The variable that `expression` names, or null.
+const clang::ValueDecl* named_variable(const clang::Expr* expression);
+bool mentions(const clang::Stmt* code, const clang::ValueDecl* variable);
+
+/// A call with its object, if it has one, apart from its other arguments.
+struct Call {
+  explicit Call(const clang::CallExpr& call);
+
+  const clang::FunctionDecl* callee;  ///< Null if indirect. The definition, where there is one.
+  const clang::Expr* object = nullptr;
+  llvm::ArrayRef<const clang::Expr*> arguments;
+  bool is_virtual = false;
+
+  bool is_trivial_assignment() const;
+};
+
+/// Calls `visit` on `code` and on everything in it, parents first, while it returns true.
+void walk(const clang::Stmt* code, llvm::function_ref<bool(const clang::Stmt&)> visit);
+
+/// As the user wrote it, on one line.
+std::string source_text(const clang::ASTContext& context, const clang::Stmt& code);
+
+}  // namespace jitrun::frontend

@@ -1,0 +1,39 @@
+// The only files that Clang can see: ours, and the user's as their registration first read them.
+#pragma once
+
+#include <llvm/Support/VirtualFileSystem.h>
+#include <map>
+
+#include "runtime/compiler.h"
+
+namespace jitrun::frontend {
+
+inline constexpr std::string_view header_folder = "/jitrun/include";
+
+class FileSystem final : public llvm::vfs::FileSystem {
+ public:
+  /// With no `files`, there are our own headers and whatever is added.
+  explicit FileSystem(const Files* files) : files_(files) {}
+
+  /// `text` must outlive this, and be followed by a NUL.
+  void add(const std::string& path, std::string_view text) { added_[path] = text; }
+  /// Every other file of the user's that was read, or looked for.
+  std::vector<Dependency> dependencies() const;
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override;
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override;
+  llvm::vfs::directory_iterator dir_begin(const llvm::Twine&, std::error_code&) override {
+    return {};
+  }
+  std::error_code setCurrentWorkingDirectory(const llvm::Twine&) override { return {}; }
+  llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override { return std::string(); }
+
+ private:
+  std::optional<std::string_view> find(const std::string& path);
+
+  const Files* files_;
+  std::map<std::string, std::string_view> added_;
+  std::map<std::string, const std::string*> consulted_;
+};
+
+}  // namespace jitrun::frontend

@@ -1,0 +1,72 @@
+#include "frontend/clang/messages.h"
+
+#include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <algorithm>
+
+#include "frontend/clang/session.h"
+
+namespace jitrun::frontend {
+
+bool is_internal(const clang::SourceManager& sources, clang::SourceLocation place) {
+  const clang::PresumedLoc at = sources.getPresumedLoc(sources.getFileLoc(place));
+  if (at.isInvalid()) return true;
+  const std::string_view file = at.getFilename();
+  return file.starts_with(internal_folder) || file == "<built-in>" || file == "<command line>";
+}
+
+Diagnostic locate(const clang::SourceManager& sources, clang::SourceLocation place,
+                  std::string message, Severity severity) {
+  const clang::PresumedLoc at = sources.getPresumedLoc(sources.getFileLoc(place));
+  if (at.isInvalid()) return {.severity = severity, .file = {}, .message = std::move(message)};
+  return {severity, Files::identity(at.getFilename()), static_cast<int>(at.getLine()),
+          static_cast<int>(at.getColumn()), std::move(message)};
+}
+
+void MessageCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                                        const clang::Diagnostic& info) {
+  using Level = clang::DiagnosticsEngine::Level;
+  DiagnosticConsumer::HandleDiagnostic(level, info);
+  llvm::SmallString<200> text;
+  info.FormatDiagnostic(text);
+  const bool internal =
+      !info.hasSourceManager() || is_internal(info.getSourceManager(), info.getLocation());
+  Diagnostic message = internal ? anchor_ : locate(info.getSourceManager(), info.getLocation());
+  message.message = text.str();
+  if (level == Level::Note) return add_note(std::move(message), internal);
+
+  message.severity = level >= Level::Error ? Severity::error : Severity::warning;
+  if (text.starts_with("unknown attribute 'jit'")) {
+    message.severity = Severity::error;  // Ignoring it would ignore its target.
+    message.message = "a decorator cannot come from a macro; write it before the function";
+  }
+  if (info.getID() == clang::diag::err_pp_file_not_found) {
+    message.message += ". Kernels have include_dirs, and the standard headers that need no host";
+  }
+  dropping_notes_ = info.getID() == clang::diag::fatal_too_many_errors ||
+                    text.starts_with("unknown attribute '__attribute__'") ||
+                    (internal && message.severity != Severity::error);
+  if (dropping_notes_) return;
+  misplaced_ = internal ? std::optional(messages_.size()) : std::nullopt;
+  messages_.push_back(std::move(message));
+}
+
+void MessageCollector::add_note(Diagnostic note, bool internal) {
+  if (dropping_notes_ || internal) return;
+  note.severity = Severity::note;
+  if (misplaced_ && note.message.starts_with("in ")) {  // "in instantiation of", "in call to"
+    Diagnostic& error = messages_[*misplaced_];
+    error = {Severity::error, note.file, note.line, note.column, std::move(error.message)};
+    misplaced_.reset();
+  } else if (note.message.find("jitrun::") == std::string::npos) {
+    messages_.push_back(std::move(note));
+  }
+}
+
+std::vector<Diagnostic> MessageCollector::conclude() {
+  const auto error = std::ranges::find(messages_, Severity::error, &Diagnostic::severity);
+  if (error != messages_.end()) throw Rejection(std::vector(error, messages_.end()));
+  return std::move(messages_);
+}
+
+}  // namespace jitrun::frontend

@@ -1,0 +1,244 @@
+#include "frontend/clang/session.h"
+
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Sema.h>
+#include <clang/Sema/SemaConsumer.h>
+#include <clang/Sema/TemplateInstCallback.h>
+#include <clang/Serialization/ASTWriter.h>
+#include <llvm/IR/Module.h>
+#include <mutex>
+
+#include "frontend/clang/file_system.h"
+#include "frontend/clang/host_cpu.h"
+#include "frontend/clang/messages.h"
+#include "frontend/isolation.h"
+#include "runtime/support/limits.h"
+#include "runtime/support/text.h"
+
+namespace jitrun::frontend {
+namespace {
+
+constexpr const char* precompiled_path = "/jitrun/prelude.pch";
+constexpr const char* preamble_path = "/jitrun/preamble.h";
+
+// The same for every compile, so that one precompiled prelude serves all. Options that change code
+// are applied to the IR instead.
+constexpr std::string_view fixed_flags =
+    "-std=c++20 -fgnuc-version=4.2.1 -fno-rtti -fc++-static-destructors=none -nostdsysteminc "
+    "-nobuiltininc -O2 -disable-llvm-passes -ffp-contract=off -mrelocation-model pic -pic-level 2 "
+    "-fvisibility=hidden -funwind-tables=2 -discard-value-names -disable-llvm-verifier "
+    "-disable-pragma-debug-crash -ferror-limit 5 -ftemplate-backtrace-limit=6 "
+    "-fno-caret-diagnostics "
+    "-Werror=return-type -Wno-unused-value -Wno-invalid-constexpr -Wno-pragma-once-outside-header";
+
+std::vector<std::string> arguments_for(const Dialect& dialect) {
+  std::vector<std::string> arguments{"-triple", HostCpu::triple, "-target-cpu", host_cpu().name};
+  for (const std::string& feature : host_cpu().features) {
+    arguments.insert(arguments.end(), {"-target-feature", feature});
+  }
+  for (const std::string_view flag : split(fixed_flags, ' ')) arguments.emplace_back(flag);
+  arguments.insert(arguments.end(), {"-x", dialect.pairs_with_nvrtc ? "cuda" : "c++", "-I",
+                                     std::string(header_folder)});
+  return arguments;
+}
+
+class InstantiationWatcher final : public clang::TemplateInstantiationCallback {
+  void initialize(const clang::Sema&) override {}
+  void finalize(const clang::Sema&) override {}
+  void atTemplateBegin(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {
+    check_limits();
+  }
+  void atTemplateEnd(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {}
+};
+
+void watch_tokens(clang::Preprocessor& preprocessor) {
+  preprocessor.setPreprocessToken(true);  // Macro arguments can explode before any token is out.
+  preprocessor.setTokenWatcher(
+      [total = std::size_t{0}, run = std::size_t{0}](const clang::Token& token) mutable {
+        check_limits();
+        run = token.isOneOf(clang::tok::semi, clang::tok::comma) ? 0 : run + 1;
+        if (run > limits::tokens_per_expression) {
+          abandon(fmt::format("an expression has over {} tokens", limits::tokens_per_expression));
+        }
+        if (++total > limits::tokens) {
+          abandon(fmt::format("the source expands to over {} tokens", limits::tokens));
+        }
+      });
+}
+
+// Any of Clang's actions, within our limits.
+template <class Action>
+class Watched : public Action {
+ public:
+  using Action::Action;
+
+  void ExecuteAction() override {
+    clang::CompilerInstance& instance = this->getCompilerInstance();
+    watch_tokens(instance.getPreprocessor());
+    if (instance.hasASTConsumer()) {
+      instance.createSema(this->getTranslationUnitKind(), nullptr);
+      instance.getSema().TemplateInstCallbacks.push_back(std::make_unique<InstantiationWatcher>());
+    }
+    Action::ExecuteAction();
+  }
+};
+
+std::vector<Diagnostic> execute(clang::FrontendAction& action,
+                                const std::vector<std::string>& arguments,
+                                const llvm::IntrusiveRefCntPtr<FileSystem>& files,
+                                const Diagnostic& anchor) {
+  MessageCollector messages(anchor);
+  std::vector<const char*> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+  clang::DiagnosticOptions options;
+  clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), options, &messages, false);
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  if (clang::CompilerInvocation::CreateFromArgs(*invocation, pointers, engine)) {
+    invocation->getDiagnosticOpts().ShowCarets = false;  // Or Clang prints a count of errors.
+    clang::CompilerInstance instance(std::move(invocation));
+    instance.setVirtualFileSystem(files);
+    instance.createDiagnostics(&messages, false);
+    instance.ExecuteAction(action);
+  }
+  return messages.conclude();
+}
+
+class PrecompileAction final : public clang::ASTFrontendAction {
+ public:
+  std::shared_ptr<clang::PCHBuffer> buffer = std::make_shared<clang::PCHBuffer>();
+
+ private:
+  clang::TranslationUnitKind getTranslationUnitKind() override { return clang::TU_Prefix; }
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& instance,
+                                                        llvm::StringRef) override {
+    instance.getLangOpts().CompilingPCH = true;
+    return std::make_unique<clang::PCHGenerator>(
+        instance.getPreprocessor(), instance.getModuleCache(), precompiled_path, "", buffer,
+        instance.getCodeGenOpts(), llvm::ArrayRef<std::shared_ptr<clang::ModuleFileExtension>>());
+  }
+};
+
+// Parsing the prelude would take most of the time of each of a compile's three passes.
+const std::string& precompiled(const Dialect& dialect) {
+  static std::mutex mutex;
+  static auto& known = *new std::map<std::string, std::string>;
+  const std::scoped_lock lock(mutex);
+  std::string& bytes = known[dialect.prelude];
+  if (bytes.empty()) {
+    std::vector<std::string> arguments = arguments_for(dialect);
+    arguments.push_back(fmt::format("{}/{}", header_folder, dialect.prelude));
+    PrecompileAction action;
+    execute(action, arguments, llvm::makeIntrusiveRefCnt<FileSystem>(nullptr), {});
+    bytes.assign(action.buffer->Data.data(), action.buffer->Data.size());
+  }
+  return bytes;
+}
+
+std::vector<Diagnostic> compile(const TranslationUnit& unit, clang::FrontendAction& action,
+                                std::string_view extra_flags,
+                                std::vector<Dependency>* dependencies = nullptr) {
+  const Request& request = unit.request;
+  const std::string main =
+      fmt::format("{}\n\n#line 1 \"{}generated\"\n{}", unit.main, internal_folder, unit.appendix);
+  const auto files = llvm::makeIntrusiveRefCnt<FileSystem>(&request.files);
+  for (const SourceFile& file : request.texts) files->add(file.path, file.text);
+  files->add(request.texts[0].path, main);
+  files->add(preamble_path, unit.preamble);
+
+  std::vector<std::string> arguments = arguments_for(unit.dialect);
+  if (action.usesPreprocessorOnly()) {
+    arguments.insert(arguments.end(), {"-include", unit.dialect.prelude});
+  } else {
+    files->add(precompiled_path, precompiled(unit.dialect));
+    arguments.insert(arguments.end(), {"-fno-validate-pch", "-include-pch", precompiled_path});
+  }
+  arguments.insert(arguments.end(),
+                   {"-include", preamble_path, "-I", std::string(Files::memory_folder)});
+  for (const std::string& folder : request.settings.include_dirs) {
+    arguments.insert(arguments.end(), {"-I", folder});
+  }
+  for (const std::string_view flag : split(extra_flags, ' ')) arguments.emplace_back(flag);
+  const std::string& path = request.texts[0].path;
+  arguments.push_back(path.starts_with('-') ? "./" + path : path);
+
+  std::vector<Diagnostic> warnings = execute(action, arguments, files, request.anchor);
+  if (dependencies != nullptr) *dependencies = files->dependencies();
+  return warnings;
+}
+
+class InspectAction : public clang::SyntaxOnlyAction {
+ public:
+  explicit InspectAction(const std::function<void(clang::Sema&)>& inspect) : inspect_(inspect) {}
+  std::exception_ptr thrown;  // Clang's frames cannot pass an exception on.
+
+  void ExecuteAction() override {
+    SyntaxOnlyAction::ExecuteAction();
+    if (getCompilerInstance().getDiagnostics().hasErrorOccurred()) return;
+    try {
+      inspect_(getCompilerInstance().getSema());
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+  }
+
+ private:
+  const std::function<void(clang::Sema&)>& inspect_;
+};
+
+class PreprocessAction : public clang::PreprocessorFrontendAction {
+ public:
+  std::string text;
+
+  void ExecuteAction() override {
+    clang::PreprocessorOutputOptions options;
+    options.ShowCPP = options.ShowComments = options.UseLineDirectives = 1;
+    llvm::raw_string_ostream out(text);
+    clang::DoPrintPreprocessedInput(getCompilerInstance().getPreprocessor(), &out, options);
+  }
+};
+
+}  // namespace
+
+std::vector<Diagnostic> parse(const TranslationUnit& unit,
+                              const std::function<void(clang::Sema&)>& inspect,
+                              std::vector<Dependency>* dependencies) {
+  Watched<InspectAction> action(inspect);
+  std::vector<Diagnostic> warnings = compile(unit, action, "-Wuninitialized", dependencies);
+  if (action.thrown) std::rethrow_exception(action.thrown);
+  return warnings;
+}
+
+std::string flatten(const TranslationUnit& unit) {
+  Watched<PreprocessAction> action;
+  compile(unit, action, "-w");
+  std::string text;
+  bool in_user_file = false;
+  for (const std::string_view line : split(action.text, '\n')) {
+    if (line.starts_with("#line ")) {
+      const std::string_view file = line.substr(line.find('"') + 1);
+      if (in_user_file && file.starts_with(header_folder)) {
+        const std::string_view name = file.substr(header_folder.size() + 1);
+        text += fmt::format("#include <{}>\n", name.substr(0, name.size() - 1));
+      }
+      in_user_file = !file.starts_with(internal_folder) && !file.starts_with("<built-in>") &&
+                     !file.starts_with("<command line>");
+    }
+    if (in_user_file) text.append(line).append("\n");
+  }
+  return text;
+}
+
+std::unique_ptr<llvm::Module> generate_ir(const TranslationUnit& unit, llvm::LLVMContext& context,
+                                          bool with_lines) {
+  Watched<clang::EmitLLVMOnlyAction> action(&context);
+  compile(unit, action, with_lines ? "-w -debug-info-kind=line-tables-only" : "-w");
+  return action.takeModule();
+}
+
+}  // namespace jitrun::frontend

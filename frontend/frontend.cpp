@@ -1,0 +1,148 @@
+#include "frontend/frontend.h"
+
+#include <clang/Sema/Sema.h>
+
+#include "frontend/loops/rewrite.h"
+#include "frontend/prelude.h"
+#include "frontend/signature.h"
+#include "runtime/support/text.h"
+
+namespace jitrun::frontend {
+namespace {
+
+using namespace clang;
+
+// Faults in the calls that the entry leads to, which the linker or the optimiser would hide.
+std::vector<Diagnostic> check_calls(const PointsTo& points_to, const Settings& settings) {
+  const bool assumes_finite = llvm::is_contained(settings.fastmath, "nnan") ||
+                              llvm::is_contained(settings.fastmath, "ninf");
+  std::vector<Diagnostic> warnings;
+  for (const FunctionDecl* function : points_to.functions()) {
+    if (is_ours(*function)) continue;
+    const SourceManager& sources = function->getASTContext().getSourceManager();
+    walk(function->getBody(), [&](const Stmt& code) {
+      const auto* call = dyn_cast<CallExpr>(&code);
+      const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+      if (callee == nullptr) return !isa<LambdaExpr>(code);
+      if (!callee->isDefined() && !callee->isExternC() && !callee->isPureVirtual() &&
+          !callee->isTrivial() && !is_ours(*callee)) {
+        throw Rejection(
+            locate(sources, code.getBeginLoc(),
+                   fmt::format("'{}' is called but never defined", callee->getNameAsString())));
+      }
+      if (assumes_finite && settings.target != Target::cuda &&
+          is_our_function(callee, "isnan isinf isfinite")) {
+        warnings.push_back(
+            locate(sources, code.getBeginLoc(),
+                   fmt::format("fastmath assumes that arithmetic meets no NaN or infinity, "
+                               "so {} is reliable only on values read from memory",
+                               callee->getNameAsString()),
+                   Severity::warning));
+      }
+      return true;
+    });
+  }
+  return warnings;
+}
+
+std::string list_loops(const LoopPlan& plan, const Files& files) {
+  std::string text;
+  for (const Diagnostic& loop : plan.report) {
+    text += fmt::format("{}:{}:{}: {}\n", files.display_name(loop.file), loop.line, loop.column,
+                        loop.message);
+  }
+  return text.empty() ? "There are no loops.\n" : text;
+}
+
+class Translator {
+ public:
+  Translator(const Request& request, const Dialect& dialect, const std::string& entry,
+             const Variant& variant, Inspection* inspection)
+      : request_(request),
+        entry_(entry),
+        variant_(variant),
+        inspection_(inspection != nullptr && inspection->listing == Listing::loops ? inspection
+                                                                                   : nullptr),
+        headers_(header_preamble(request, variant.arguments, false)),
+        unit_{request, dialect, headers_ + macro_preamble(request.settings), request.texts[0].text,
+              bound_probe(entry, variant.arguments)} {}
+
+  std::optional<Program> run() && {
+    std::vector<Diagnostic> warnings = parse(unit_, [&](Sema& sema) { analyze(sema); });
+    if (inspection_ != nullptr) return std::nullopt;
+    llvm::append_range(warnings, program_.warnings);
+
+    // Two compilers will read a cuda function, and must not preprocess it differently.
+    const bool has_directives = unit_.main.find('#') != std::string::npos;
+    if (!rewritten_ || (request_.settings.target == Target::cuda && has_directives)) {
+      unit_.main = flatten({request_, unit_.dialect, unit_.preamble, unit_.main});
+      unit_.preamble = headers_;
+      parse(unit_, [&](Sema& sema) { analyze(sema); });
+    }
+    if (!rewritten_) reject(request_, "a parallel loop's header cannot hold a #pragma");
+    program_.warnings = std::move(warnings);
+    program_.preamble = std::move(unit_.preamble);
+    program_.probe = std::move(unit_.appendix);
+    program_.text = *std::move(rewritten_);
+    return std::move(program_);
+  }
+
+ private:
+  void analyze(Sema& sema) {
+    const Target target = request_.settings.target;
+    const FunctionDecl& function = read_callee(sema, request_);
+    program_.entry = read_entry_point(function, entry_, variant_.arguments.size());
+    const PointsTo points_to(function, variant_.overlapping);
+    program_.warnings = check_calls(points_to, request_.settings);
+
+    const LoopPlan plan = plan_loops(points_to, target, variant_.unit_stride);
+    if (inspection_ != nullptr) {
+      inspection_->text = list_loops(plan, request_.files);
+      return;
+    }
+    if (plan.parallel.empty() && target == Target::cuda) {
+      throw Rejection(explain_no_parallel_loop(plan, request_.anchor, target, Severity::error));
+    }
+    if (plan.parallel.empty() && target == Target::parallel) {
+      llvm::append_range(program_.warnings, explain_no_parallel_loop(plan, request_.anchor, target,
+                                                                     Severity::warning));
+    }
+    llvm::append_range(program_.warnings, plan.warnings);
+    rewritten_ = rewrite_loops(plan, unit_.main);
+
+    std::vector<bool> alone = variant_.overlapping;
+    for (auto&& argument : alone) argument = !argument && !points_to.has_foreign_pointers();
+    program_.arguments_overlap = llvm::is_contained(variant_.overlapping, true);
+    program_.appendix = fmt::format("const bool jitrun::detail::unit_stride = {};{}",
+                                    variant_.unit_stride, entry_thunk(program_.entry, alone));
+  }
+
+  const Request& request_;
+  const std::string& entry_;
+  const Variant& variant_;
+  Inspection* inspection_;  // Only if it asks for the loops.
+  std::string headers_;
+  TranslationUnit unit_;
+  Program program_;
+  std::optional<std::string> rewritten_;
+};
+
+}  // namespace
+
+Manifest describe(const Request& request, const Dialect& dialect, const std::string& entry) {
+  Manifest manifest;
+  parse(
+      {request, dialect, header_preamble(request, {}, false) + macro_preamble(request.settings),
+       request.texts[0].text, open_probe(entry)},
+      [&](Sema& sema) { manifest.overloads = read_overloads(sema, request); },
+      &manifest.dependencies);
+  return manifest;
+}
+
+std::optional<Program> translate(const Request& request, const Dialect& dialect,
+                                 const std::string& entry, const Variant& variant,
+                                 Inspection* inspection) {
+  return Translator(request, dialect, entry, variant, inspection).run();
+}
+
+}  // namespace jitrun::frontend

@@ -1,0 +1,26 @@
+// From a jit function's source to C++ that a target can compile as it stands.
+#pragma once
+
+#include "frontend/clang/session.h"
+
+namespace jitrun::frontend {
+
+Manifest describe(const Request& request, const Dialect& dialect, const std::string& entry);
+
+/// One specialisation, with its parallel loops rewritten.
+struct Program {
+  EntryPoint entry;
+  std::vector<Diagnostic> warnings;
+  std::string preamble;
+  std::string text;      ///< For cuda, it includes no header of the user's.
+  std::string probe;     ///< A call of the entry, which instantiates it.
+  std::string appendix;  ///< The exported entry point, for the host's compiler.
+  bool arguments_overlap = false;
+};
+
+/// Returns nothing if `inspection` asks for the loops, which it then holds.
+std::optional<Program> translate(const Request& request, const Dialect& dialect,
+                                 const std::string& entry, const Variant& variant,
+                                 Inspection* inspection);
+
+}  // namespace jitrun::frontend

@@ -1,0 +1,22 @@
+// Keeps bad source from taking the host down while it compiles, without any signal handler.
+//
+// The compiler runs on a thread with a very large stack. Code that finds it cannot go on, and
+// cannot unwind either because LLVM's frames are below it, reports and parks that thread for good.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "runtime/source/diagnostic.h"
+
+namespace jitrun::frontend {
+
+/// Runs `work` on such a thread and passes on what it throws. An abandoned one throws Rejection.
+void run_isolated(const Diagnostic& anchor, const std::function<void()>& work);
+
+/// From within run_isolated() only.
+[[noreturn]] void abandon(std::string reason);
+/// Abandons the compile if it has recursed too deeply or run too long. Cheap enough to call often.
+void check_limits();
+
+}  // namespace jitrun::frontend

@@ -1,0 +1,37 @@
+// Recognises the loops whose iterations can be counted before they start.
+#pragma once
+
+#include <variant>
+
+#include "frontend/loops/mutations.h"
+
+namespace jitrun::frontend {
+
+/// `for (auto i : prange(...))`, or `for (int i = first; i < bound; i += step)` and its kin.
+struct CountedLoop {
+  const clang::Stmt* loop = nullptr;
+  const clang::Stmt* body = nullptr;
+  const clang::VarDecl* index = nullptr;
+  const clang::Expr* range = nullptr;  ///< For a prange.
+  // Any of these may be null: `first` for 0, `step` for 1, `bound` if the prange is made elsewhere.
+  const clang::Expr* first = nullptr;
+  const clang::Expr* bound = nullptr;
+  const clang::Expr* step = nullptr;
+  bool subtracts_step = false;
+  bool inclusive = false;
+  int direction = 1;               ///< 1 or -1; 0 if a prange's step decides at run time.
+  std::int64_t constant_step = 0;  ///< With its sign, or 0 if it is not constant.
+
+  bool is_prange() const { return range != nullptr; }
+};
+
+bool is_loop(const clang::Stmt& code);
+bool is_prange_loop(const clang::Stmt& code);
+
+/// The loop, or why `code`, which is_loop(), is not counted.
+std::variant<CountedLoop, std::string> recognize(const clang::Stmt& code, Mutations& mutations);
+
+/// The first `break`, `return` or `goto` that leaves the loop with this body, or null.
+const clang::Stmt* find_exit(const clang::Stmt& body);
+
+}  // namespace jitrun::frontend

@@ -1,0 +1,32 @@
+// Decides which of a function's loops run in parallel.
+#pragma once
+
+#include "frontend/loops/captures.h"
+#include "runtime/compiler.h"
+
+namespace jitrun::frontend {
+
+/// Directly nested loops that run as one index space, in one instantiation of their function.
+struct ParallelNest {
+  std::vector<CountedLoop> loops;  ///< Outermost first.
+  Verdict verdict;
+  std::vector<Capture> captures;
+  int cost = 0;
+};
+
+struct LoopPlan {
+  /// A loop in a template has one text, and so one rewriting, for all its instantiations.
+  std::vector<std::vector<ParallelNest>> parallel;
+  /// What became of each loop that the entry reaches, in source order.
+  std::vector<Diagnostic> report;
+  std::vector<Diagnostic> warnings;
+};
+
+/// Throws Rejection for a prange that breaks the rules.
+LoopPlan plan_loops(const PointsTo& points_to, Target target, bool unit_stride);
+
+/// The complaint, with `severity`, of a target that needs parallel loops and finds none.
+std::vector<Diagnostic> explain_no_parallel_loop(const LoopPlan& plan, const Diagnostic& anchor,
+                                                 Target target, Severity severity);
+
+}  // namespace jitrun::frontend

@@ -1,0 +1,257 @@
+// A nest of two loops
+//
+//   for (int i = 0; i < n; ++i)
+//     for (auto j : prange(m)) BODY
+//
+// becomes
+//
+//   for (int i = 0; const auto axis0 = axis<...>(i, n, 1);) {
+//     for (; const auto axis1 = axis<...>(prange(m));) {
+//       parallel_for<...>(nest(axis0, axis1), in_order, [captures](i, j, bound variables) mutable {
+//         do BODY while (false);
+//       }, bindings); break; } break; }
+//
+// Each header stays a `for`, so that a pragma before it still has its loop, and an inner header is
+// evaluated only if the outer loop runs. Within `do`, a `continue` ends the iteration.
+#include "frontend/loops/rewrite.h"
+
+#include <clang/Lex/Lexer.h>
+
+#include "runtime/source/edits.h"
+#include "runtime/support/text.h"
+
+namespace jitrun::frontend {
+namespace {
+
+using namespace clang;
+
+constexpr std::string_view ours = "jitrun::detail::";
+
+const Stmt* last_statement(const Stmt* code) {
+  if (const auto* branch = dyn_cast<IfStmt>(code)) {
+    return last_statement(branch->getElse() != nullptr ? branch->getElse() : branch->getThen());
+  }
+  if (const auto* loop = dyn_cast<CXXForRangeStmt>(code)) return last_statement(loop->getBody());
+  if (!isa<ForStmt, WhileStmt, SwitchStmt, LabelStmt, AttributedStmt>(code)) return code;
+  const Stmt* last = nullptr;
+  for (const Stmt* child : code->children()) last = child;
+  return last_statement(last);
+}
+
+// The name that a reduction's private copy takes, and the members below that.
+std::pair<const ValueDecl*, ArrayRef<const FieldDecl*>> split_root(const Root& root) {
+  if (root.variable != nullptr) return {root.variable, root.members};
+  return {root.members[0], ArrayRef(root.members).drop_front()};
+}
+
+class Rewriter {
+ public:
+  Rewriter(const ASTContext& context, std::string_view main)
+      : context_(context), sources_(context.getSourceManager()), main_(main), edits_(main) {}
+
+  void rewrite(const std::vector<ParallelNest>& instances, int id) {
+    const std::vector<CountedLoop>& loops = instances[0].loops;
+    const Closure closure = closure_for(instances);
+    for (std::size_t level = 0; level < loops.size(); ++level) {
+      const Stmt& loop = *loops[level].loop;
+      const auto* plain = dyn_cast<ForStmt>(&loop);
+      const std::size_t begin = offset(loop.getBeginLoc());
+      const std::size_t end =
+          offset(plain ? plain->getRParenLoc() : cast<CXXForRangeStmt>(loop).getRParenLoc()) + 1;
+      failed_ |=
+          end < begin || main_.substr(begin, end - begin).find('#') != std::string_view::npos;
+      if (failed_) return;
+      const bool innermost = level + 1 == loops.size();
+      edits_.replace(
+          begin, end,
+          header(instances, level) + (innermost ? open_call(instances, closure, id) : ""));
+    }
+    edits_.insert(end_of(loops.back()), fmt::format(" while (false); }}{});", closure.bindings));
+    for (const CountedLoop& loop : llvm::reverse(loops)) edits_.insert(end_of(loop), " break; }");
+  }
+
+  std::optional<std::string> finish() {
+    return failed_ ? std::nullopt : std::optional(edits_.apply());
+  }
+
+ private:
+  struct Closure {
+    std::vector<std::string> captures;
+    std::string parameters;
+    std::string bindings;
+  };
+
+  std::size_t offset(SourceLocation place) {
+    const bool is_plain =
+        place.isValid() && place.isFileID() && sources_.isWrittenInMainFile(place);
+    failed_ |= !is_plain;
+    return is_plain ? sources_.getFileOffset(place) : 0;
+  }
+
+  std::string_view text(SourceRange tokens) {
+    const CharSourceRange range = Lexer::makeFileCharRange(CharSourceRange::getTokenRange(tokens),
+                                                           sources_, context_.getLangOpts());
+    const std::size_t begin = offset(range.getBegin());
+    return main_.substr(begin, offset(range.getEnd()) - begin);
+  }
+
+  // Just past the body, and past the semicolon that Clang leaves out of a statement's range.
+  std::size_t end_of(const CountedLoop& loop) {
+    const SourceLocation last = loop.body->getEndLoc();
+    if (isa<CompoundStmt, NullStmt, DeclStmt>(last_statement(loop.body))) {
+      return offset(Lexer::getLocForEndOfToken(last, 0, sources_, context_.getLangOpts()));
+    }
+    return offset(
+        Lexer::findLocationAfterToken(last, tok::semi, sources_, context_.getLangOpts(), false));
+  }
+
+  // The value that every instantiation gives, or else `fallback`.
+  template <class T, class Get>
+  static T agreed(const std::vector<ParallelNest>& instances, T fallback, Get get) {
+    const T first = get(instances[0]);
+    return llvm::all_of(instances, [&](auto& nest) { return get(nest) == first; }) ? first
+                                                                                   : fallback;
+  }
+
+  std::string index_type(const std::vector<ParallelNest>& instances, std::size_t level) const {
+    return agreed<std::string>(instances, "long", [&](const ParallelNest& nest) {
+      const QualType type = nest.loops[level].index->getType().getNonReferenceType();
+      return type->isSpecificBuiltinType(BuiltinType::Int) ? "int" : "long";
+    });
+  }
+
+  std::string header(const std::vector<ParallelNest>& instances, std::size_t level) {
+    const CountedLoop& loop = instances[0].loops[level];
+    const auto step = agreed<std::int64_t>(
+        instances, 0, [&](auto& nest) { return nest.loops[level].constant_step; });
+    const auto* plain = dyn_cast<ForStmt>(loop.loop);
+    const Stmt* start =
+        plain != nullptr ? plain->getInit() : cast<CXXForRangeStmt>(loop.loop)->getInit();
+    std::string init(start != nullptr ? text(start->getSourceRange()) : "");
+    if (!init.ends_with(';')) init += ';';
+    const std::string axis =
+        loop.is_prange()
+            ? fmt::format("<{}, {}>({})", index_type(instances, level), step,
+                          text(loop.range->getSourceRange()))
+            : fmt::format("<{}, {}, {}>({}, {}, {}long({}), __FILE__, __LINE__)", step,
+                          loop.direction, loop.inclusive, loop.index->getName().str(),
+                          text(loop.bound->getSourceRange()), loop.subtracts_step ? "-" : "",
+                          loop.step != nullptr ? text(loop.step->getSourceRange()) : "1");
+    return fmt::format("for ({} const auto jitrun_axis{} = {}axis{};) {{", init, level, ours, axis);
+  }
+
+  std::string open_call(const std::vector<ParallelNest>& instances, const Closure& closure,
+                        int id) {
+    std::string space = "jitrun_axis0";
+    std::vector<std::string> indices;
+    std::string declarations;
+    for (const auto& [level, loop] : llvm::enumerate(instances[0].loops)) {
+      if (level > 0) space = fmt::format("{}nest({}, jitrun_axis{})", ours, space, level);
+      indices.push_back(fmt::format("decltype(jitrun_axis{0}.first) jitrun_index{0}", level));
+      // Each index gets a scope of its own: an inner one may hide an outer.
+      declarations += fmt::format("if ({} = +jitrun_index{}; true) ",
+                                  loop.is_prange()
+                                      ? text({loop.index->getBeginLoc(), loop.index->getLocation()})
+                                      : "auto " + loop.index->getName().str(),
+                                  level);
+    }
+    std::set<std::string> checks;
+    int cost = instances[0].cost;
+    for (const ParallelNest& nest : instances) {
+      cost = cost == 0 || nest.cost == 0 ? 0 : std::max(cost, nest.cost);
+      for (const OverlapCheck& check : nest.verdict.checks) {
+        checks.insert(
+            fmt::format("{}interfere({}, {}, {})", ours, check.a, check.b, check.same_is_safe));
+      }
+    }
+    const bool streams = agreed(instances, false, [](auto& nest) { return nest.verdict.streams; });
+    return fmt::format(" {}parallel_for<{}, {}, {}>({}, {}, [{}]({}{}) mutable {{ {}do ", ours, id,
+                       cost, streams, space, checks.empty() ? "false" : join(checks, " || "),
+                       join(closure.captures), join(indices), closure.parameters, declarations);
+  }
+
+  static Closure closure_for(const std::vector<ParallelNest>& instances) {
+    Closure closure;
+    std::map<std::string, std::vector<std::string>> reduced;
+    for (const Reduction& reduction : instances[0].verdict.reductions) {
+      const auto [variable, members] = split_root(reduction.root);
+      std::string path = variable->getNameAsString();
+      std::string& part =
+          reduced[path].emplace_back(fmt::format("{0}Part<{0}{1}", ours, class_name(reduction.op)));
+      for (const FieldDecl* member : members) {
+        part += fmt::format(", &{}value_t<decltype({})>::{}", ours, path, member->getName().str());
+        path += "." + member->getNameAsString();
+      }
+      part += ">";
+    }
+    for (const auto& [name, parts] : reduced) {
+      closure.parameters += fmt::format(", decltype({0})& {0}", name);
+      closure.bindings += fmt::format(", {}reduced<{}>({})", ours, join(parts), name);
+    }
+
+    std::set<std::string> done;
+    for (const ParallelNest& nest : instances) {
+      for (const Capture& capture : nest.captures) {
+        const std::string name = name_of(capture.variable);
+        if (reduced.contains(name) || !done.insert(name).second) continue;
+        const auto is_distinct = [&](const ParallelNest& other) {
+          return llvm::any_of(other.verdict.distinct, [&](auto* v) { return name_of(v) == name; });
+        };
+        if (llvm::all_of(instances, is_distinct) && !is_pack(capture.variable)) {
+          closure.parameters += fmt::format(", {}value_t<decltype({})> {}", ours, name, name);
+          closure.bindings += fmt::format(", {}distinct({})", ours, name);
+        } else {
+          closure.captures.push_back(spell_capture(instances, capture));
+        }
+      }
+    }
+    return closure;
+  }
+
+  static std::string name_of(const ValueDecl* variable) {
+    return variable != nullptr ? variable->getNameAsString() : "this";
+  }
+
+  // Whether the variable is a pack, or one element of an expanded one.
+  static bool is_pack(const ValueDecl* variable) {
+    const auto* parameter = dyn_cast_or_null<ParmVarDecl>(variable);
+    const auto* function =
+        parameter ? dyn_cast<FunctionDecl>(parameter->getDeclContext()) : nullptr;
+    const FunctionDecl* pattern = function ? function->getTemplateInstantiationPattern() : nullptr;
+    return function != nullptr &&
+           llvm::any_of((pattern ? pattern : function)->parameters(), [&](auto* p) {
+             return p->isParameterPack() && p->getName() == parameter->getName();
+           });
+  }
+
+  static std::string spell_capture(const std::vector<ParallelNest>& instances,
+                                   const Capture& capture) {
+    const std::string name = name_of(capture.variable);
+    const bool by_reference = llvm::any_of(instances, [&](const ParallelNest& nest) {
+      return llvm::any_of(nest.captures,
+                          [&](auto& c) { return c.by_reference && name_of(c.variable) == name; });
+    });
+    if (capture.variable == nullptr) return by_reference ? "this" : "*this";
+    return fmt::format("{}{}{}", by_reference ? "&" : "", name,
+                       is_pack(capture.variable) ? "..." : "");
+  }
+
+  const ASTContext& context_;
+  const SourceManager& sources_;
+  std::string_view main_;
+  Edits edits_;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+std::optional<std::string> rewrite_loops(const LoopPlan& plan, std::string_view main) {
+  if (plan.parallel.empty()) return std::string(main);
+  Rewriter rewriter(plan.parallel[0][0].loops[0].index->getASTContext(), main);
+  for (const auto& [id, instances] : llvm::enumerate(plan.parallel)) {
+    rewriter.rewrite(instances, static_cast<int>(id));
+  }
+  return rewriter.finish();
+}
+
+}  // namespace jitrun::frontend

@@ -1,0 +1,254 @@
+#include "frontend/loops/verdict.h"
+
+#include "frontend/isolation.h"
+#include "runtime/support/text.h"
+
+namespace jitrun::frontend {
+namespace {
+
+using namespace clang;
+using Kind = Place::Kind;
+using Mode = Access::Mode;
+
+constexpr std::int64_t largest_reduction_bytes = 16 << 10;
+constexpr std::string_view use_atomics = "Reduce into a local variable, or use atomicAdd";
+
+// Whether generated code can spell the way from the root's variable to its member.
+bool is_nameable(const Place& place) {
+  const auto is_plain = [&](const FieldDecl* field) {
+    const bool within_class = place.root.variable == nullptr && field == place.root.members[0];
+    return !field->getName().empty() && !field->isBitField() && !field->getParent()->isUnion() &&
+           (field->getAccess() == AS_public || within_class);
+  };
+  return place.by_name && llvm::all_of(place.root.members, is_plain);
+}
+
+class Judge {
+ public:
+  Judge(const CountedLoop& loop, const Effects& effects, const PointsTo& points_to)
+      : loop_(loop),
+        effects_(effects),
+        points_to_(points_to),
+        context_(loop.index->getASTContext()) {
+    for (const Access& access : effects.accesses) {
+      const auto same = [&](const Access* other) {
+        return other->place == access.place && other->mode == access.mode &&
+               other->reduction == access.reduction && other->exact == access.exact &&
+               other->inner_loops == access.inner_loops;
+      };
+      check_limits();
+      if (llvm::none_of(accesses_, same)) accesses_.push_back(&access);
+    }
+  }
+
+  Verdict run() && {
+    if (const Stmt* exit = find_exit(*loop_.body)) {
+      const char* word = isa<BreakStmt>(exit) ? "break" : isa<ReturnStmt>(exit) ? "return" : "goto";
+      object(*exit, loop_.is_prange()
+                        ? fmt::format("'{}' cannot leave a prange loop, whose iterations run in no "
+                                      "order. Use 'continue', or a plain for loop",
+                                      word)
+                        : fmt::format("'{}' leaves it early", word));
+    }
+    if (!loop_.is_prange() && effects_.doubt) verdict_.obstacles.push_back(*effects_.doubt);
+    for (const Access* access : accesses_) {
+      if (access->place.kind == Kind::variable && access->writes()) judge_outer_write(*access);
+      if (!access->writes() || (!loop_.is_prange() && !verdict_.obstacles.empty())) continue;
+      if (loop_.is_prange()) {
+        judge_in_prange(*access);
+      } else {
+        for (const Access* other : accesses_) judge_pair(*access, *other);
+      }
+    }
+    find_distinct();
+    return std::move(verdict_);
+  }
+
+ private:
+  void object(const Stmt& where, std::string what) {
+    verdict_.obstacles.push_back({&where, std::move(what)});
+  }
+  std::string quoted(const Access& access) const {
+    return fmt::format("'{}'", source_text(context_, *access.expression));
+  }
+  int line_of(const Access& access) const {
+    return locate(context_.getSourceManager(), access.expression->getExprLoc()).line;
+  }
+  bool alias(const Place& a, const Place& b) const {
+    return a.kind == Kind::unknown || b.kind == Kind::unknown ||
+           may_alias(objects_of(a, points_to_), objects_of(b, points_to_));
+  }
+
+  // Why the write is no reduction, if it is not.
+  std::optional<std::string> reduction_fault(const Access& write) const {
+    const Place& place = write.place;
+    if (!write.reduction) return "in a way that is no reduction (+= -= *= &= |= ^= min max)";
+    if (!write.exact && !loop_.is_prange()) return "with a narrowing whose order matters";
+    const Root whole{place.root.variable, place.root.self, {}};
+    const QualType copied = whole.variable != nullptr || place.root.members.empty()
+                                ? whole.type()
+                                : place.root.members[0]->getType();
+    if (!is_nameable(place) || place.irregular) return "by a way that the loop cannot make private";
+    if (!copied.isTriviallyCopyableType(context_) || copied->isVariablyModifiedType() ||
+        context_.getTypeSizeInChars(copied).getQuantity() > largest_reduction_bytes) {
+      return fmt::format("and it is not a plain value of at most {} bytes",
+                         largest_reduction_bytes);
+    }
+    for (const Access* other : accesses_) {
+      if (other->place.kind != Kind::variable) continue;
+      const bool same_copy = other->place.root.same_object(place.root) && whole.variable != nullptr;
+      if (other->place.root.overlaps(place.root)) {
+        if (other->reduction == write.reduction && other->place.root == place.root) continue;
+        return fmt::format("and also {} on line {}",
+                           !other->writes() ? "read" : "updated another way", line_of(*other));
+      }
+      if (same_copy && other->mode == Mode::atomic)
+        return "beside a member that is updated atomically";
+    }
+    return std::nullopt;
+  }
+
+  void judge_outer_write(const Access& write) {
+    const Root& root = write.place.root;
+    if (write.mode == Mode::atomic) {
+      verdict_.shared.insert(root.variable);
+    } else if (const auto fault = reduction_fault(write)) {
+      object(*write.expression,
+             loop_.is_prange()
+                 ? fmt::format(
+                       "the outer variable '{}' is written in a prange loop {}. Declare it "
+                       "inside the loop, make it a reduction, or use atomicAdd on an array element",
+                       root.name(), *fault)
+                 : fmt::format("the outer variable '{}' is written {}", root.name(), *fault));
+    } else if (llvm::none_of(verdict_.reductions,
+                             [&](auto& known) { return known.root == root; })) {
+      verdict_.reductions.push_back({root, write.reduction.value_or(Operator::add)});
+    }
+  }
+
+  bool never_meet(const Access& a, const Access& b) const {
+    if (a.place.flat != b.place.flat) return false;
+    return llvm::any_of(llvm::zip(a.place.subscripts, b.place.subscripts), [&](const auto& pair) {
+      return frontend::never_meet(effects_.range, {std::get<0>(pair), a.inner_loops},
+                                  {std::get<1>(pair), b.inner_loops});
+    });
+  }
+
+  bool is_same_in_every_iteration(const Access& access) const {
+    std::set<std::string> moving{effects_.range.symbol};
+    const auto is_fixed = [&](const Polynomial& value) {
+      return value.known() &&
+             llvm::none_of(moving, [&](auto& index) { return value.mentions(index); });
+    };
+    for (const IndexRange& inner : access.inner_loops) {
+      if (!is_fixed(inner.lowest) || !is_fixed(inner.highest)) moving.insert(inner.symbol);
+    }
+    return llvm::all_of(access.place.subscripts, is_fixed);
+  }
+
+  // The user vouches for a prange, so only what is plainly or probably a race is reported.
+  void judge_in_prange(const Access& write) {
+    if (write.place.kind != Kind::memory) return;
+    // Memory that is some local variable's must not be copied out from under the write.
+    for (const Access* other : accesses_) {
+      if (other->place.kind == Kind::variable && alias(write.place, other->place)) {
+        verdict_.shared.insert(other->place.root.variable);
+      }
+    }
+    const bool updates =
+        write.mode == Mode::update ||
+        (write.mode == Mode::write && llvm::any_of(accesses_, [&](const Access* read) {
+           return !read->writes() && read->place == write.place &&
+                  is_same_in_every_iteration(*read);
+         }));
+    if (!updates || never_meet(write, write)) return;
+    if (is_same_in_every_iteration(write)) {
+      object(*write.expression,
+             fmt::format("every iteration of the prange loop updates the same element, {}. {}",
+                         quoted(write), use_atomics));
+    } else if (!llvm::all_of(write.place.subscripts, std::mem_fn(&Polynomial::known))) {
+      verdict_.warnings.push_back(
+          {write.expression,
+           fmt::format("{} is updated at a data-dependent index in a prange loop. "
+                       "If two iterations can share one, use atomicAdd",
+                       quoted(write))});
+    }
+  }
+
+  void judge_pair(const Access& write, const Access& other) {
+    check_limits();
+    const Place& a = write.place;
+    const Place& b = other.place;
+    if (a.kind == Kind::variable && b.kind == Kind::variable && a.root.same_object(b.root)) return;
+    const bool same_array = a.kind == Kind::memory && b.kind == Kind::memory && a.root == b.root;
+    if (same_array ? never_meet(write, other) : !alias(a, b)) return;
+    if (!same_array && a.kind == Kind::memory && b.kind == Kind::memory && is_nameable(a) &&
+        is_nameable(b)) {
+      const auto [first, second] = std::minmax({a.root.name(), b.root.name()});
+      const bool safe =
+          never_meet(write, other) && is_ndarray(a.root.type()) == is_ndarray(b.root.type());
+      if (!safe) verdict_.checks.erase({first, second, true});
+      if (!verdict_.checks.contains({first, second, false}))
+        verdict_.checks.insert({first, second, safe});
+      return;
+    }
+    object(*write.expression,
+           &write == &other
+               ? fmt::format("two iterations may write the same element, {}", quoted(write))
+               : fmt::format("{} may be the element that another iteration {} as {} on line {}",
+                             quoted(write), other.writes() ? "writes" : "reads", quoted(other),
+                             line_of(other)));
+  }
+
+  void find_distinct() {
+    if (effects_.writes_unseen) return;
+    verdict_.streams = effects_.cost != 0;
+    for (const Access* access : accesses_) {
+      const Place& place = access->place;
+      if (place.kind == Kind::variable) continue;
+      const auto* variable = dyn_cast_or_null<VarDecl>(place.root.variable);
+      const bool is_alone =
+          place.kind == Kind::memory && variable != nullptr && variable->hasLocalStorage() &&
+          place.root.members.empty() && !variable->getType()->isVoidPointerType() &&
+          llvm::all_of(accesses_, [&](const Access* other) { return leaves_alone(*other, place); });
+      if (is_alone) verdict_.distinct.insert(variable);
+      const bool in_step = place.subscripts.size() == 1 &&
+                           (place.subscripts[0] - Polynomial::of(effects_.range.symbol)) == 0;
+      verdict_.streams &= is_alone && (in_step || is_same_in_every_iteration(*access));
+    }
+  }
+
+  // Whether `other` lets the pointer of `array` be declared __restrict.
+  bool leaves_alone(const Access& other, const Place& array) const {
+    const auto is_written = [&](const Access* a) {
+      return a->writes() && a->place.root == array.root;
+    };
+    if (other.place.kind == Kind::memory && other.place.root == array.root) {
+      return other.place.by_name && other.mode != Mode::atomic;
+    }
+    return !(other.writes() || llvm::any_of(accesses_, is_written)) || !alias(other.place, array);
+  }
+
+  const CountedLoop& loop_;
+  const Effects& effects_;
+  const PointsTo& points_to_;
+  const ASTContext& context_;
+  std::vector<const Access*> accesses_;  // Without repeats.
+  Verdict verdict_;
+};
+
+}  // namespace
+
+Objects objects_of(const Place& place, const PointsTo& points_to) {
+  if (place.kind == Kind::unknown) return {{Object::Kind::foreign}};
+  const Root& root = place.root;
+  const Objects home =
+      root.variable != nullptr ? points_to.storage(*root.variable) : points_to.storage(*root.self);
+  return place.kind == Kind::memory ? points_to.targets(home) : home;
+}
+
+Verdict judge(const CountedLoop& loop, const Effects& effects, const PointsTo& points_to) {
+  return Judge(loop, effects, points_to).run();
+}
+
+}  // namespace jitrun::frontend

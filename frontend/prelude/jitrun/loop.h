@@ -1,0 +1,169 @@
+// What a rewritten loop hands to its target's parallel_for:
+//
+//   for (auto i : prange(n)) sum += scale * x[i];
+//
+// becomes, in outline,
+//
+//   parallel_for<id, cost, streams>(axis(prange(n)), in_order,
+//       [scale](int64_t i, auto x, auto& sum) { sum += scale * x[i]; },
+//       distinct(x), reduced<Part<Add>>(sum));
+//
+// The trailing arguments are bindings: outer variables that the body takes as parameters, so that
+// the target can say more about them than a capture would.
+#pragma once
+
+#include <jitrun/space.h>
+
+namespace jitrun::detail {
+
+// A reduction's operator. Each piece of the loop starts from start(the outer value).
+#define JITRUN_OPERATOR(Name, reassociates, seed, result)           \
+  struct Name {                                                     \
+    static constexpr bool rounds = reassociates;                    \
+    template <class T>                                              \
+    JITRUN_INLINE static T start([[maybe_unused]] const T& outer) { \
+      return seed;                                                  \
+    }                                                               \
+    template <class T>                                              \
+    JITRUN_INLINE static T apply(const T& a, const T& b) {          \
+      JITRUN_REASSOCIATE return static_cast<T>(result);             \
+    }                                                               \
+  };
+
+#ifdef __CUDACC_RTC__
+#define JITRUN_REASSOCIATE
+#else
+#define JITRUN_REASSOCIATE _Pragma("clang fp reassociate(on)")
+#endif
+
+JITRUN_OPERATOR(Add, true, static_cast<T>(-0.0f), a + b)
+JITRUN_OPERATOR(Multiply, true, static_cast<T>(1), a* b)
+JITRUN_OPERATOR(BitXor, false, T(), a ^ b)
+JITRUN_OPERATOR(BitAnd, false, outer, a& b)
+JITRUN_OPERATOR(BitOr, false, outer, a | b)
+JITRUN_OPERATOR(Minimum, false, outer, b < a || a != a ? b : a)
+JITRUN_OPERATOR(Maximum, false, outer, a < b || a != a ? b : a)
+
+#undef JITRUN_OPERATOR
+#undef JITRUN_REASSOCIATE
+
+template <class Op, class T, class F>
+JITRUN_INLINE void zip_numbers(T& a, T& b, F& f) {
+  f(Op(), a, b);
+}
+template <class Op, class T, size_t N, class F>
+JITRUN_INLINE void zip_numbers(T (&a)[N], T (&b)[N], F& f) {
+  for (size_t k = 0; k < N; ++k) zip_numbers<Op>(a[k], b[k], f);
+}
+
+/// The part of a variable that one operator reduces: all of it, or the member that `Path` leads to.
+template <class Op, auto... Path>
+struct Part {
+  template <class V, class F>
+  JITRUN_INLINE static void zip(V& a, V& b, F& f) {
+    zip_numbers<Op>((a.*....*Path), (b.*....*Path), f);
+  }
+  /// As zip(), if the part is one floating-point sum or product.
+  template <class V, class F>
+  JITRUN_INLINE static void zip_rounding(V& a, V& b, F& f) {
+    using T = value_t<decltype((a.*....*Path))>;
+    if constexpr (Op::rounds && (is_same<T, float> || is_same<T, double>)) zip(a, b, f);
+  }
+};
+
+/// A private copy of an outer variable, whose reduced parts are merged back after the loop.
+template <class V, class... Parts>
+struct Reduced {
+  using Element = const char;
+  static constexpr bool reduces = true;
+
+  V* outer;
+  alignas(V) char bytes[sizeof(V)];  // V may be an array, or lack a default constructor.
+
+  JITRUN_INLINE V& value() { return *reinterpret_cast<V*>(bytes); }
+  JITRUN_INLINE Element* data() const { return nullptr; }
+  JITRUN_INLINE V& bind(Element*) { return value(); }
+  JITRUN_INLINE V& original() { return *outer; }
+
+  /// These call f(operator, a number of `other`, the same number of this copy).
+  template <class F>
+  JITRUN_INLINE void zip(V& other, F f) {
+    (Parts::zip(other, value(), f), ...);
+  }
+  template <class F>
+  JITRUN_INLINE void zip_rounding(V& other, F f) {
+    (Parts::zip_rounding(other, value(), f), ...);
+  }
+};
+
+template <class... Parts, class V>
+JITRUN_INLINE Reduced<V, Parts...> reduced(V& variable) {
+  Reduced<V, Parts...> copy;
+  copy.outer = &variable;
+  memcpy(copy.bytes, &variable, sizeof(V));
+  copy.zip(copy.value(),
+           [](auto op, auto& outer, auto& own) JITRUN_INLINE { own = op.start(outer); });
+  return copy;
+}
+
+/// An ndarray or pointer through which alone the loop reaches its memory, if any writes it.
+template <class V>
+struct Distinct {
+  V view;
+
+  using Pointer = decltype(Arrays::data(view));
+  template <class T>
+  static Identity<T> element_of(T*);
+  using Element = typename decltype(element_of(Pointer()))::type;
+  static constexpr bool reduces = false;
+
+  JITRUN_INLINE Element* data() const { return Arrays::data(view); }
+  JITRUN_INLINE V bind(Element* data) const { return Arrays::with_data(view, data); }
+  JITRUN_INLINE V original() const { return view; }
+};
+
+template <class V>
+JITRUN_INLINE Distinct<V> distinct(V view) {
+  return {view};
+}
+
+template <class... Bindings>
+struct Pack {
+  template <class F, class... Done>
+  JITRUN_INLINE void unpack(F&& f, Done&... done) {
+    f(done...);
+  }
+};
+template <class First, class... Rest>
+struct Pack<First, Rest...> {
+  First first;
+  Pack<Rest...> rest;
+
+  /// Calls f with all the bindings.
+  template <class F, class... Done>
+  JITRUN_INLINE void unpack(F&& f, Done&... done) {
+    rest.unpack(f, done..., first);
+  }
+};
+
+JITRUN_INLINE inline Pack<> pack() { return {}; }
+template <class First, class... Rest>
+JITRUN_INLINE Pack<First, Rest...> pack(const First& first, const Rest&... rest) {
+  return {first, pack(rest...)};
+}
+
+/// Whether a plain loop must run in order after all, because two of its arrays overlap. With
+/// `same_is_safe`, the proof also holds where they are the very same view.
+template <class A, class B>
+bool interfere([[maybe_unused]] const A& a, [[maybe_unused]] const B& b,
+               [[maybe_unused]] bool same_is_safe) {
+#ifdef __CUDACC_RTC__
+  return true;  // A loop that starts on the GPU runs in order anyway.
+#else
+  const abi::Footprint first = Arrays::footprint(a), second = Arrays::footprint(b);
+  const abi::Overlap overlap = jitrun_services->overlap(&first, &second);
+  return overlap == abi::Overlap::partial || (overlap == abi::Overlap::identical && !same_is_safe);
+#endif
+}
+
+}  // namespace jitrun::detail

@@ -1,0 +1,157 @@
+// ndarray<T, N>: a strided view of N dimensions.
+#pragma once
+
+#include <jitrun/abi.h>
+#include <jitrun/base.h>
+
+#define JITRUN_INLINE __attribute__((always_inline))
+
+namespace jitrun::detail {
+
+// Whether the last axis of every array in this compile is contiguous. The generated code defines
+// it, which lets one ndarray type serve all layouts and still vectorise.
+extern const bool unit_stride;
+
+struct Arrays;
+
+template <class T>
+struct Value {
+  using type = T;
+};
+template <class T>
+struct Value<const T> : Value<T> {};
+template <class T>
+struct Value<T&> : Value<T> {};
+template <class T>
+struct Value<T&&> : Value<T> {};
+/// T without a reference or const.
+template <class T>
+using value_t = typename Value<T>::type;
+
+}  // namespace jitrun::detail
+
+template <class T, int N = 1>
+class ndarray;
+
+template <class T, int N>
+class ndarray<const T, N> {
+  static_assert(N >= 1, "an ndarray has at least one dimension");
+
+ public:
+  using value_type = T;
+
+  JITRUN_INLINE int64_t shape(int axis) const { return shape_[axis]; }
+  JITRUN_INLINE int64_t size() const {
+    int64_t count = shape_[0];
+    if constexpr (N > 1) {
+      for (int k = 1; k < N; ++k) count *= shape_[k];
+    }
+    return count;
+  }
+  JITRUN_INLINE const T* data() const { return data_; }
+
+  /// An element or, with N > 1, a row.
+  JITRUN_INLINE decltype(auto) operator[](int64_t i) const { return index<const T>(i); }
+  template <class... Index>
+  JITRUN_INLINE const T& operator()(Index... indices) const {
+    return element(indices...);
+  }
+
+ protected:
+  template <class U>
+  JITRUN_INLINE decltype(auto) index(int64_t i) const {
+    if constexpr (N == 1) {
+      return static_cast<U&>(element(i));
+    } else {
+      ndarray<U, N - 1> row;
+      row.data_ = step(data_, i * strides_[0]);
+      for (int k = 1; k < N; ++k) {
+        row.shape_[k - 1] = shape_[k];
+        row.strides_[k - 1] = strides_[k];
+      }
+      return row;
+    }
+  }
+
+  template <class... Index>
+  JITRUN_INLINE T& element(Index... indices) const {
+    static_assert(sizeof...(Index) == N, "an ndarray takes one index for each dimension");
+    static_assert((jitrun::detail::Integer<Index> && ...), "an ndarray's indices are integers");
+    T* at = data_;
+    int axis = 0;
+    ((at = advance(at, axis++, static_cast<int64_t>(indices))), ...);
+    return *at;
+  }
+
+ private:
+  template <class, int>
+  friend class ndarray;
+  friend struct jitrun::detail::Arrays;
+
+  JITRUN_INLINE static T* step(T* from, int64_t bytes) { return (T*)((char*)from + bytes); }
+  JITRUN_INLINE T* advance(T* from, int axis, int64_t i) const {
+    return axis == N - 1 && jitrun::detail::unit_stride ? from + i : step(from, i * strides_[axis]);
+  }
+
+  T* data_ = nullptr;
+  int64_t shape_[N] = {};
+  int64_t strides_[N] = {};  // In bytes.
+};
+
+// Deriving lets an ndarray<T> go to a template that asks for an ndarray<const T>.
+template <class T, int N>
+class ndarray : public ndarray<const T, N> {
+ public:
+  JITRUN_INLINE T* data() const { return const_cast<T*>(ndarray<const T, N>::data()); }
+  JITRUN_INLINE decltype(auto) operator[](int64_t i) const { return this->template index<T>(i); }
+  template <class... Index>
+  JITRUN_INLINE T& operator()(Index... indices) const {
+    return this->element(indices...);
+  }
+};
+
+namespace jitrun::detail {
+
+/// What generated code does to ndarrays and pointers alike.
+struct Arrays {
+  template <class T, int N>
+  JITRUN_INLINE static ndarray<T, N> make(const abi::Slot& slot, T* data) {
+    ndarray<T, N> array;
+    array.data_ = const_cast<value_t<T>*>(data);
+    for (int k = 0; k < N; ++k) {
+      array.shape_[k] = slot.shape[k];
+      array.strides_[k] = slot.strides[k];
+    }
+    return array;
+  }
+
+  template <class T, int N>
+  JITRUN_INLINE static T* data(const ndarray<T, N>& array) {
+    return array.data();
+  }
+  template <class T>
+  JITRUN_INLINE static T* data(T* pointer) {
+    return pointer;
+  }
+
+  template <class T, int N>
+  JITRUN_INLINE static ndarray<T, N> with_data(ndarray<T, N> array, T* data) {
+    array.data_ = const_cast<value_t<T>*>(data);
+    return array;
+  }
+  template <class T>
+  JITRUN_INLINE static T* with_data(T*, T* data) {
+    return data;
+  }
+
+  template <class T, int N>
+  static abi::Footprint footprint(const ndarray<T, N>& array) {
+    return {array.data_, sizeof(T), N, array.shape_, array.strides_};
+  }
+  template <class T>
+  static abi::Footprint footprint(T* pointer) {
+    return {(const void*)pointer, sizeof(T), -1, nullptr, nullptr};
+  }
+};
+
+}  // namespace jitrun::detail

@@ -1,0 +1,93 @@
+// The index space of a rewritten loop: its iterations, numbered from 0.
+#pragma once
+
+#include <jitrun/prelude.h>
+
+namespace jitrun::detail {
+
+/// One loop. `Step` is its step if the compiler knows it, else 0.
+template <class Index, long Step>
+struct Axis {
+  static constexpr bool consecutive = Step == 1;
+
+  Index first;
+  int64_t any_step;
+  int64_t count;
+
+  explicit operator bool() const { return count > 0; }
+  JITRUN_INLINE int64_t step() const { return Step != 0 ? Step : any_step; }
+  JITRUN_INLINE Index index(int64_t k) const {
+    return static_cast<Index>(first + static_cast<uint64_t>(k) * step());
+  }
+
+  template <class F>
+  JITRUN_INLINE void at(int64_t k, F&& f) const {
+    f(index(k));
+  }
+  /// Steps the index itself, so that the optimiser sees an induction of the user's type.
+  template <class F>
+  JITRUN_INLINE void each(int64_t from, int64_t to, F&& f) const {
+    Index i = index(from);
+    for (int64_t left = to - from; left > 0; --left, i += static_cast<Index>(step())) f(i);
+  }
+};
+
+template <class Index, long Step>
+JITRUN_INLINE Axis<Index, Step> axis(const prange& range) {
+  return {static_cast<Index>(range.begin().first), range.begin().step, range.end().taken};
+}
+
+/// Of `for (i = first; i < bound; i += step)`. With Direction -1 the test is `>`; with Inclusive,
+/// `<=` or `>=`.
+template <long Step, int Direction, bool Inclusive, class Index, class Bound>
+JITRUN_INLINE Axis<Index, Step> axis(Index first, Bound bound, int64_t step, const char* file,
+                                     int line) {
+  using Compared = decltype(first + bound);
+  const Compared low = Direction > 0 ? Compared(first) : Compared(bound);
+  const Compared high = Direction > 0 ? Compared(bound) : Compared(first);
+  if (Inclusive ? high < low : high <= low) return {first, step, 0};
+  if (step * Direction <= 0) fail("the step leads away from the loop's end", file, line);
+  return {first, step,
+          steps_between(low, static_cast<uint64_t>(high) + Inclusive, step * Direction)};
+}
+
+/// A space with one more loop inside it.
+template <class Outer, class Inner>
+struct Nest {
+  static constexpr bool consecutive = false;
+
+  Outer outer;
+  Inner inner;
+  int64_t count;
+
+  template <class F>
+  JITRUN_INLINE void at(int64_t k, F&& f) const {
+    // A GPU divides 32-bit numbers several times faster.
+    const int64_t row = count >> 32 == 0 ? uint32_t(k) / uint32_t(inner.count) : k / inner.count;
+    outer.at(row, [&](auto... i) JITRUN_INLINE { f(i..., inner.index(k - row * inner.count)); });
+  }
+  template <class F>
+  JITRUN_INLINE void each(int64_t from, int64_t to, F&& f) const {
+    int64_t column = from % inner.count;
+    int64_t left = to - from;
+    outer.each(from / inner.count, (to - 1) / inner.count + 1, [&](auto... i) JITRUN_INLINE {
+      const int64_t end = left < inner.count - column ? column + left : inner.count;
+      inner.each(column, end, [&](auto j) JITRUN_INLINE { f(i..., j); });
+      left -= end - column;
+      column = 0;
+    });
+  }
+};
+
+template <class Outer, class Inner>
+JITRUN_INLINE Nest<Outer, Inner> nest(const Outer& outer, const Inner& inner) {
+  int64_t count = static_cast<int64_t>(static_cast<uint64_t>(outer.count) * inner.count);
+#ifndef __CUDACC_RTC__
+  if (__builtin_mul_overflow(outer.count, inner.count, &count)) {
+    fail("nested loops have more than 2^63 iterations", "", 0);
+  }
+#endif
+  return {outer, inner, count};
+}
+
+}  // namespace jitrun::detail

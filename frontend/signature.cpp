@@ -1,0 +1,324 @@
+#include "frontend/signature.h"
+
+#include <clang/AST/QualTypeNames.h>
+#include <clang/AST/RecordLayout.h>
+#include <clang/Sema/Sema.h>
+#include <clang/Sema/Template.h>
+#include <clang/Sema/TemplateDeduction.h>
+
+#include "frontend/clang/ast.h"
+#include "runtime/arrays/types.h"
+#include "runtime/support/limits.h"
+#include "runtime/support/text.h"
+
+namespace jitrun::frontend {
+namespace {
+
+using namespace clang;
+using Kind = Parameter::Kind;
+
+[[noreturn]] void refuse(const Decl& at, std::string message) {
+  throw Rejection(
+      locate(at.getASTContext().getSourceManager(), at.getLocation(), std::move(message)));
+}
+
+PrintingPolicy policy(const ASTContext& context) {
+  PrintingPolicy policy = context.getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  return policy;
+}
+
+std::optional<DType> dtype_of(const ASTContext& context, QualType type) {
+  if (const auto* enumeration = type->getAsEnumDecl()) type = enumeration->getIntegerType();
+  if (type->isBooleanType()) return DType::bool_;
+  if (type->isIntegerType() && context.getTypeSize(type) <= 64) {
+    const DType narrowest = type->isSignedIntegerType() ? DType::int8 : DType::uint8;
+    return static_cast<DType>(static_cast<int>(narrowest) +
+                              llvm::Log2_64(context.getTypeSize(type) / 8));
+  }
+  if (type->isSpecificBuiltinType(BuiltinType::Float)) return DType::float32;
+  if (type->isSpecificBuiltinType(BuiltinType::Double)) return DType::float64;
+  if (is_our_class(type, "__half")) return DType::float16;
+  if (is_our_class(type, "complex")) {
+    const auto part = dtype_of(context, element_of(type));
+    if (part == DType::float32) return DType::complex64;
+    if (part == DType::float64) return DType::complex128;
+  }
+  if (type->isRecordType() && !is_ndarray(type) && type.isTriviallyCopyableType(context)) {
+    return DType::record;
+  }
+  return std::nullopt;
+}
+
+ElementType element_type(const NamedDecl& owner, QualType type, std::string_view role) {
+  const ASTContext& context = owner.getASTContext();
+  const auto dtype = type->isIncompleteType() ? std::nullopt : dtype_of(context, type);
+  if (!dtype) {
+    refuse(owner, fmt::format("{} '{}' cannot be {}: the host passes numbers and trivially "
+                              "copyable structs, and arrays of those as arguments",
+                              role, owner.getNameAsString(), type.getAsString(policy(context))));
+  }
+  const TypeInfoChars layout = context.getTypeInfoInChars(type.getCanonicalType());
+  return {*dtype, static_cast<std::uint32_t>(layout.Width.getQuantity()),
+          static_cast<std::uint16_t>(layout.Align.getQuantity())};
+}
+
+// The element type and rank of an ndarray that may still depend on template parameters.
+std::optional<std::pair<QualType, std::optional<int>>> as_ndarray(const ASTContext& context,
+                                                                  QualType type) {
+  if (!type->isDependentType()) {
+    return is_ndarray(type)
+               ? std::optional(std::pair(element_of(type), std::optional(rank_of(type))))
+               : std::nullopt;
+  }
+  const auto* pending = dyn_cast<TemplateSpecializationType>(type.getCanonicalType());
+  const TemplateDecl* name = pending ? pending->getTemplateName().getAsTemplateDecl() : nullptr;
+  if (name == nullptr || name->getName() != "ndarray" || !is_ours(*name)) return std::nullopt;
+  const TemplateArgument& rank = pending->template_arguments()[1];
+  std::optional<int> known;
+  if (rank.getKind() == TemplateArgument::Integral) {
+    known = rank.getAsIntegral().getExtValue();
+  } else if (!rank.isDependent()) {
+    known = rank.getAsExpr()->EvaluateKnownConstInt(context).getExtValue();
+  }
+  return std::pair(pending->template_arguments()[0].getAsType(), known);
+}
+
+Formal read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType declared) {
+  const ASTContext& context = parameter.getASTContext();
+  Formal formal;
+  formal.name = parameter.getName().empty()
+                    ? fmt::format("arg{}", parameter.getFunctionScopeIndex())
+                    : parameter.getNameAsString();
+  formal.type = declared.getAsString(policy(context));
+  formal.has_default = parameter.hasDefaultArg();
+  if (parameter.isParameterPack()) refuse(parameter, "an entry cannot take a parameter pack");
+
+  QualType element = declared.getNonReferenceType();
+  if (const auto array = as_ndarray(context, element)) {
+    formal.kind = Kind::array;
+    std::tie(element, formal.rank) = *array;
+  } else if (element->isPointerType()) {
+    formal.kind = Kind::pointer;
+    element = element->getPointeeType();
+  } else if (declared->isLValueReferenceType() && !element.isConstQualified() &&
+             !element->isDependentType()) {
+    refuse(parameter, fmt::format("parameter '{}' is a reference, but the caller would never see "
+                                  "a write to it. Return the value, or use an ndarray",
+                                  formal.name));
+  }
+  element = element.getCanonicalType();
+  formal.read_only = formal.kind != Kind::value && element.isConstant(context);
+  Qualifiers ignored;
+  element = context.getUnqualifiedArrayType(element, ignored);
+  if (element->isDependentType()) {
+    if (const auto* open = dyn_cast<TemplateTypeParmType>(element)) {
+      formal.variable = static_cast<int>(open->getIndex());
+    }
+    return formal;
+  }
+  formal.spelling = TypeName::getFullyQualifiedName(element, context, policy(context), true);
+  if (formal.kind == Kind::pointer) element = context.getBaseElementType(element);
+  if (sema != nullptr) std::ignore = sema->isCompleteType(parameter.getLocation(), element);
+  formal.element =
+      element->isVoidType() ? ElementType{} : element_type(parameter, element, "parameter");
+  return formal;
+}
+
+Signature read_signature(Sema* sema, const FunctionDecl& function, ArrayRef<QualType> types) {
+  if (function.getNumParams() > limits::arguments) {
+    refuse(function, fmt::format("an entry may have at most {} parameters", limits::arguments));
+  }
+  Signature signature;
+  for (const ParmVarDecl* parameter : function.parameters()) {
+    const std::size_t k = signature.size();
+    signature.push_back(
+        read_parameter(sema, *parameter, k < types.size() ? types[k] : parameter->getType()));
+  }
+  // A plain T may be a whole array, unless it is some array's element type.
+  for (Formal& formal : signature) {
+    const auto is_element = [&](const Formal& other) {
+      return other.variable == formal.variable &&
+             (other.kind == Kind::array || other.kind == Kind::pointer);
+    };
+    if (formal.variable >= 0 && llvm::none_of(signature, is_element)) formal.kind = Kind::any;
+  }
+  return signature;
+}
+
+const CallExpr& probe_call(Sema& sema) {
+  ASTContext& context = sema.getASTContext();
+  const NamedDecl* probe =
+      context.getTranslationUnitDecl()->lookup(&context.Idents.get("jitrun_probe")).front();
+  const CallExpr* call = nullptr;
+  walk(probe->getAsFunction()->getBody(), [&](const Stmt& code) {
+    if (call == nullptr) call = dyn_cast<CallExpr>(&code);
+    return call == nullptr;
+  });
+  return *call;
+}
+
+void list_fields(const ASTContext& context, QualType type, const std::string& name,
+                 std::size_t offset, std::vector<Field>& fields) {
+  constexpr std::size_t most_fields = 4096;
+  if (const ConstantArrayType* array = context.getAsConstantArrayType(type)) {
+    const std::size_t step = context.getTypeSizeInChars(array->getElementType()).getQuantity();
+    for (std::size_t k = 0; k < array->getZExtSize() && fields.size() < most_fields; ++k) {
+      list_fields(context, array->getElementType(), fmt::format("{}[{}]", name, k),
+                  offset + (k * step), fields);
+    }
+    return;
+  }
+  const auto dtype = dtype_of(context, type);
+  if (dtype != DType::record) {
+    if (dtype) fields.push_back({name, *dtype, offset});
+    return;
+  }
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const ASTRecordLayout& layout = context.getASTRecordLayout(record);
+  for (const CXXBaseSpecifier& base : record->bases()) {
+    const auto shift = layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl());
+    list_fields(context, base.getType(), name, offset + shift.getQuantity(), fields);
+  }
+  for (const FieldDecl* field : record->fields()) {
+    if (field->isBitField()) continue;
+    const std::string own = is_ours(*field) ? "" : field->getNameAsString();
+    list_fields(context, field->getType(), name + (name.empty() || own.empty() ? "" : ".") + own,
+                offset + (layout.getFieldOffset(field->getFieldIndex()) / 8), fields);
+  }
+}
+
+std::string element_spelling(const Formal& formal) {
+  const std::string name = !formal.spelling.empty() ? formal.spelling
+                           : formal.element         ? std::string(cpp_name(formal.element->dtype))
+                                                    : "void";
+  return fmt::format("{}::jitrun::detail::NonDeduced<{}>", formal.read_only ? "const " : "", name);
+}
+
+std::string type_spelling(const Formal& formal) {
+  const std::string element = element_spelling(formal);
+  if (formal.kind == Kind::array)
+    return fmt::format("::ndarray<{}, {}>", element, formal.rank.value_or(1));
+  return formal.kind == Kind::pointer ? element + "*" : element;
+}
+
+}  // namespace
+
+std::string open_probe(const std::string& entry) {
+  return fmt::format("void jitrun_probe(auto... jitrun_any) {{ ::{}(jitrun_any...); }}", entry);
+}
+
+std::vector<Signature> read_overloads(Sema& sema, const Request& request) {
+  const Expr* callee = probe_call(sema).getCallee()->IgnoreParenImpCasts();
+  SmallVector<NamedDecl*> found;
+  TemplateArgumentListInfo given;
+  if (const auto* set = dyn_cast<OverloadExpr>(callee)) {
+    found.append(set->decls_begin(), set->decls_end());
+    set->copyTemplateArgumentsInto(given);
+  } else if (const auto* single = dyn_cast<DeclRefExpr>(callee)) {
+    found.push_back(const_cast<ValueDecl*>(single->getDecl()));
+  }
+
+  std::vector<Signature> overloads;
+  for (NamedDecl* candidate : found) {
+    const FunctionDecl* function = candidate->getUnderlyingDecl()->getAsFunction();
+    if (function == nullptr || function->getDefinition() == nullptr) continue;
+    function = function->getDefinition();
+    if (is_ours(*function)) continue;
+    SmallVector<QualType> types;
+    if (given.size() != 0) {
+      FunctionTemplateDecl* pattern = function->getDescribedFunctionTemplate();
+      if (pattern == nullptr) continue;
+      const LocalInstantiationScope scope(sema);
+      SmallVector<DeducedTemplateArgument> deduced;
+      sema::TemplateDeductionInfo info(function->getLocation());
+      const Sema::SFINAETrap trap(sema, info);
+      if (sema.SubstituteExplicitTemplateArguments(pattern, given, deduced, types, nullptr, info) !=
+          TemplateDeductionResult::Success) {
+        continue;
+      }
+    }
+    overloads.push_back(read_signature(&sema, *function, types));
+  }
+  if (overloads.empty()) {
+    reject(request, given.size() != 0 ? "the entry's template arguments do not suit this"
+                                      : "the entry is not a function with a body");
+  }
+  return overloads;
+}
+
+std::string bound_probe(const std::string& entry, const Signature& arguments) {
+  std::vector<std::string> parameters, names;
+  for (const Formal& formal : arguments) {
+    if (formal.spelling.empty() && formal.element && formal.element->dtype == DType::record) {
+      raise<ArgumentError>(
+          "{0}: argument '{1}' is a struct, whose name the compiler cannot deduce from its size. "
+          "Name the instantiation, as in entry=\"{0}<YourStruct>\".",
+          entry, formal.name);
+    }
+    names.push_back(fmt::format("jitrun_{}", names.size()));
+    parameters.push_back(type_spelling(formal) + " " + names.back());
+  }
+  return fmt::format("void jitrun_probe({}) {{ ::{}({}); }}", join(parameters), entry, join(names));
+}
+
+const FunctionDecl& read_callee(Sema& sema, const Request& request) {
+  const FunctionDecl* callee = Call(probe_call(sema)).callee;
+  if (callee == nullptr || !callee->hasBody() || is_ours(*callee)) {
+    reject(request,
+           "for these arguments, the entry's name means a function with no body "
+           "in this source");
+  }
+  return *callee;
+}
+
+EntryPoint read_entry_point(const FunctionDecl& function, const std::string& entry,
+                            std::size_t argument_count) {
+  EntryPoint point;
+  point.name = entry;
+  point.signature = read_signature(nullptr, function, {});
+  point.signature.resize(argument_count);
+  const QualType result = function.getReturnType().getNonReferenceType();
+  if (!result->isVoidType()) point.result = element_type(function, result, "the result of");
+  if (result->isRecordType() && point.result.dtype == DType::record) {
+    list_fields(function.getASTContext(), result, "", 0, point.result_fields);
+  }
+  return point;
+}
+
+std::string entry_thunk(const EntryPoint& entry, const std::vector<bool>& alone) {
+  std::string pointers, addresses, locals;
+  std::vector<std::string> names;
+  for (std::size_t k = 0; k < entry.signature.size(); ++k) {
+    const Formal& formal = entry.signature[k];
+    const std::string element = element_spelling(formal);
+    std::string value = fmt::format("jitrun_data{}", k);
+    if (formal.kind == Kind::value) {
+      value = fmt::format("::jitrun::detail::read_value<{}>(jitrun_slots[{}])", element, k);
+    } else {
+      pointers += fmt::format(", {}* {} {}", element, alone[k] ? "__restrict" : "", value);
+      addresses += fmt::format(", ({}*)jitrun_slots[{}].data", element, k);
+    }
+    if (formal.kind == Kind::array) {
+      value = fmt::format("::jitrun::detail::Arrays::make<{}, {}>(jitrun_slots[{}], {})", element,
+                          formal.rank.value_or(1), k, value);
+    }
+    names.push_back(fmt::format("jitrun_{}", k));
+    locals += fmt::format("  auto {} = {};\n", names.back(), value);
+  }
+  std::string call = fmt::format("::{}({})", entry.name, join(names));
+  if (entry.result.size != 0)
+    call = fmt::format("::jitrun::detail::write_result(jitrun_out, {})", call);
+  return fmt::format(R"(
+const ::jitrun::abi::Services* jitrun_services;
+static void jitrun_call(const ::jitrun::abi::Slot* jitrun_slots, void* jitrun_out{}) {{
+{}  [[clang::always_inline]] {};
+}}
+extern "C" void jitrun_entry(const ::jitrun::abi::Slot* jitrun_slots, void* jitrun_out) {{
+  jitrun_call(jitrun_slots, jitrun_out{});
+}}
+)",
+                     pointers, locals, call, addresses);
+}
+
+}  // namespace jitrun::frontend

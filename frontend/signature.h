@@ -1,0 +1,32 @@
+// An entry's parameters and result, as Clang sees them.
+//
+// Clang is asked through a probe: a generated function that calls the entry. That leaves name
+// look-up, deduction and overload resolution to the language.
+#pragma once
+
+#include "runtime/compiler.h"
+
+namespace clang {
+class FunctionDecl;
+class Sema;
+}  // namespace clang
+
+namespace jitrun::frontend {
+
+/// A call with arguments of any types.
+std::string open_probe(const std::string& entry);
+/// The overloads that such a call might mean.
+std::vector<Signature> read_overloads(clang::Sema& sema, const Request& request);
+
+/// A call with arguments of these types. Throws ArgumentError for a struct of no known name.
+std::string bound_probe(const std::string& entry, const Signature& arguments);
+/// The function that such a call means.
+const clang::FunctionDecl& read_callee(clang::Sema& sema, const Request& request);
+EntryPoint read_entry_point(const clang::FunctionDecl& function, const std::string& entry,
+                            std::size_t argument_count);
+
+/// The exported function that unpacks abi::Slots and calls the entry. The arrays that `alone`
+/// marks are promised to share memory with nothing.
+std::string entry_thunk(const EntryPoint& entry, const std::vector<bool>& alone);
+
+}  // namespace jitrun::frontend
