@@ -1,0 +1,10 @@
+// Compiles jit functions for the cpu and parallel targets.
+#pragma once
+
+#include "runtime/compiler.h"
+
+namespace jitrun::cpu {
+
+const Compiler& compiler();
+
+}  // namespace jitrun::cpu

@@ -1,0 +1,83 @@
+#include "targets/cpu/run/cpu_backend.h"
+
+#include "runtime/access.h"
+#include "runtime/support/log.h"
+#include "runtime/support/text.h"
+#include "targets/cpu/run/loop_runner.h"
+#include "targets/native/run/processor.h"
+#include "targets/native/run/shared_object.h"
+#include "targets/native/run/thread_pool.h"
+
+namespace jitrun::cpu {
+namespace {
+
+constexpr abi::Services services{.fail = native::fail,
+                                 .overlap = native::compare,
+                                 .run_on_cpu = run_loop,
+                                 .run_on_gpu = nullptr,
+                                 .locate = nullptr};
+
+int thread_count(const Settings& settings) {
+  if (settings.target != Target::parallel) return 1;
+  if (settings.threads) return *settings.threads;
+  const auto asked = environment_count("JITRUN_NUM_THREADS");
+  if (asked > native::most_threads) {
+    raise<OptionError>("JITRUN_NUM_THREADS is {}, but the limit is {}.", *asked,
+                       native::most_threads);
+  }
+  return asked ? static_cast<int>(*asked) : native::usable_cores();
+}
+
+class CpuFunction final : public Callable {
+ public:
+  CpuFunction(const Artifact& artifact, int threads)
+      : code_(artifact.shared_object, services), threads_(threads) {
+    const std::stop_token never;
+    CpuCall call{{artifact.entries[0], {}, nullptr, never}, 1};
+    const native::CallScope scope(call);
+    code_.initialize();
+  }
+
+  void call(const Invocation& invocation, const CallOptions& options) const override {
+    CpuCall call{{invocation.entry, invocation.args, invocation.slots, options.stop}, threads_};
+    call.check_stop();
+    const native::CallScope scope(call);
+    code_.call(invocation.slots, Access::storage(invocation.result));
+  }
+
+ private:
+  native::SharedObject code_;
+  int threads_;
+};
+
+class CpuBackend final : public Backend {
+ public:
+  const char* device_name(const Settings&) const override {
+    return native::processor_name().c_str();
+  }
+
+  Machine machine(const Settings&) const override {
+    return {.identity = native::processor_identity(), .gpu_arch = {}, .nvrtc_path = {}};
+  }
+
+  std::unique_ptr<Callable> load_function(const Artifact& artifact, const Settings& settings,
+                                          const Log& log) const override {
+    const int threads = thread_count(settings);
+    log.write(LogLevel::info, "{} runs on {} thread{}", artifact.entries[0].name, threads,
+              threads == 1 ? "" : "s");
+    return std::make_unique<CpuFunction>(artifact, threads);
+  }
+
+  std::unique_ptr<Launchable> load_kernels(const Artifact&, const Settings&) const override {
+    throw TargetError("__global__ kernels run on target \"cuda\" only.");
+  }
+};
+
+}  // namespace
+
+const Backend& backend() {
+  static const CpuBackend& instance = *new CpuBackend;
+  return instance;
+}
+
+}  // namespace jitrun::cpu

@@ -1,0 +1,10 @@
+// Runs jit functions on the cpu and parallel targets.
+#pragma once
+
+#include "runtime/backend.h"
+
+namespace jitrun::cpu {
+
+const Backend& backend();
+
+}  // namespace jitrun::cpu

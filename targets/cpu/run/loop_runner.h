@@ -1,0 +1,15 @@
+// Runs one parallel loop on the CPU, in pieces.
+#pragma once
+
+#include "targets/native/run/call_scope.h"
+
+namespace jitrun::cpu {
+
+struct CpuCall : native::CallState {
+  int threads;
+};
+
+/// abi::Services::run_on_cpu, for the CpuCall in scope.
+void run_loop(const abi::CpuLoop* loop);
+
+}  // namespace jitrun::cpu

@@ -1,0 +1,10 @@
+// Compiles jit functions and `__global__` kernels for the cuda target.
+#pragma once
+
+#include "runtime/compiler.h"
+
+namespace jitrun::cuda {
+
+const Compiler& compiler();
+
+}  // namespace jitrun::cuda

@@ -1,0 +1,124 @@
+#include "targets/cuda/compile/kernel_compiler.h"
+
+#include <llvm/Demangle/Demangle.h>
+#include <algorithm>
+
+#include "frontend/prelude.h"
+#include "runtime/arrays/types.h"
+#include "runtime/support/limits.h"
+#include "runtime/support/text.h"
+#include "targets/cuda/compile/nvrtc.h"
+#include "targets/cuda/compile/ptx.h"
+
+namespace jitrun::cuda {
+namespace {
+
+// One Facts<...> of the prelude's cuda_kernels.h.
+struct Facts {
+  Parameter::Kind kind;
+  bool read_only;
+  long count;
+  ElementType element;
+};
+
+std::vector<Facts> read_facts(const std::string& symbol) {
+  constexpr std::string_view marker = "Facts<";
+  const std::string text = llvm::demangle(symbol);
+  std::vector<Facts> all;
+  for (auto at = text.find(marker); at != std::string::npos; at = text.find(marker, at)) {
+    at += marker.size();
+    std::vector<long> n;
+    for (const auto field :
+         split(std::string_view(text).substr(at, text.find('>', at) - at), ',')) {
+      n.push_back(std::stol(std::string(field)));
+    }
+    all.push_back({static_cast<Parameter::Kind>(n.at(0)),
+                   n.at(1) != 0,
+                   n.at(2),
+                   {static_cast<DType>(n.at(3)), static_cast<std::uint32_t>(n.at(4)),
+                    static_cast<std::uint16_t>(n.at(5))}});
+  }
+  return all;
+}
+
+std::string address_of(const std::string& name) { return "&" + name; }
+std::string parameters_of(const std::string& kernel) {
+  return fmt::format("&jitrun::detail::ask<decltype(jitrun::detail::parameters_of(&{}))>", kernel);
+}
+std::string type_of(const std::string& variable) {
+  return fmt::format("&jitrun::detail::ask<jitrun::detail::variable_facts<decltype({})>>",
+                     variable);
+}
+
+// The types are NVRTC's. The scanner supplies names, where a macro has not hidden the list from it.
+Signature signature_of(const Signature& written, const std::vector<Facts>& facts) {
+  Signature signature;
+  for (const Facts& fact : facts) {
+    const std::size_t k = signature.size();
+    Formal& formal = signature.emplace_back();
+    const bool was_seen = written.size() == facts.size();
+    formal.name = was_seen ? written[k].name : fmt::format("arg{}", k);
+    formal.kind = fact.kind;
+    formal.element = fact.element;
+    formal.read_only = fact.read_only && fact.kind != Parameter::Kind::value;
+    if (fact.kind == Parameter::Kind::array) formal.rank = fact.count;
+    formal.type = was_seen ? written[k].type : describe(fact.element);
+    if (was_seen && !written[k].element && fact.element.size != 0)
+      formal.type += fmt::format(" (of {})", describe(fact.element));
+  }
+  return signature;
+}
+
+}  // namespace
+
+Artifact compile_kernel_set(const Request& request, const KernelSet& set, Inspection* inspection) {
+  NvrtcInput input{.for_kernels = true};
+  Signature named_types;  // A template argument may be a type that the source never mentions.
+  for (const KernelSet::Kernel& kernel : set.kernels) {
+    input.names.insert(input.names.end(), {address_of(kernel.name), parameters_of(kernel.name)});
+    for (const DType dtype : {DType::float16, DType::complex64, DType::complex128}) {
+      if (kernel.name.find(cpp_name(dtype)) != std::string::npos)
+        named_types.emplace_back().element = dtype;
+    }
+  }
+  for (const std::string& variable : set.variables) {
+    input.names.insert(input.names.end(), {address_of(variable), type_of(variable)});
+  }
+  input.text = "#include <jitrun/cuda_kernels.h>\n" +
+               frontend::header_preamble(request, named_types, true) +
+               frontend::macro_preamble(request.settings) + start_of_main(request) +
+               request.texts[0].text + "\n";
+  if (inspection != nullptr && inspection->listing == Listing::cuda) {
+    inspection->text = std::move(input.text);
+    return {};
+  }
+
+  NvrtcOutput output = run_nvrtc(request, input);
+  if (inspection != nullptr) inspection->text = output.ptx;
+  const Ptx ptx(output.ptx);
+  Artifact artifact;
+  for (const KernelSet::Kernel& kernel : set.kernels) {
+    EntryPoint& entry = artifact.entries.emplace_back();
+    entry.name = kernel.name;
+    entry.symbol = output.symbols[address_of(kernel.name)];
+    entry.signature =
+        signature_of(kernel.written, read_facts(output.symbols[parameters_of(kernel.name)]));
+    entry.can_fault = ptx.reaches(entry.symbol, abi::fault_symbol);
+    // Grid-wide barriers find their workspace through these registers.
+    entry.cooperative = ptx.reaches(entry.symbol, "%envreg1;");
+    if (std::ranges::count(ptx.kernels(), entry.symbol) == 0)
+      reject(request, fmt::format("'{}' is not a __global__ kernel", kernel.name));
+    if (entry.signature.size() > limits::arguments)
+      reject(request, fmt::format("a kernel may have at most {} parameters", limits::arguments));
+  }
+  for (const std::string& variable : set.variables) {
+    const Facts facts = read_facts(output.symbols[type_of(variable)]).at(0);
+    artifact.variables.push_back(
+        {{variable, facts.element, facts.count}, output.symbols[address_of(variable)]});
+  }
+  artifact.cubin = std::move(output.cubin);
+  artifact.warnings = std::move(output.warnings);
+  return artifact;
+}
+
+}  // namespace jitrun::cuda

@@ -1,0 +1,27 @@
+// What can be read off PTX text.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace jitrun::cuda {
+
+class Ptx {
+ public:
+  /// `text` must outlive this.
+  explicit Ptx(std::string_view text);
+
+  std::vector<std::string_view> kernels() const;
+  /// Whether `kernel`, or a function that it may call, holds `word`.
+  bool reaches(std::string_view kernel, std::string_view word) const;
+
+ private:
+  struct Routine {
+    std::string_view name;
+    std::string_view text;
+    bool is_kernel;
+  };
+  std::vector<Routine> routines_;
+};
+
+}  // namespace jitrun::cuda

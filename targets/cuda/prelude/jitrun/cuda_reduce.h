@@ -1,0 +1,83 @@
+// Combines the threads' private numbers on the GPU, in an order that depends on the grid alone.
+#pragma once
+
+#include <jitrun/cuda_job.h>
+
+namespace jitrun::detail {
+
+template <class T>
+JITRUN_INLINE abi::Cell to_cell(const T& value) {
+  abi::Cell cell{};
+  memcpy(&cell, &value, sizeof(T));
+  return cell;
+}
+
+template <class T>
+JITRUN_INLINE T from_cell(const abi::Cell& cell) {
+  T value;
+  memcpy(&value, &cell, sizeof(T));
+  return value;
+}
+
+// Lane 0 gets the result for the first `Lanes` lanes.
+template <int Lanes, class Op, class T>
+JITRUN_INLINE T reduce_warp(Op op, T value) {
+#pragma unroll
+  for (int distance = Lanes / 2; distance > 0; distance /= 2) {
+    abi::Cell cell = to_cell(value);
+#pragma unroll
+    for (int k = 0; k < (sizeof(T) + 3) / 4; ++k) {
+      cell.words[k] = __shfl_down_sync(~0U, cell.words[k], distance);
+    }
+    value = op.apply(value, from_cell<T>(cell));
+  }
+  return value;
+}
+
+// Thread 0 gets the result.
+template <class Op, class T>
+T reduce_block(Op op, T value) {
+  constexpr int warps = abi::gpu_block_size / 32;
+  __shared__ abi::Cell of_warp[warps];
+  value = reduce_warp<32>(op, value);
+  __syncthreads();
+  if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = to_cell(value);
+  __syncthreads();
+  return reduce_warp<warps>(op, from_cell<T>(of_warp[threadIdx.x % warps]));
+}
+
+/// Each block publishes its totals, and the last to do so combines them all.
+template <class Job>
+JITRUN_INLINE void reduce_grid(Job& job, const abi::GpuGrid& grid) {
+  abi::Cell* partials = grid.partials;
+  for_each_reduced(job, [&](auto op, auto&, auto& own) JITRUN_INLINE {
+    const auto total = reduce_block(op, own);
+    if (threadIdx.x == 0) partials[blockIdx.x] = to_cell(total);
+    partials += gridDim.x;
+  });
+
+  bool last = false;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    last = atomicInc(grid.finished_blocks, gridDim.x - 1) == gridDim.x - 1;  // Wraps to 0.
+    __threadfence();
+  }
+  if (__syncthreads_or(last) == 0) return;
+
+  partials = grid.partials;
+  abi::Cell* totals = grid.totals;
+  for_each_reduced(job, [&]<class T>(auto op, T&, T& own) JITRUN_INLINE {
+    // Operators that start from a value, not from an identity, may see one twice.
+    T total = op.start(own);
+    for (unsigned block = threadIdx.x; block < gridDim.x; block += abi::gpu_block_size) {
+      const uint4 words = __ldcg(reinterpret_cast<const uint4*>(partials + block));
+      total = op.apply(total, from_cell<T>({words.x, words.y, words.z, words.w}));
+    }
+    total = reduce_block(op, total);
+    if (threadIdx.x == 0) *totals = to_cell(total);
+    partials += gridDim.x;
+    ++totals;
+  });
+}
+
+}  // namespace jitrun::detail

@@ -1,0 +1,39 @@
+// Machine code loaded onto a GPU.
+#pragma once
+
+#include "targets/cuda/run/device.h"
+
+namespace jitrun::cuda {
+
+class Cubin {
+ public:
+  /// Throws TargetError, as for code of another architecture.
+  Cubin(Device& device, const Artifact& artifact);
+  Cubin(const Cubin&) = delete;
+  Cubin& operator=(const Cubin&) = delete;
+  /// Waits for the GPU, which may still be running the code.
+  ~Cubin();
+
+  // These need a Device::Scope.
+  KernelHandle kernel(const std::string& symbol) const;
+  void* variable(const std::string& symbol) const;
+
+  /// Code that can fault has one record of it, so calls of such code take turns.
+  bool can_fault() const { return fault_ != nullptr; }
+  std::unique_lock<std::mutex> take_turn() const {
+    return can_fault() ? std::unique_lock(turn_) : std::unique_lock<std::mutex>();
+  }
+  /// If the code can fault, waits for `stream`, and throws KernelError if it has.
+  void check_fault(std::string_view entry, StreamHandle stream) const;
+
+ private:
+  Device& device_;
+  ModuleHandle module_ = nullptr;
+  void* fault_ = nullptr;
+  mutable std::mutex turn_;
+};
+
+/// A copy of `name` that is never freed, for Device::note_launch.
+const char* lasting_name(const std::string& name);
+
+}  // namespace jitrun::cuda

@@ -1,0 +1,56 @@
+#include "targets/cuda/run/cuda_backend.h"
+
+#include "runtime/support/text.h"
+#include "targets/cuda/run/gpu_function.h"
+#include "targets/cuda/run/gpu_kernels.h"
+#include "targets/cuda/run/toolkit.h"
+#include "targets/native/run/processor.h"
+
+namespace jitrun::cuda {
+namespace {
+
+class CudaBackend final : public Backend {
+ public:
+  const char* device_name(const Settings& settings) const override {
+    return Device::get(settings.device).facts.name.c_str();
+  }
+
+  Machine machine(const Settings& settings) const override {
+    const bool for_own_gpu = settings.arch.empty();
+    const std::string arch = for_own_gpu
+                                 ? fmt::format("sm_{}", device_facts(settings.device).capability)
+                                 : settings.arch;
+    const Toolkit toolkit = find_toolkit();
+    // Within a major version a cubin loads on any driver, which PTX would not.
+    if (for_own_gpu && driver().version / 1000 < toolkit.major_version) {
+      raise<TargetError>(
+          "Target \"cuda\" cannot run here: NVRTC is of CUDA {0}, but the driver supports only "
+          "CUDA "
+          "{1}.{2}. Update the driver, or set CUDA_HOME to a CUDA {1} toolkit.",
+          toolkit.major_version, driver().version / 1000, driver().version % 1000 / 10);
+    }
+    return {
+        .identity = fmt::format("{} {} {}", arch, native::processor_identity(), toolkit.identity),
+        .gpu_arch = arch,
+        .nvrtc_path = toolkit.nvrtc};
+  }
+
+  std::unique_ptr<Callable> load_function(const Artifact& artifact, const Settings& settings,
+                                          const Log& log) const override {
+    return load_gpu_function(Device::get(settings.device), artifact, log);
+  }
+
+  std::unique_ptr<Launchable> load_kernels(const Artifact& artifact,
+                                           const Settings& settings) const override {
+    return load_gpu_kernels(Device::get(settings.device), artifact);
+  }
+};
+
+}  // namespace
+
+const Backend& backend() {
+  static const CudaBackend& instance = *new CudaBackend;
+  return instance;
+}
+
+}  // namespace jitrun::cuda

@@ -1,0 +1,10 @@
+// Runs jit functions and `__global__` kernels on the cuda target.
+#pragma once
+
+#include "runtime/backend.h"
+
+namespace jitrun::cuda {
+
+const Backend& backend();
+
+}  // namespace jitrun::cuda

@@ -1,0 +1,109 @@
+// One GPU: its primary context, which the host's own CUDA code shares, and its memory.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+#include "runtime/backend.h"
+#include "targets/cuda/run/driver.h"
+
+namespace jitrun::cuda {
+
+inline constexpr int most_devices = 256;
+
+struct DeviceFacts {
+  std::string name;
+  int capability = 0;  ///< 90 for sm_90.
+  int multiprocessors = 0;
+  int max_shared_bytes = 0;
+  std::array<int, 3> max_block{};
+  std::array<int, 3> max_grid{};
+};
+
+/// Makes no context. Throws TargetError if there is no such GPU.
+DeviceFacts device_facts(int ordinal);
+
+class Device final : public Gpu {
+ public:
+  /// Devices are made on first use and never destroyed. Throws TargetError.
+  static Device& get(int ordinal);
+
+  /// Makes the context current for its lifetime, and then restores the host's. Every driver call
+  /// is made within one. Throws TargetError once a fault has ruined the context.
+  class Scope {
+   public:
+    explicit Scope(const Device& device);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    const Driver& api_;
+    bool pushed_ = false;
+  };
+
+  /// Runs `release` in a Scope, unless the context is beyond use. For destructors.
+  void quietly(const std::function<void()>& release) const noexcept;
+
+  /// Throws KernelError for a kernel's fault, and TargetError for anything else.
+  void check(Status status, std::string_view action) const {
+    if (status != Status::success) [[unlikely]] {
+      fail(status, action);
+    }
+  }
+  /// Names the kernel that a later fault is blamed on. The text must never be freed.
+  void note_launch(const char* kernel) { last_launch_.store(kernel, std::memory_order_relaxed); }
+
+  /// Memory that the GPU is known to have finished with by the time that it is dropped.
+  std::shared_ptr<void> allocate_scratch(std::size_t bytes);
+
+  // These need a Scope.
+  void synchronize(StreamHandle stream) const {
+    check(api.cuStreamSynchronize(stream), "waiting for the GPU");
+  }
+  void enqueue_copy(void* to, const void* from, std::size_t bytes, StreamHandle stream) const {
+    check(api.cuMemcpyAsync(to, from, bytes, stream), "copying");
+  }
+
+  std::shared_ptr<void> allocate(std::size_t bytes) override;
+  std::shared_ptr<void> allocate_pinned(std::size_t bytes) override;
+  void zero(void* data, std::size_t bytes) override;
+  void copy(const View& source, const View& destination, const Stream* stream) override;
+  std::shared_ptr<void> create_stream() override;
+  void wait(const Stream& stream) override;
+  void wait_all() override;
+  std::shared_ptr<void> record_event(const Stream& stream) override;
+  void wait_event(void* event) override;
+  void order(const Stream& stream, void* after_event) override;
+  double milliseconds_between(void* start_event, void* end_event) override;
+
+  const Driver& api;
+  const int ordinal;
+  const DeviceFacts facts;
+
+ private:
+  explicit Device(int ordinal);
+  [[noreturn]] void fail(Status status, std::string_view action) const;
+  void* take_from_pool(std::size_t bytes);
+  void free_after_queued_work(void* memory);
+
+  Context context_ = nullptr;
+  PoolHandle pool_ = nullptr;
+  StreamHandle allocating_ = nullptr;
+  StreamHandle freeing_ = nullptr;
+  std::mutex fence_mutex_;
+  EventHandle fence_ = nullptr;
+  std::atomic<const char*> last_launch_ = "a kernel";
+  mutable std::atomic<const std::string*> ruin_ = nullptr;
+};
+
+/// What the driver knows of an address.
+struct PointerFacts {
+  MemoryType type = MemoryType::unknown;
+  int device = 0;
+  int is_managed = 0;
+};
+PointerFacts pointer_facts(const void* address);
+
+}  // namespace jitrun::cuda

@@ -1,0 +1,45 @@
+// Lets the host half of a cuda function read and write arrays that are on the GPU.
+//
+// Reads fetch a page and keep it until the next kernel. Writes collect, and exactly the bytes
+// written go across before the next kernel or fetch. All of it is in order on the call's stream.
+#pragma once
+
+#include "runtime/arrays/layout.h"
+#include "targets/cuda/run/device.h"
+
+namespace jitrun::cuda {
+
+/// Needs a Device::Scope throughout.
+class HostWindow {
+ public:
+  HostWindow(Device& device, const Invocation& invocation, StreamHandle stream)
+      : device_(device), invocation_(invocation), stream_(stream) {}
+
+  /// abi::Services::locate.
+  void* locate(void* address, std::size_t size, abi::Use use);
+  /// Queues the pending writes and forgets what was read: a kernel follows, or the call ends.
+  void release();
+
+ private:
+  struct Region {
+    ByteRange range;
+    std::unique_ptr<std::byte[]> storage{};  // Made on first use; untouched pages cost nothing.
+    std::byte* mirror = nullptr;
+    std::vector<bool> fetched{};
+    std::vector<ByteRange> written{};  // As offsets.
+    std::size_t compact_at = 0;
+  };
+
+  void find_regions();
+  void fetch(Region& region, std::size_t page);
+  static void note_write(Region& region, ByteRange bytes);
+  void flush(Region& region);
+
+  Device& device_;
+  const Invocation& invocation_;
+  StreamHandle stream_;
+  ByteRange hull_{0, UINTPTR_MAX};  // Around all regions, once they are found.
+  std::vector<Region> regions_;
+};
+
+}  // namespace jitrun::cuda

@@ -1,0 +1,159 @@
+#include "targets/native/compile/lowering.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "frontend/clang/session.h"
+#include "runtime/abi.h"
+#include "runtime/support/limits.h"
+#include "runtime/support/text.h"
+#include "targets/native/compile/services.h"
+
+namespace jitrun::native {
+namespace {
+
+using namespace llvm;
+
+void fail_if_zero(BinaryOperator& division) {
+  const DILocation* place = division.getDebugLoc();
+  if (place == nullptr || place->getFilename().starts_with(frontend::internal_folder)) return;
+  IRBuilder<> build(&division);
+  Value* divisor = division.getOperand(1);
+  Value* is_zero = division.isIntDivRem()
+                       ? build.CreateIsNull(divisor)
+                       : build.CreateFCmpOEQ(divisor, ConstantFP::getZero(divisor->getType()));
+  if (is_zero->getType()->isVectorTy()) is_zero = build.CreateOrReduce(is_zero);
+  build.SetInsertPoint(SplitBlockAndInsertIfThen(is_zero, division.getIterator(), true));
+  call_service(build, offsetof(abi::Services, fail), build.getVoidTy(),
+               {build.CreateGlobalString("division by zero"),
+                build.CreateGlobalString(place->getFilename()), build.getInt32(place->getLine())});
+}
+
+void remove_traps(BinaryOperator& division) {
+  const auto* constant = dyn_cast<ConstantInt>(division.getOperand(1));
+  if (constant != nullptr && !constant->isZero() && !constant->isMinusOne()) return;
+  IRBuilder<> build(&division);
+  Type* type = division.getType();
+  const Instruction::BinaryOps op = division.getOpcode();
+  const bool is_signed = op == Instruction::SDiv || op == Instruction::SRem;
+  Value* dividend = division.getOperand(0);
+  Value* divisor = division.getOperand(1);
+
+  // Dividing by 1 instead gives the right remainder, and a quotient that the divisor corrects.
+  Value* special = build.CreateIsNull(divisor);
+  if (is_signed)
+    special = build.CreateOr(special, build.CreateICmpEQ(divisor, Constant::getAllOnesValue(type)));
+  Value* result = build.CreateBinOp(
+      op, dividend, build.CreateSelect(special, ConstantInt::get(type, 1), divisor));
+  if (op == Instruction::SDiv || op == Instruction::UDiv) {
+    result = build.CreateSelect(special, build.CreateMul(dividend, divisor), result);
+  }
+  division.replaceAllUsesWith(result);
+  division.eraseFromParent();
+}
+
+FastMathFlags flags_for(const Settings& settings) {
+  const auto has = [&](const char* flag) { return is_contained(settings.fastmath, flag); };
+  FastMathFlags flags;
+  flags.setAllowContract(settings.fma);
+  flags.setApproxFunc(has("afn"));
+  flags.setAllowReciprocal(has("arcp"));
+  flags.setNoInfs(has("ninf"));
+  flags.setNoNaNs(has("nnan"));
+  flags.setNoSignedZeros(has("nsz"));
+  flags.setAllowReassoc(has("reassoc"));
+  return flags;
+}
+
+// Left to the loader, they would run before the services are set, and could not fail.
+void gather_initializers(llvm::Module& module) {
+  LLVMContext& context = module.getContext();
+  llvm::Function* gathered = llvm::Function::createWithDefaultAttr(
+      FunctionType::get(Type::getVoidTy(context), false), llvm::Function::ExternalLinkage, 0,
+      abi::initializer_symbol, &module);
+  IRBuilder<> build(BasicBlock::Create(context, "", gathered));
+  if (GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors")) {
+    for (const Use& item : list->getInitializer()->operands()) {
+      build.CreateCall(cast<llvm::Function>(cast<Constant>(item)->getOperand(1)));
+    }
+    list->eraseFromParent();
+  }
+  build.CreateRetVoid();
+}
+
+}  // namespace
+
+void define_division(llvm::Module& module, bool fail_on_zero) {
+  SmallVector<BinaryOperator*> divisions;
+  for (llvm::Function& function : module) {
+    for (Instruction& instruction : instructions(function)) {
+      if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv) {
+        divisions.push_back(cast<BinaryOperator>(&instruction));
+      }
+    }
+  }
+  for (BinaryOperator* division : divisions) {
+    if (fail_on_zero) fail_if_zero(*division);
+    if (division->isIntDivRem()) remove_traps(*division);
+  }
+  if (fail_on_zero) StripDebugInfo(module);
+}
+
+void relax_floating_point(llvm::Module& module, const Settings& settings) {
+  const FastMathFlags flags = flags_for(settings);
+  for (llvm::Function& function : module) {
+    for (Instruction& instruction : instructions(function)) {
+      const auto* call = dyn_cast<CallInst>(&instruction);
+      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      const bool computes = isa<BinaryOperator, UnaryOperator, FCmpInst>(instruction) ||
+                            (callee != nullptr && callee->isDeclaration());
+      if (computes && isa<FPMathOperator>(instruction)) instruction.setFastMathFlags(flags);
+    }
+  }
+}
+
+void forget_types_of_accesses(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (Instruction& instruction : instructions(function)) {
+      instruction.setMetadata(LLVMContext::MD_tbaa, nullptr);
+      instruction.setMetadata(LLVMContext::MD_tbaa_struct, nullptr);
+    }
+  }
+}
+
+void export_entry_points(llvm::Module& module) {
+  gather_initializers(module);
+  for (GlobalValue& symbol : module.global_values()) {
+    if (symbol.isDeclaration() || symbol.getName().starts_with("llvm.")) continue;
+    const bool exported = is_contained(
+        {abi::entry_symbol, abi::initializer_symbol, abi::services_symbol}, symbol.getName());
+    symbol.setVisibility(exported ? GlobalValue::ProtectedVisibility
+                                  : GlobalValue::DefaultVisibility);
+    symbol.setLinkage(exported ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
+    if (auto* object = dyn_cast<GlobalObject>(&symbol)) object->setComdat(nullptr);
+  }
+}
+
+std::optional<std::string> find_oversized_frame(const llvm::Module& module) {
+  for (const llvm::Function& function : module) {
+    std::uint64_t bytes = 0;
+    for (const Instruction& instruction : instructions(function)) {
+      const auto* local = dyn_cast<AllocaInst>(&instruction);
+      if (local == nullptr) continue;
+      bytes = SaturatingAdd<std::uint64_t>(
+          bytes, local->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero()));
+    }
+    if (bytes > limits::stack_frame_bytes) {
+      return fmt::format(
+          "local variables take {} bytes of stack, but the limit is {}. Pass a large array as an "
+          "argument",
+          bytes, limits::stack_frame_bytes);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace jitrun::native
