@@ -1,0 +1,28 @@
+# The C++ half of the benchmarks. bench/run starts these programs.
+
+add_library(jitrun_bench_harness OBJECT probes/harness.cpp)
+target_include_directories(jitrun_bench_harness PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(jitrun_bench_harness PUBLIC jitrun_fmt)
+
+add_executable(jitrun-bench
+  probes/allocations.cpp
+  probes/calls.cpp
+  probes/compiles.cpp
+  probes/main.cpp)
+target_link_libraries(jitrun-bench PRIVATE jitrun::jitrun jitrun_bench_harness ${CMAKE_DL_LIBS})
+
+add_executable(jitrun-bench-spawn probes/spawn.cpp)
+
+# A program of its own, because one that links the driver cannot even start without it.
+find_package(CUDAToolkit QUIET)
+if(TARGET CUDA::cuda_driver AND TARGET CUDA::nvrtc)
+  add_executable(jitrun-bench-cuda
+    probes/cuda/bare.cpp
+    probes/cuda/kernels.cpp
+    probes/cuda/loops.cpp
+    probes/cuda/main.cpp)
+  target_link_libraries(jitrun-bench-cuda PRIVATE jitrun::jitrun jitrun_bench_harness
+                        CUDA::cuda_driver CUDA::nvrtc)
+  # Toolkits differ in the name of this folder, and the program may be copied to another's machine.
+  set_target_properties(jitrun-bench-cuda PROPERTIES BUILD_RPATH ${CUDAToolkit_BIN_DIR}/../lib64)
+endif()

@@ -1,0 +1,1 @@
+"""jitrun's benchmarks. bench/run starts them."""

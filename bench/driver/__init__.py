@@ -1,0 +1,1 @@
+"""Runs the probes, and judges their samples against the goals."""

@@ -1,0 +1,71 @@
+"""Shows outcomes: as a table for people, and as JSON."""
+
+import json
+import textwrap
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from bench.driver.judge import Outcome, Reading
+from bench.driver.row import Measure, Row, Unit
+
+_COLUMNS = "{:<23} {:<27} {:<29} {:<13} {:<14} {}"
+
+
+def print_table(facts: dict[str, str], outcomes: Iterable[Outcome]) -> None:
+    """Prints each row as it arrives, so that a run cut short still shows something."""
+    for name, value in facts.items():
+        print(f"{name:<11} {value}")
+    print()
+    print(_COLUMNS.format("row", "ours", "peer", "ratio", "goal", "result"), flush=True)
+    for outcome in outcomes:
+        row = outcome.row
+        line = _COLUMNS.format(
+            row.name,
+            _reading(outcome.ours, row.unit),
+            _reading(outcome.peer, row.unit),
+            "-" if outcome.ratio is None else f"{_ratio_name(row)} {_number(outcome.ratio)}x",
+            _goal(row),
+            outcome.verdict,
+        )
+        if outcome.verdict == "FAILED":
+            line += "\n" + textwrap.indent(outcome.reason, "    ")
+        elif outcome.reason:
+            line += f": {outcome.reason}"
+        print(line, flush=True)
+
+
+def print_json(facts: dict[str, str], outcomes: Iterable[Outcome]) -> None:
+    rows = [
+        {
+            "name": outcome.row.name,
+            "unit": outcome.row.unit.name,
+            "ours": outcome.ours and asdict(outcome.ours),
+            "peer": outcome.peer and asdict(outcome.peer),
+            "ratio": outcome.ratio,
+            "goal": outcome.row.goal and _goal(outcome.row),
+            "result": outcome.verdict,
+            "reason": outcome.reason,
+        }
+        for outcome in outcomes
+    ]
+    print(json.dumps({"machine": facts, "rows": rows}))
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def _reading(reading: Reading | None, unit: Unit) -> str:
+    return f"{_number(reading.value)} {unit.name} {reading.label}" if reading else "-"
+
+
+def _ratio_name(row: Row) -> str:
+    return "speed" if row.shows_speed else "cost"
+
+
+def _goal(row: Row) -> str:
+    if row.goal is None:
+        return "-"
+    if row.goal.measure is Measure.VALUE:
+        return f"<= {row.goal.bound:g} {row.unit.name}"
+    return f"{_ratio_name(row)} {'>=' if row.shows_speed else '<='} {row.goal.bound:g}x"

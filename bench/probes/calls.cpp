@@ -1,0 +1,82 @@
+// Times calls of compiled code on the CPU.
+#include <dlfcn.h>
+#include <jitrun/jitrun.hpp>
+#include <stdexcept>
+#include <thread>
+
+#include "bench/probes/allocations.h"
+#include "bench/probes/increment.h"
+#include "bench/probes/probes.h"
+
+namespace bench {
+namespace {
+
+using Reference = void (*)(double*, std::int64_t);
+
+// The library stays open, because OpenMP's threads outlive its loops.
+Reference load_reference(const std::string& path, const std::string& target) {
+  void* library = ::dlopen(path.c_str(), RTLD_NOW);
+  void* symbol = library != nullptr ? ::dlsym(library, ("increment_" + target).c_str()) : nullptr;
+  if (symbol == nullptr) throw std::runtime_error(::dlerror());
+  return reinterpret_cast<Reference>(symbol);
+}
+
+}  // namespace
+
+Samples call_overhead(Arguments) {
+  constexpr int batch = 200'000;
+  std::vector<double> a(8);
+  const jitrun::Function touch = jitrun::jit("void touch(ndarray<double> a) { a[0] += 1; }");
+  // A count of zero below would prove nothing if the library bypassed our operator new.
+  require(allocations_during([&] { touch(a); }) > 0, "the first call's allocations are counted");
+
+  int calls = 1;
+  const auto time_batch = [&] {
+    calls += batch;
+    return seconds([&] { touch(a); }, batch);
+  };
+  Samples samples = interleave(15, {{"time", time_batch}});
+  samples["allocations"] = {static_cast<double>(allocations_during(time_batch)) / batch};
+  require(a[0] == calls, "every call ran");
+  return samples;
+}
+
+Samples small_loop(Arguments) {
+  constexpr int batch = 20'000;
+  std::vector<double> a(1000);
+  int calls = 0;
+  const auto on = [&](const char* target) -> Contender {
+    return {target, [&, increment = jitrun::jit(increment_source, {{"target", target}})] {
+              calls += batch;
+              return seconds([&] { increment(a); }, batch);
+            }};
+  };
+  Samples samples = interleave(15, {on("parallel"), on("cpu")});
+  require_incremented(a, calls);
+  return samples;
+}
+
+Samples large_loop(Arguments arguments) {
+  require(arguments.size() == 2, "the arguments are a target and the reference's library");
+  const jitrun::Function increment = jitrun::jit(increment_source, {{"target", arguments[0]}});
+  const Reference reference = load_reference(arguments[1], arguments[0]);
+
+  // Both sides work on the very same pages.
+  std::vector<double> a(10'000'000);
+  int calls = 0;
+  const auto time_batch = [&](auto loop) {
+    constexpr int batch = 10;
+    // Idle workers spin for a while. Let the other side's fall asleep, then wake our own.
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    loop();
+    calls += 1 + batch;
+    return seconds(loop, batch);
+  };
+  const auto ours = [&] { return time_batch([&] { increment(a); }); };
+  const auto theirs = [&] { return time_batch([&] { reference(a.data(), std::ssize(a)); }); };
+  Samples samples = interleave(15, {{"jitrun", ours}, {"c++", theirs}});
+  require_incremented(a, calls);
+  return samples;
+}
+
+}  // namespace bench
