@@ -1,0 +1,38 @@
+# Host programs that use jitrun. Each checks its own answer, so each is also a test.
+
+function(add_sample name source)
+  add_executable(sample-${name} ${source})
+  target_link_libraries(sample-${name} PRIVATE jitrun::jitrun ${ARGN})
+endfunction()
+
+function(add_sample_test name)
+  add_test(NAME sample-${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-fresh-cache ${ARGN})
+  set_tests_properties(sample-${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
+endfunction()
+
+add_sample(tutorial tutorial.cpp)
+add_sample_test(tutorial $<TARGET_FILE:sample-tutorial> 100000)
+
+find_package(CUDAToolkit QUIET)
+if(TARGET CUDA::cudart AND TARGET CUDA::cublas AND TARGET CUDA::cufft)
+  add_sample(libraries libraries.cpp CUDA::cudart CUDA::cublas CUDA::cufft)
+  # Toolkits differ in the name of this folder, and the program may be copied to another's machine.
+  set_target_properties(sample-libraries PROPERTIES BUILD_RPATH ${CUDAToolkit_BIN_DIR}/../lib64)
+  add_sample_test(libraries $<TARGET_FILE:sample-libraries>)
+endif()
+
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  add_sample(heat-mpi heat_mpi.cpp MPI::MPI_C)
+  # Read as C++, mpi.h would also declare the C++ bindings, which need a library of their own.
+  target_compile_definitions(sample-heat-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+
+  # Open MPI's flags for running in any container, over shared memory and loopback alone.
+  # Three ranks do not divide 50 rows evenly.
+  set(launcher ${MPIEXEC_EXECUTABLE} -n 3 --allow-run-as-root --oversubscribe --bind-to none
+               --mca pml ob1 --mca btl self,vader --mca btl_vader_single_copy_mechanism none
+               --mca oob_tcp_if_include lo)
+  foreach(target cpu parallel cuda)
+    add_sample_test(heat-mpi-${target} ${launcher} $<TARGET_FILE:sample-heat-mpi> ${target} 50 20)
+  endforeach()
+endif()
