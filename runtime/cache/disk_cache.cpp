@@ -27,6 +27,13 @@ bool is_private(const Descriptor& file) {
          (status.st_uid == ::geteuid() || status.st_uid == 0);
 }
 
+// Missing parents are private too: whoever can write one can swap the folders in it.
+bool make_private_folders(const fs::path& path) {
+  const auto make = [&] { return ::mkdir(path.c_str(), 0700) == 0 || errno == EEXIST; };
+  return make() || (errno == ENOENT && path.has_relative_path() &&
+                    make_private_folders(path.parent_path()) && make());
+}
+
 Descriptor open_in(const Descriptor& folder, const std::string& name, int flags) {
   return Descriptor(
       ::openat(folder.get(), name.c_str(), flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600));
@@ -138,9 +145,7 @@ Descriptor DiskCache::open_folder(bool create) const {
   const auto open = [&] { return Descriptor(::open(folder_.c_str(), O_DIRECTORY | O_CLOEXEC)); };
   Descriptor folder = open();
   if (!folder && create) {
-    std::error_code ignored;
-    fs::create_directories(folder_.parent_path(), ignored);
-    if (::mkdir(folder_.c_str(), 0700) == 0 || errno == EEXIST) folder = open();
+    if (make_private_folders(folder_)) folder = open();
     if (!folder) warn(fmt::format("cannot make {}: {}", folder_.string(), last_error()));
   }
   if (folder && !is_private(folder)) {
