@@ -84,7 +84,7 @@ std::optional<LaunchConfig> launch_of(const CommandLine& line) {
   if (!line.shared.empty()) config.shared = read_count(line.shared, "--shared");
   if (!line.threads.empty()) config.n = read_count(line.threads, "--n");
   if (!config.grid && !config.block && !config.shared && !config.n) return std::nullopt;
-  if (config.n ? config.grid.has_value() : !config.grid || !config.block) {
+  if (config.n ? static_cast<bool>(config.grid) : !config.grid || !config.block) {
     refuse("A launch takes both --grid and --block, or else --n.");
   }
   return config;

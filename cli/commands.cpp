@@ -134,7 +134,7 @@ void run(const CommandLine& line) {
   const Cache cache = timed(compile_ms, [&] { return function.compile(arguments.list); });
   for (const auto& [name, value] : arguments.variables) module.set(name, value);
   const Result result = timed(call_ms, [&] {
-    return (launch ? function.launch_with(*launch, arguments.list) : function.call(arguments.list))
+    return (launch ? function.launch(*launch, arguments.list) : function.call(arguments.list))
         .wait();
   });
   diverted.reset();

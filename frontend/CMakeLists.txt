@@ -10,6 +10,7 @@ add_custom_command(
 
 add_library(jitrun_frontend OBJECT
   clang/ast.cpp
+  clang/constant_divisors.cpp
   clang/file_system.cpp
   clang/host_cpu.cpp
   clang/messages.cpp

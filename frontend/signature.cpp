@@ -28,6 +28,16 @@ PrintingPolicy policy(const ASTContext& context) {
   return policy;
 }
 
+// "const float*", as the scanner and most users write it.
+std::string shown_type(const ASTContext& context, QualType type) {
+  type.removeLocalRestrict();
+  std::string text = type.getAsString(policy(context));
+  for (const char* spaced : {" *", " &"}) {
+    if (const std::size_t at = text.find(spaced); at != std::string::npos) text.erase(at, 1);
+  }
+  return text;
+}
+
 std::optional<DType> dtype_of(const ASTContext& context, QualType type) {
   if (const auto* enumeration = type->getAsEnumDecl()) type = enumeration->getIntegerType();
   if (type->isBooleanType()) return DType::bool_;
@@ -90,7 +100,7 @@ Formal read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType declare
   formal.name = parameter.getName().empty()
                     ? fmt::format("arg{}", parameter.getFunctionScopeIndex())
                     : parameter.getNameAsString();
-  formal.type = declared.getAsString(policy(context));
+  formal.type = shown_type(context, declared);
   formal.has_default = parameter.hasDefaultArg();
   if (parameter.isParameterPack()) refuse(parameter, "an entry cannot take a parameter pack");
 
@@ -192,7 +202,11 @@ std::string element_spelling(const Formal& formal) {
   const std::string name = !formal.spelling.empty() ? formal.spelling
                            : formal.element         ? std::string(cpp_name(formal.element->dtype))
                                                     : "void";
-  return fmt::format("{}::jitrun::detail::NonDeduced<{}>", formal.read_only ? "const " : "", name);
+  const char* qualifier = formal.read_only ? "const " : "";
+  // A declarator cannot simply follow float[4].
+  if (name.ends_with(']'))
+    return fmt::format("{}::jitrun::detail::NonDeduced<{}>", qualifier, name);
+  return qualifier + name;
 }
 
 std::string type_spelling(const Formal& formal) {

@@ -47,6 +47,7 @@ add_library(jitrun_runtime OBJECT
   source/prepare.cpp
   source/scan.cpp
   source/source.cpp
+  support/fork_guard.cpp
   support/log.cpp)
 target_include_directories(jitrun_runtime SYSTEM PRIVATE ${JITRUN_DLPACK_INCLUDE})
 target_link_libraries(jitrun_runtime PUBLIC jitrun_common PRIVATE nlohmann_json::nlohmann_json)

@@ -6,6 +6,8 @@ add_executable(jitrun-tests ${suites} support/main.cpp support/process.cpp suppo
 target_include_directories(jitrun-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(jitrun-tests PRIVATE jitrun jitrun_fmt doctest::doctest
                       nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+# A skip is an exception, which assertions must let through.
+target_compile_definitions(jitrun-tests PRIVATE DOCTEST_CONFIG_NO_TRY_CATCH_IN_ASSERTS)
 target_compile_options(jitrun-tests PRIVATE -O1)
 target_precompile_headers(jitrun-tests PRIVATE <jitrun/jitrun.hpp> <fmt/format.h> <algorithm>
                           <numeric> <thread>)

@@ -3,6 +3,7 @@
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -13,6 +14,7 @@
 #include <llvm/IR/Module.h>
 #include <mutex>
 
+#include "frontend/clang/constant_divisors.h"
 #include "frontend/clang/file_system.h"
 #include "frontend/clang/host_cpu.h"
 #include "frontend/clang/messages.h"
@@ -34,7 +36,8 @@ constexpr std::string_view fixed_flags =
     "-fvisibility=hidden -funwind-tables=2 -discard-value-names -disable-llvm-verifier "
     "-disable-pragma-debug-crash -ferror-limit 5 -ftemplate-backtrace-limit=6 "
     "-fno-caret-diagnostics "
-    "-Werror=return-type -Wno-unused-value -Wno-invalid-constexpr -Wno-pragma-once-outside-header";
+    "-Werror=return-type -Wno-division-by-zero -Wno-unused-value -Wno-invalid-constexpr "
+    "-Wno-pragma-once-outside-header";
 
 std::vector<std::string> arguments_for(const Dialect& dialect) {
   std::vector<std::string> arguments{"-triple", HostCpu::triple, "-target-cpu", host_cpu().name};
@@ -42,8 +45,9 @@ std::vector<std::string> arguments_for(const Dialect& dialect) {
     arguments.insert(arguments.end(), {"-target-feature", feature});
   }
   for (const std::string_view flag : split(fixed_flags, ' ')) arguments.emplace_back(flag);
-  arguments.insert(arguments.end(), {"-x", dialect.pairs_with_nvrtc ? "cuda" : "c++", "-I",
-                                     std::string(header_folder)});
+  arguments.insert(arguments.end(), {"-x", "c++", "-I", std::string(header_folder)});
+  // CUDA mode would number lambdas too, but it also changes overload resolution.
+  if (dialect.pairs_with_nvrtc) arguments.emplace_back("-fsycl-is-host");
   return arguments;
 }
 
@@ -191,6 +195,19 @@ class InspectAction : public clang::SyntaxOnlyAction {
   const std::function<void(clang::Sema&)>& inspect_;
 };
 
+class GenerateAction : public clang::EmitLLVMOnlyAction {
+ public:
+  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& instance,
+                                                        llvm::StringRef file) override {
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(make_divisor_hider(instance.getASTContext()));
+    consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+};
+
 class PreprocessAction : public clang::PreprocessorFrontendAction {
  public:
   std::string text;
@@ -236,7 +253,7 @@ std::string flatten(const TranslationUnit& unit) {
 
 std::unique_ptr<llvm::Module> generate_ir(const TranslationUnit& unit, llvm::LLVMContext& context,
                                           bool with_lines) {
-  Watched<clang::EmitLLVMOnlyAction> action(&context);
+  Watched<GenerateAction> action(&context);
   compile(unit, action, with_lines ? "-w -debug-info-kind=line-tables-only" : "-w");
   return action.takeModule();
 }

@@ -71,7 +71,12 @@ std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDec
                                    Mutations& mutations, bool for_gpu) {
   const ASTContext& context = function.getASTContext();
   const Stmt& body = *nest.back().body;
-  const SourceLocation start = nest.front().loop->getBeginLoc();
+  const auto precedes_body = [&](const ValueDecl& variable) {
+    const SourceLocation place = variable.getLocation();
+    return context.getSourceManager().isBeforeInTranslationUnit(place, body.getBeginLoc()) &&
+           llvm::none_of(
+               nest, [&](const CountedLoop& loop) { return loop.index->getLocation() == place; });
+  };
   std::vector<Capture> captures;
 
   const auto add = [&](const ValueDecl* variable, const Expr& use, QualType type) {
@@ -98,8 +103,7 @@ std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDec
         const ValueDecl* named = name->getDecl();
         const auto* variable = dyn_cast_or_null<VarDecl>(named->getPotentiallyDecomposedVarDecl());
         const bool is_outer =
-            variable != nullptr && variable->hasLocalStorage() &&
-            context.getSourceManager().isBeforeInTranslationUnit(named->getLocation(), start);
+            variable != nullptr && variable->hasLocalStorage() && precedes_body(*named);
         const bool needs_storage =
             text == &body ? name->isNonOdrUse() == NOUR_None
                           : is_outer && !variable->mightBeUsableInConstantExpressions(context) &&

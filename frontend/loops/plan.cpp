@@ -307,7 +307,7 @@ std::vector<Diagnostic> explain_no_parallel_loop(const LoopPlan& plan, const Dia
   Diagnostic& lead = messages[0];
   lead.severity = severity;
   lead.message = fmt::format(
-      "the function has no parallel loop, so {} on target \"{}\". {}",
+      "the function has no parallel loop, so on target \"{1}\" {0}. {2}",
       target == Target::cuda ? "nothing would run on the GPU" : "it uses one thread", name(target),
       plan.report.empty() ? "It has no loop at all"
                           : fmt::format("This loop is serial because {}. If its iterations are "

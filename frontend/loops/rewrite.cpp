@@ -97,12 +97,19 @@ class Rewriter {
 
   // Just past the body, and past the semicolon that Clang leaves out of a statement's range.
   std::size_t end_of(const CountedLoop& loop) {
-    const SourceLocation last = loop.body->getEndLoc();
+    SourceLocation last = loop.body->getEndLoc();
     if (isa<CompoundStmt, NullStmt, DeclStmt>(last_statement(loop.body))) {
       return offset(Lexer::getLocForEndOfToken(last, 0, sources_, context_.getLangOpts()));
     }
-    return offset(
-        Lexer::findLocationAfterToken(last, tok::semi, sources_, context_.getLangOpts(), false));
+    // An instantiated fold expression ends before its text does, so look on for the semicolon.
+    for (;;) {
+      const auto next = Lexer::findNextToken(last, sources_, context_.getLangOpts());
+      if (!next || (last.isMacroID() && next->isNot(tok::semi)) ||
+          next->isOneOf(tok::eof, tok::r_brace))
+        return offset({});
+      if (next->is(tok::semi)) return offset(next->getLocation()) + 1;
+      last = next->getLocation();
+    }
   }
 
   // The value that every instantiation gives, or else `fallback`.

@@ -48,7 +48,7 @@ Operation as_operation(const Expr& expression) {
   if (call->getNumArgs() == 2 && is_number(call->getArg(1)->getType())) {
     operation.operands.assign(call->arg_begin(), call->arg_end());
   } else if (const auto* list = dyn_cast<CXXStdInitializerListExpr>(bare(call->getArg(0)));
-             list != nullptr && call->getNumArgs() == 1) {
+             list != nullptr && (call->getNumArgs() == 1 || call->getArg(1)->isDefaultArgument())) {
     llvm::append_range(operation.operands, cast<InitListExpr>(bare(list->getSubExpr()))->inits());
   }
   operation.family = extremum(call->getDirectCallee());

@@ -7,6 +7,7 @@
 
 #include "runtime/cache/recently_used.h"
 #include "runtime/dispatch/call_key.h"
+#include "runtime/support/fork_guard.h"
 
 namespace jitrun {
 
@@ -25,6 +26,7 @@ class DispatchTable {
 
   Found find(const CallKey& key) {
     if (bounded_) {
+      const ForkGuard guard;
       const std::scoped_lock lock(mutex_);
       auto owner = recent_.find(as_text(key));
       return {owner.get(), std::move(owner)};

@@ -3,6 +3,7 @@
 #include "runtime/arrays/types.h"
 #include "runtime/dispatch/binding.h"
 #include "runtime/dispatch/function_impl.h"
+#include "runtime/support/fork_guard.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
@@ -15,13 +16,18 @@ Result Function::launch_with(const LaunchConfig& config, std::span<const Arg> ar
   return impl_->launch(config, args);
 }
 
-Cache Function::compile(std::span<const Arg> args) const { return impl_->compile(args).second; }
+Cache Function::compile(std::span<const Arg> args) const {
+  const ForkGuard guard;
+  return impl_->compile(args).second;
+}
 
 std::vector<Field> Function::result_fields(std::span<const Arg> args) const {
+  const ForkGuard guard;
   return impl_->compile(args).first.result_fields;
 }
 
 std::string Function::inspect(Listing listing, std::span<const Arg> args) const {
+  const ForkGuard guard;
   if (listing != Listing::loops && target() != Target::cuda) {
     raise<OptionError>("Only target \"cuda\" has CUDA source and PTX to show, and {} is on \"{}\".",
                        entry(), name(target()));
@@ -32,10 +38,17 @@ std::string Function::inspect(Listing listing, std::span<const Arg> args) const 
 const std::string& Function::entry() const noexcept { return impl_->self.entry.name; }
 Target Function::target() const noexcept { return impl_->self.settings.target; }
 bool Function::is_global() const noexcept { return impl_->self.entry.is_kernel; }
-std::string Function::device() const { return backend(target()).device_name(impl_->self.settings); }
-std::vector<std::string> Function::warnings() const { return impl_->warnings(); }
+std::string Function::device() const {
+  const ForkGuard guard;
+  return backend(target()).device_name(impl_->self.settings);
+}
+std::vector<std::string> Function::warnings() const {
+  const ForkGuard guard;
+  return impl_->warnings();
+}
 
 std::vector<std::vector<Parameter>> Function::signatures() const {
+  const ForkGuard guard;
   std::vector<std::vector<Parameter>> all;
   for (const Signature& overload : impl_->signatures()) {
     all.emplace_back(overload.begin(), overload.end());

@@ -79,6 +79,7 @@ class JitFunction final : public Access::FunctionImpl {
   }
 
   void describe() {
+    const ForkGuard guard;
     const std::scoped_lock lock(building_);
     if (described_) return;
     Interface found{builder().manifest(), {.layouts = true, .writable = {}, .specialized = {}}};
@@ -107,6 +108,7 @@ class JitFunction final : public Access::FunctionImpl {
   }
 
   DispatchTable<Form>::Found load(const CallKey& key, std::span<const Arg> args, Cache& from) {
+    const ForkGuard guard;
     const std::scoped_lock lock(building_);
     if (auto found = forms_.find(key); found.form != nullptr) return found;
     const Backend& target = backend(self.settings.target);

@@ -100,6 +100,7 @@ class KernelFunction final : public Access::FunctionImpl {
   }
 
   DispatchTable<Form>::Found load(const CallKey& key, std::span<const Arg> args, Cache& from) {
+    const ForkGuard guard;
     const std::scoped_lock lock(building_);
     if (auto found = forms_.find(key); found.form != nullptr) return found;
     const char* device = backend(self.settings.target).device_name(self.settings);

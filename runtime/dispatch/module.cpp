@@ -5,6 +5,7 @@
 #include "runtime/arrays/types.h"
 #include "runtime/dispatch/binding.h"
 #include "runtime/dispatch/module_impl.h"
+#include "runtime/support/fork_guard.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
@@ -79,15 +80,20 @@ Function Module::Impl::function(std::string_view name) {
   return functions_.emplace(name, same->second).first->second;
 }
 
-Function Module::function(std::string_view name) const { return impl_->function(name); }
+Function Module::function(std::string_view name) const {
+  const ForkGuard guard;
+  return impl_->function(name);
+}
 std::vector<std::string> Module::entries() const { return impl_->entries(); }
 
 std::vector<Variable> Module::variables() const {
+  const ForkGuard guard;
   const std::vector<DeviceVariable> found = impl_->library().variables();
   return {found.begin(), found.end()};
 }
 
 void Module::set(std::string_view name, const Arg& value) const {
+  const ForkGuard guard;
   impl_->library().with_variable(name, [&](const View& variable) {
     View data = Access::view(value);
     std::vector<std::byte> converted(variable.type().size);
@@ -103,6 +109,7 @@ void Module::set(std::string_view name, const Arg& value) const {
 }
 
 void Module::get(std::string_view name, const View& destination) const {
+  const ForkGuard guard;
   impl_->library().with_variable(name, [&](const View& variable) {
     copy_elements(matching_part(name, variable, destination), destination, nullptr);
   });

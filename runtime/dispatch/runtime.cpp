@@ -1,4 +1,5 @@
 #include "runtime/dispatch/module_impl.h"
+#include "runtime/support/fork_guard.h"
 #include "runtime/support/posix.h"
 #include "runtime/support/text.h"
 
@@ -11,11 +12,13 @@ Function Runtime::jit(std::string_view source, const Options& options) const {
 }
 
 Module Runtime::load(std::string_view source, const Options& options) const {
+  const ForkGuard guard;
   return Access::module(
       std::make_shared<Access::ModuleImpl>(impl_, "<source>", std::string(source), options));
 }
 
 Module Runtime::load_file(const std::filesystem::path& path, const Options& options) const {
+  const ForkGuard guard;
   auto text = read_regular_file(path);
   if (!text) raise<ArgumentError>("cannot read {}: {}", path.string(), last_error());
   return Access::module(
@@ -23,19 +26,25 @@ Module Runtime::load_file(const std::filesystem::path& path, const Options& opti
 }
 
 void Runtime::add_header(std::string_view name, std::string text) const {
+  const ForkGuard guard;
   impl_->add_header(Files::identity(name), std::move(text));
 }
 
 CacheInfo Runtime::cache_info() const { return impl_->store.info(); }
 std::vector<CacheEntry> Runtime::cache_entries() const { return impl_->store.disk().entries(); }
-void Runtime::clear_cache() const { impl_->store.clear(); }
+void Runtime::clear_cache() const {
+  const ForkGuard guard;
+  impl_->store.clear();
+}
 
 void Runtime::prune_cache(std::optional<std::int64_t> max_bytes) const {
+  const ForkGuard guard;
   const DiskCache& disk = impl_->store.disk();
   disk.prune(max_bytes.value_or(disk.max_bytes()));
 }
 
 const Runtime& default_runtime() {
+  const ForkGuard guard;
   static const Runtime& runtime = *new Runtime;  // Never destroyed: other statics may use it.
   return runtime;
 }

@@ -58,6 +58,9 @@ class Separator {
   Separator(const Scan& scan, const std::vector<Declaration>& outline, bool kernels)
       : scan_(scan), outline_(outline), kernels_(kernels), kept_(outline.size()) {
     for (const Declaration& declaration : outline) {
+      const bool borrows =
+          declaration.tokens[0] == "using" && !scan.macros.mentions(declaration.tokens, "=");
+      if (borrows) continue;
       for (const Token* name : declaration.names) declared_.insert(name->text);
       if (declaration.kind == Kind::type && !declaration.parent) types_.insert(declaration.name());
     }

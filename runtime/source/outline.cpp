@@ -217,7 +217,7 @@ class Outliner {
         next.parent = parent;
         length = std::max<std::size_t>(next.tokens.size(), 1);
         const Tokens members = next.kind == Declaration::Kind::type ? next.body : Tokens{};
-        declarations_.push_back(std::move(next));
+        if (!next.tokens.empty()) declarations_.push_back(std::move(next));
         if (!members.empty()) {
           read_scope(members.subspan(1), scope, declarations_.size() - 1, depth + 1);
         }

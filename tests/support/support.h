@@ -11,6 +11,11 @@
 
 namespace doctest {
 
+template <>
+struct StringMaker<const char*> {
+  static String convert(const char* text) { return text; }
+};
+
 template <class T>
 struct StringMaker<std::vector<T>> {
   static String convert(const std::vector<T>& values) {
@@ -64,7 +69,7 @@ class Kernel {
   }
   template <class... Args>
   Result launch(const LaunchConfig& config, Args&&... args) const {
-    return function.launch_with(config, ready({Arg(std::forward<Args>(args))...}));
+    return function.launch(config, ready({Arg(std::forward<Args>(args))...}));
   }
   template <class... Args>
   std::string inspect(Listing listing, Args&&... args) const {

@@ -10,11 +10,9 @@
 // A kernel is one translation unit, so `inline` can be left out. Users often write it as well.
 #define __forceinline__ __attribute__((always_inline))
 
-#ifndef __CUDA__  // There it is a keyword.
 // The macro also expands inside `__attribute__((__noinline__))`, which Clang then reads as an
 // unknown attribute with an argument. Declaring that argument makes it a warning, not an error.
 enum { __noinline__ };
 #define __noinline__ __attribute__((__noinline__))
-#endif
 
 #endif

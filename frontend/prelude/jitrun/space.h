@@ -20,9 +20,11 @@ struct Axis {
     return static_cast<Index>(first + static_cast<uint64_t>(k) * step());
   }
 
-  template <class F>
-  JITRUN_INLINE void at(int64_t k, F&& f) const {
-    f(index(k));
+  /// Calls f(the indices of iteration k, rest...). This is the GPU's way in, so it has no variadic
+  /// lambda: NVRTC expands an outer pack wrongly within one.
+  template <class F, class... Rest>
+  JITRUN_INLINE void at(int64_t k, F& f, Rest&&... rest) const {
+    f(index(k), rest...);
   }
   /// Steps the index itself, so that the optimiser sees an induction of the user's type.
   template <class F>
@@ -60,11 +62,11 @@ struct Nest {
   Inner inner;
   int64_t count;
 
-  template <class F>
-  JITRUN_INLINE void at(int64_t k, F&& f) const {
+  template <class F, class... Rest>
+  JITRUN_INLINE void at(int64_t k, F& f, Rest&&... rest) const {
     // A GPU divides 32-bit numbers several times faster.
     const int64_t row = count >> 32 == 0 ? uint32_t(k) / uint32_t(inner.count) : k / inner.count;
-    outer.at(row, [&](auto... i) JITRUN_INLINE { f(i..., inner.index(k - row * inner.count)); });
+    outer.at(row, f, inner.index(k - row * inner.count), rest...);
   }
   template <class F>
   JITRUN_INLINE void each(int64_t from, int64_t to, F&& f) const {

@@ -20,20 +20,29 @@ struct CallOptions {
 };
 
 /// The extent of a grid or a block: `256` or `{16, 16}`.
-struct Dim3 {
-  std::int64_t x, y, z;
-
+class Dim3 {
+ public:
+  /// Not given.
+  Dim3() = default;
   template <std::integral X, std::integral Y = int, std::integral Z = int>
   Dim3(X x, Y y = 1, Z z = 1)
       : x(static_cast<std::int64_t>(x)),
         y(static_cast<std::int64_t>(y)),
-        z(static_cast<std::int64_t>(z)) {}
+        z(static_cast<std::int64_t>(z)),
+        given_(true) {}
+
+  explicit operator bool() const noexcept { return given_; }
+
+  std::int64_t x = 1, y = 1, z = 1;
+
+ private:
+  bool given_ = false;
 };
 
 /// Give `grid` and `block`, or `n`.
 struct LaunchConfig {
-  std::optional<Dim3> grid{};
-  std::optional<Dim3> block{};
+  Dim3 grid{};
+  Dim3 block{};
   std::optional<std::int64_t> shared{};  ///< Bytes of `extern __shared__` memory.
   Stream stream{};
   /// At least this many threads, in one dimension. Without `block`, occupancy chooses its size.
@@ -72,6 +81,9 @@ class JITRUN_API Function {
     return call(std::array<Arg, sizeof...(Args)>{Arg(std::forward<Args>(args))...});
   }
   Result call(std::span<const Arg> args, const CallOptions& options = {}) const;
+  Result call(std::initializer_list<Arg> args, const CallOptions& options = {}) const {
+    return call(std::span(args), options);
+  }
 
   /// Runs a `__global__` kernel.
   template <class... Args>
@@ -80,11 +92,15 @@ class JITRUN_API Function {
     const std::array<Arg, sizeof...(Args)> list{Arg(std::forward<Args>(args))...};
     return launch_with(config, list);
   }
-  Result launch_with(const LaunchConfig& config, std::span<const Arg> args) const;
+  /// The same, for an argument list made at run time.
+  Result launch(const LaunchConfig& config, const std::vector<Arg>& args) const {
+    return launch_with(config, args);
+  }
 
   /// Compiles for these arguments' types now, and runs nothing. With the `arch` option, this
   /// and inspect() need no GPU.
   Cache compile(std::span<const Arg> args) const;
+  Cache compile(std::initializer_list<Arg> args) const { return compile(std::span(args)); }
   std::string inspect(Listing listing, std::span<const Arg> args) const;
 
   const std::string& entry() const noexcept;
@@ -104,6 +120,7 @@ class JITRUN_API Function {
   friend struct Access;
   class Impl;
   explicit Function(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
+  Result launch_with(const LaunchConfig& config, std::span<const Arg> args) const;
 
   std::shared_ptr<Impl> impl_;
 };

@@ -42,8 +42,16 @@ std::vector<Facts> read_facts(const std::string& symbol) {
 }
 
 std::string address_of(const std::string& name) { return "&" + name; }
-std::string parameters_of(const std::string& kernel) {
-  return fmt::format("&jitrun::detail::ask<decltype(jitrun::detail::parameters_of(&{}))>", kernel);
+
+// A kernel may share its name with another function, such as CUDA's own `max` or `norm`.
+std::string address_of_overload(const KernelSet::Kernel& kernel) {
+  std::vector<std::string_view> types;
+  for (const Formal& formal : kernel.written) types.push_back(formal.type);
+  return fmt::format("static_cast<void (*)({})>(&{})", join(types), kernel.name);
+}
+
+std::string parameters_of(const std::string& address) {
+  return fmt::format("&jitrun::detail::ask<decltype(jitrun::detail::parameters_of({}))>", address);
 }
 std::string type_of(const std::string& variable) {
   return fmt::format("&jitrun::detail::ask<jitrun::detail::variable_facts<decltype({})>>",
@@ -69,13 +77,38 @@ Signature signature_of(const Signature& written, const std::vector<Facts>& facts
   return signature;
 }
 
+// A plain address comes first, because the scanner's reading of types may not hold at file scope.
+NvrtcOutput compile_resolving_overloads(const Request& request, const NvrtcInput& common,
+                                        const KernelSet& set, std::vector<std::string>& addresses) {
+  for (;;) {
+    NvrtcInput input = common;
+    for (const std::string& address : addresses)
+      input.names.insert(input.names.end(), {address, parameters_of(address)});
+    try {
+      return run_nvrtc(request, input);
+    } catch (const Rejection& rejection) {
+      const std::vector<std::string> tried = addresses;
+      for (std::size_t k = 0; k < addresses.size(); ++k) {
+        const std::string blame = fmt::format("overloaded function \"{}\"", set.kernels[k].name);
+        const auto blames = [&](const Diagnostic& d) {
+          return d.message.find(blame) != std::string::npos;
+        };
+        if (std::ranges::any_of(rejection.diagnostics, blames))
+          addresses[k] = address_of_overload(set.kernels[k]);
+      }
+      if (addresses == tried) throw;
+    }
+  }
+}
+
 }  // namespace
 
 Artifact compile_kernel_set(const Request& request, const KernelSet& set, Inspection* inspection) {
   NvrtcInput input{.for_kernels = true};
+  std::vector<std::string> addresses;
   Signature named_types;  // A template argument may be a type that the source never mentions.
   for (const KernelSet::Kernel& kernel : set.kernels) {
-    input.names.insert(input.names.end(), {address_of(kernel.name), parameters_of(kernel.name)});
+    addresses.push_back(address_of(kernel.name));
     for (const DType dtype : {DType::float16, DType::complex64, DType::complex128}) {
       if (kernel.name.find(cpp_name(dtype)) != std::string::npos)
         named_types.emplace_back().element = dtype;
@@ -93,16 +126,17 @@ Artifact compile_kernel_set(const Request& request, const KernelSet& set, Inspec
     return {};
   }
 
-  NvrtcOutput output = run_nvrtc(request, input);
+  NvrtcOutput output = compile_resolving_overloads(request, input, set, addresses);
   if (inspection != nullptr) inspection->text = output.ptx;
   const Ptx ptx(output.ptx);
   Artifact artifact;
   for (const KernelSet::Kernel& kernel : set.kernels) {
+    const std::string& address = addresses[artifact.entries.size()];
     EntryPoint& entry = artifact.entries.emplace_back();
     entry.name = kernel.name;
-    entry.symbol = output.symbols[address_of(kernel.name)];
+    entry.symbol = output.symbols[address];
     entry.signature =
-        signature_of(kernel.written, read_facts(output.symbols[parameters_of(kernel.name)]));
+        signature_of(kernel.written, read_facts(output.symbols[parameters_of(address)]));
     entry.can_fault = ptx.reaches(entry.symbol, abi::fault_symbol);
     // Grid-wide barriers find their workspace through these registers.
     entry.cooperative = ptx.reaches(entry.symbol, "%envreg1;");

@@ -39,7 +39,7 @@ class Kernel {
   /// Throws ArgumentError, with the limit and the request.
   Geometry plan(const LaunchConfig& config) const {
     const bool by_count = config.n.has_value();
-    if (by_count ? config.grid.has_value() : !config.grid || !config.block) {
+    if (by_count ? static_cast<bool>(config.grid) : !config.grid || !config.block) {
       refuse("give a launch both grid and block, or else n");
     }
     const std::int64_t shared = config.shared.value_or(0);
@@ -53,7 +53,7 @@ class Kernel {
     if (count < 0) refuse("n cannot be {}", count);
     Geometry geometry{.grid = {1, 1, 1}, .block = {1, 1, 1}, .shared = shared};
     if (config.block) {
-      geometry.block = extents(*config.block);
+      geometry.block = extents(config.block);
     } else {
       const std::int64_t best = shared == 0 ? usual_block_ : best_block(shared);
       geometry.block[0] =
@@ -68,7 +68,7 @@ class Kernel {
           threads, max_threads_, attribute(KernelAttribute::registers));
     }
     if (config.grid) {
-      geometry.grid = extents(*config.grid);
+      geometry.grid = extents(config.grid);
     } else {
       if (threads != geometry.block[0]) refuse("with n, the block has one dimension");
       geometry.grid[0] = (count / threads) + static_cast<int>(count % threads != 0);

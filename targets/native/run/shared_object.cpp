@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <atomic>
 
+#include "runtime/support/fork_guard.h"
 #include "runtime/support/posix.h"
 #include "runtime/support/text.h"
 
@@ -21,12 +22,17 @@ std::string unique_path(const Descriptor& file) {
   return path + std::to_string(file.get());
 }
 
+int unload(void* handle) {
+  const ForkGuard guard;
+  return ::dlclose(handle);
+}
+
 }  // namespace
 
 SharedObject::SharedObject(std::string_view bytes, const abi::Services& services)
     : handle_(
           ::dlopen(unique_path(memory_file("jitrun-kernel", bytes)).c_str(), RTLD_NOW | RTLD_LOCAL),
-          ::dlclose) {
+          unload) {
   const auto find = [&](const char* symbol) {
     void* address = handle_ ? ::dlsym(handle_.get(), symbol) : nullptr;
     if (address == nullptr) {

@@ -17,7 +17,7 @@ bool starts_packet(const Axis<Index, Step>& space, long size) {
 }
 
 template <int Id, int Cost, bool Streams, class Space, class Body, class... B>
-void parallel_for(const Space& space, bool in_order, Body body, const B&... binding) {
+void parallel_for(const Space& space, bool in_order, Body body, B... binding) {
   using Job = GpuJob<Streams, Space, Body, B...>;
   Job job{space, body, pack(binding...)};
   abi::GpuGrid grid;
@@ -37,13 +37,14 @@ void parallel_for(const Space& space, bool in_order, Body body, const B&... bind
     const bool aligned = ((reinterpret_cast<uintptr_t>(binding.data()) % 16 == 0) && ...);
     if (aligned && starts_packet(space, size)) loop.packet_size = size;
   }
-  for_each_reduced(job, [&](auto, auto&, auto&) { ++loop.reductions; });
+  for_each_reduced([&](auto, auto&, auto&) { ++loop.reductions; }, binding...);
 
   const abi::Cell* total = jitrun_services->run_on_gpu(&loop);
-  for_each_reduced(job, [&](auto op, auto& outer, auto& own) {
+  const auto merge = [&](auto op, auto& outer, auto& own) {
     memcpy(&own, total++, sizeof own);
     outer = op.apply(outer, own);
-  });
+  };
+  for_each_reduced(merge, binding...);
 }
 
 }  // namespace jitrun::detail

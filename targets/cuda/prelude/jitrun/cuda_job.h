@@ -26,18 +26,18 @@ struct GpuJob {
 };
 
 /// Calls f(operator, the outer number, the private number) for each number that is reduced.
-template <class Job, class F>
-JITRUN_INLINE void for_each_reduced(Job& job, F f) {
-  const auto visit = [&]<class B>(B& binding) JITRUN_INLINE {
-    if constexpr (B::reduces) {
+template <class F>
+JITRUN_INLINE void for_each_reduced(const F&) {}
+template <class F, class First, class... Rest>
+JITRUN_INLINE void for_each_reduced(const F& f, First& first, Rest&... rest) {
+  if constexpr (First::reduces) {
 #ifdef __CUDACC_RTC__
-      binding.zip(binding.value(), f);  // The outer variable is the host's.
+    first.zip(first.value(), f);  // The outer variable is the host's.
 #else
-      binding.zip(*binding.outer, f);
+    first.zip(*first.outer, f);
 #endif
-    }
-  };
-  job.bindings.unpack([&](auto&... binding) JITRUN_INLINE { (visit(binding), ...); });
+  }
+  for_each_reduced(f, rest...);
 }
 
 }  // namespace jitrun::detail

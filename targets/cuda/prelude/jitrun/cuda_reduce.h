@@ -47,14 +47,15 @@ T reduce_block(Op op, T value) {
 }
 
 /// Each block publishes its totals, and the last to do so combines them all.
-template <class Job>
-JITRUN_INLINE void reduce_grid(Job& job, const abi::GpuGrid& grid) {
+template <class... B>
+JITRUN_INLINE void reduce_grid(const abi::GpuGrid& grid, B&... binding) {
   abi::Cell* partials = grid.partials;
-  for_each_reduced(job, [&](auto op, auto&, auto& own) JITRUN_INLINE {
+  const auto publish = [&](auto op, auto&, auto& own) JITRUN_INLINE {
     const auto total = reduce_block(op, own);
     if (threadIdx.x == 0) partials[blockIdx.x] = to_cell(total);
     partials += gridDim.x;
-  });
+  };
+  for_each_reduced(publish, binding...);
 
   bool last = false;
   if (threadIdx.x == 0) {
@@ -66,7 +67,7 @@ JITRUN_INLINE void reduce_grid(Job& job, const abi::GpuGrid& grid) {
 
   partials = grid.partials;
   abi::Cell* totals = grid.totals;
-  for_each_reduced(job, [&]<class T>(auto op, T&, T& own) JITRUN_INLINE {
+  const auto combine = [&]<class T>(auto op, T&, T& own) JITRUN_INLINE {
     // Operators that start from a value, not from an identity, may see one twice.
     T total = op.start(own);
     for (unsigned block = threadIdx.x; block < gridDim.x; block += abi::gpu_block_size) {
@@ -77,7 +78,8 @@ JITRUN_INLINE void reduce_grid(Job& job, const abi::GpuGrid& grid) {
     if (threadIdx.x == 0) *totals = to_cell(total);
     partials += gridDim.x;
     ++totals;
-  });
+  };
+  for_each_reduced(combine, binding...);
 }
 
 }  // namespace jitrun::detail
