@@ -108,6 +108,7 @@ Formal read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType declare
   if (const auto array = as_ndarray(context, element)) {
     formal.kind = Kind::array;
     std::tie(element, formal.rank) = *array;
+    if (formal.rank > max_rank) refuse(parameter, fmt::format("an ndarray may have at most {} dimensions", max_rank));
   } else if (element->isPointerType()) {
     formal.kind = Kind::pointer;
     element = element->getPointeeType();

@@ -56,8 +56,13 @@ class InstantiationWatcher final : public clang::TemplateInstantiationCallback {
   void finalize(const clang::Sema&) override {}
   void atTemplateBegin(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {
     check_limits();
+    if (++steps_ > limits::instantiations) {
+      abandon(fmt::format("the source needs over {} template instantiations", limits::instantiations));
+    }
   }
   void atTemplateEnd(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {}
+
+  std::size_t steps_ = 0;
 };
 
 void watch_tokens(clang::Preprocessor& preprocessor) {

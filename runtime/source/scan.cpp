@@ -97,9 +97,19 @@ class Scan::Reader {
     group.settled |= holds.value_or(false);
   }
 
+  // What follows #include, through any plain macros.
+  std::string_view text_of(Tokens operand) const {
+    for (int steps = 0; operand.size() == 1 && steps < limits::nesting; ++steps) {
+      const Macro* macro = scan_.macros.find(operand[0].text);
+      if (macro == nullptr || !macro->certain || macro->body.empty()) break;
+      operand = macro->body;
+    }
+    return {operand[0].text.data(), operand.back().text.data() + operand.back().text.size()};
+  }
+
   void include(Tokens line) {
     const char* const end = line.back().text.data() + line.back().text.size();
-    const std::string_view operand(line[2].text.data(), end);
+    const std::string_view operand = text_of(line.subspan(2));
     const bool angled = operand.starts_with('<');
     if (operand.size() < 3 || (!angled && !operand.starts_with('"'))) return;
     Include include{line[0], operand.substr(1, operand.size() - 2), std::nullopt};

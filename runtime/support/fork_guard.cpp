@@ -20,7 +20,8 @@ void in_parent() {
 }
 
 void in_child() {
-  gate = open_gate;
+  ::pthread_rwlock_unlock(&gate);
+  gate = open_gate;  // Waiting threads left their marks, and are gone.
   if (depth != 0) ::pthread_rwlock_rdlock(&gate);
 }
 

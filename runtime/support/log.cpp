@@ -37,6 +37,7 @@ Log::Log(Callback callback) {
     logger_ = std::make_shared<spdlog::logger>("jitrun",
                                                std::make_shared<CallbackSink>(std::move(callback)));
     logger_->set_level(spdlog::level::trace);
+    logger_->set_error_handler([](const std::string&) {});  // The default one prints.
   } else if (const auto setting = environment("JITRUN_LOG")) {
     const std::string level = lowercase(*setting);
     if (!is_one_of(level, "trace debug info warn warning err error critical off")) {

@@ -2,3 +2,4 @@
 #pragma once
 
 #define JITRUN_API __attribute__((visibility("default")))
+#define JITRUN_HIDDEN __attribute__((visibility("hidden")))

@@ -118,7 +118,7 @@ class JITRUN_API Function {
 
  private:
   friend struct Access;
-  class Impl;
+  class JITRUN_HIDDEN Impl;
   explicit Function(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
   Result launch_with(const LaunchConfig& config, std::span<const Arg> args) const;
 

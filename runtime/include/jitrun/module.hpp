@@ -34,7 +34,7 @@ class JITRUN_API Module {
 
  private:
   friend struct Access;
-  class Impl;
+  class JITRUN_HIDDEN Impl;
   explicit Module(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
   std::shared_ptr<Impl> impl_;

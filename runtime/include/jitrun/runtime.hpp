@@ -46,7 +46,7 @@ class JITRUN_API Runtime {
 
  private:
   friend struct Access;
-  class Impl;
+  class JITRUN_HIDDEN Impl;
 
   std::shared_ptr<Impl> impl_;
 };

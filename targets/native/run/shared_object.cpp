@@ -44,7 +44,7 @@ SharedObject::SharedObject(std::string_view bytes, const abi::Services& services
   };
   entry_ = reinterpret_cast<abi::Entry>(find(abi::entry_symbol));
   initializer_ = reinterpret_cast<void (*)()>(find(abi::initializer_symbol));
-  *static_cast<const abi::Services**>(find(abi::services_symbol)) = &services;
+  std::atomic_ref(*static_cast<const abi::Services**>(find(abi::services_symbol))).store(&services, std::memory_order_relaxed);
 }
 
 }  // namespace jitrun::native
