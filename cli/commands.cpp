@@ -104,6 +104,12 @@ class Outputs {
   std::list<std::pair<std::size_t, OutputFile>> files_;
 };
 
+// For the commands that only compile.
+void check_unused_flags(const CommandLine& line, const Function& function) {
+  check_launch(function, launch_of(line));
+  if (!line.saves.empty()) fmt::print(stderr, "warning: nothing runs, so --save writes nothing\n");
+}
+
 bool is_template(const std::vector<Parameter>& parameters) {
   return std::ranges::any_of(parameters, [](const Parameter& p) {
     return !p.element || (p.kind == Parameter::Kind::array && !p.rank);
@@ -157,7 +163,7 @@ void check(const CommandLine& line) {
   std::vector<Checked> checked;
   for (const std::string& entry : is_specific ? std::vector<std::string>{""} : module.entries()) {
     auto& [function, cache] = checked.emplace_back(Checked{module.function(entry), std::nullopt});
-    check_launch(function, launch_of(line));
+    check_unused_flags(line, function);
     const auto compile = [&](const std::vector<std::vector<Parameter>>& overloads) {
       cache = function.compile(
           read_arguments(line, module, function.entry(), overloads, Missing::invent).list);
@@ -173,7 +179,7 @@ void check(const CommandLine& line) {
 void inspect(const CommandLine& line) {
   const Module module = load_source(line);
   const Function function = module.function();
-  check_launch(function, launch_of(line));
+  check_unused_flags(line, function);
   const Arguments arguments =
       read_arguments(line, module, function.entry(), function.signatures(), Missing::invent);
   const Listing listing = line.show == "loops"  ? Listing::loops

@@ -132,6 +132,8 @@ class ValueReader {
     std::string_view inner = text_;
     if (inner.starts_with('[') && inner.ends_with(']'))
       inner = trim(inner.substr(1, inner.size() - 2));
+    if (inner.starts_with('['))
+      complain("a list has one dimension; use a .npy file or a generator");
     const std::vector<std::string_view> items = split(inner, ',');
     Array array = Array::empty(dtype(), {items.size()});
     with_type(array.dtype(), [&]<class T>(T) {

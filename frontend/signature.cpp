@@ -108,7 +108,8 @@ Formal read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType declare
   if (const auto array = as_ndarray(context, element)) {
     formal.kind = Kind::array;
     std::tie(element, formal.rank) = *array;
-    if (formal.rank > max_rank) refuse(parameter, fmt::format("an ndarray may have at most {} dimensions", max_rank));
+    if (formal.rank > max_rank)
+      refuse(parameter, fmt::format("an ndarray may have at most {} dimensions", max_rank));
   } else if (element->isPointerType()) {
     formal.kind = Kind::pointer;
     element = element->getPointeeType();
@@ -193,7 +194,7 @@ void list_fields(const ASTContext& context, QualType type, const std::string& na
   }
   for (const FieldDecl* field : record->fields()) {
     if (field->isBitField()) continue;
-    const std::string own = is_ours(*field) ? "" : field->getNameAsString();
+    const std::string own = is_our_class(type, "array") ? "" : field->getNameAsString();
     list_fields(context, field->getType(), name + (name.empty() || own.empty() ? "" : ".") + own,
                 offset + (layout.getFieldOffset(field->getFieldIndex()) / 8), fields);
   }

@@ -92,7 +92,7 @@ struct Services {
 // The symbols that a compiled function exports.
 using Entry = void (*)(const Slot* arguments, void* result);
 inline constexpr char entry_symbol[] = "jitrun_entry";
-inline constexpr char initializer_symbol[] = "jitrun_initialize";
+inline constexpr char initializer_symbol[] = "jitrun_initialize";  // If any global needs it.
 inline constexpr char services_symbol[] = "jitrun_services";
 inline constexpr char fault_symbol[] = "jitrun_fault";
 

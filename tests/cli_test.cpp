@@ -114,6 +114,11 @@ TEST_CASE("scalars, results, options, macros and printf") {
         "hello\n");
 }
 
+TEST_CASE("a pair's numbers are named") {
+  const Project project("#include <utility>\nauto f() { return std::pair(1.5, 2); }");
+  CHECK(project.run({})["return"] == Json::parse(R"({"first": 1.5, "second": 2})"));
+}
+
 TEST_CASE(".npy files keep their type, byte order and layout") {
   const Project project("void f(auto a) {}");
   const auto loaded = [&](const std::string& bytes) {

@@ -262,6 +262,9 @@ TEST_CASE("errors point at the user's line, and say when host code is the cause"
         "<source>:3:", "<source>:2:6: note: this is host code");
     CHECK_HAS(error("#include <vector>\n__global__ void k() { std::vector<int> v; }"),
               "<source>:2:", "host header");
+    CHECK_HAS(
+        error("#include <vector>\nstruct P { std::vector<int> v; };\n__global__ void k(P) {}"),
+        "host header");
     CHECK_HAS(error("#include \"helper_cuda.h\"\n__global__ void k() {}"),
               "<source>:1:", "helper_cuda.h");
     CHECK_HAS(error("\n__global__ void k() { __shared__ float s[99999]; s[threadIdx.x] = 1; "

@@ -63,6 +63,8 @@ TEST_CASE("the ways to write a loop") {
        "* std::min(one, 2);",
        ""},
       {"for (auto i : prange(4)) a[i] = table[i];", "constexpr long table[] = {0, 1, 2, 3};"},
+      {"const long k = one; for (auto i : prange(4)) a[i] = i * k;",
+       "long count() { long s = 0; for (auto i : prange(1)) ++s; return s; } long one = count();"},
       {"auto [x, y] = P{1, 0}; for (auto i : prange(4)) a[i] = i * x + y;",
        "struct P { long x, y; };"},
       {"long k = 1; auto set = [=](long i) { a[i] = i * k; }; for (auto i : prange(4)) set(i);",
@@ -153,6 +155,18 @@ TEST_CASE("an update at a data-dependent index is a warning, and atomicAdd is th
     CHECK(after(target, "for (auto i : prange(1000000)) atomicAdd(&a[i % 2], 1);", 2) ==
           std::vector<long>{500000, 500000});
   });
+}
+
+TEST_CASE("a prange that plainly depends on its neighbour gets a warning") {
+  const auto warnings = [](const char* statement) {
+    const Function f =
+        jit(fmt::format("void f(ndarray<long> a) {{ for (auto i : prange(1, 9)) {} }}", statement));
+    f.compile({iota<long>(1)});
+    return fmt::format("{}", fmt::join(f.warnings(), ""));
+  };
+  CHECK_HAS(warnings("a[i] += a[i - 1];"), "warning: 'a[i]' may be the element", "'a[i - 1]'");
+  CHECK(warnings("a[2 * i] += a[2 * i - 1];").empty());
+  CHECK(warnings("a[i] += a[i + 8];").empty());
 }
 
 TEST_CASE("on the CPU, iterations can share a local") {

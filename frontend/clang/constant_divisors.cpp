@@ -19,6 +19,8 @@ class DivisorHider final : public ASTConsumer, DynamicRecursiveASTVisitor {
     return true;
   }
 
+  void HandleInterestingDecl(DeclGroupRef) override {}  // The prelude's.
+
   // `({ 0; })` has the same value, but reaches the IR through memory.
   bool VisitBinaryOperator(BinaryOperator* operation) override {
     Expr* divisor = operation->getRHS();

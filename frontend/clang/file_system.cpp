@@ -23,6 +23,11 @@ llvm::vfs::Status status_of(const std::string& path, std::optional<std::string_v
           llvm::sys::fs::all_read};
 }
 
+bool is_shim(const EmbeddedHeader& header) {
+  const std::string_view name = header.name;
+  return name.starts_with("cub/") || name.starts_with("cuda/");
+}
+
 class TextFile final : public llvm::vfs::File {
  public:
   TextFile(std::string path, std::string_view text) : path_(std::move(path)), text_(text) {}
@@ -44,7 +49,9 @@ class TextFile final : public llvm::vfs::File {
 std::optional<std::string_view> FileSystem::find(const std::string& path) {
   if (path.starts_with(header_folder) && path.size() > header_folder.size()) {
     const EmbeddedHeader* header = find_header(path.substr(header_folder.size() + 1));
-    return header != nullptr ? std::optional<std::string_view>(header->text) : std::nullopt;
+    // Those in NVIDIA's folders lead to headers that only NVRTC reads.
+    return header != nullptr && !is_shim(*header) ? std::optional<std::string_view>(header->text)
+                                                  : std::nullopt;
   }
   const bool internal = path.starts_with(internal_folder);
   const std::string* original = files_ == nullptr || internal ? nullptr : files_->read(path);

@@ -41,7 +41,7 @@ void MessageCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     message.message = "a decorator cannot come from a macro; write it before the function";
   }
   if (info.getID() == clang::diag::err_pp_file_not_found) {
-    message.message += ". Kernels have include_dirs, and the standard headers that need no host";
+    message.message += ". A jit function sees include_dirs and a subset of the standard headers";
   }
   dropping_notes_ = info.getID() == clang::diag::fatal_too_many_errors ||
                     text.starts_with("unknown attribute '__attribute__'") ||

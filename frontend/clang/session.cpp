@@ -31,7 +31,8 @@ constexpr const char* preamble_path = "/jitrun/preamble.h";
 // The same for every compile, so that one precompiled prelude serves all. Options that change code
 // are applied to the IR instead.
 constexpr std::string_view fixed_flags =
-    "-std=c++20 -fgnuc-version=4.2.1 -fno-rtti -fc++-static-destructors=none -nostdsysteminc "
+    "-std=c++20 -fno-cxx-modules -fgnuc-version=4.2.1 -fno-rtti -fc++-static-destructors=none "
+    "-nostdsysteminc "
     "-nobuiltininc -O2 -disable-llvm-passes -ffp-contract=off -mrelocation-model pic -pic-level 2 "
     "-fvisibility=hidden -funwind-tables=2 -discard-value-names -disable-llvm-verifier "
     "-disable-pragma-debug-crash -ferror-limit 5 -ftemplate-backtrace-limit=6 "
@@ -57,7 +58,8 @@ class InstantiationWatcher final : public clang::TemplateInstantiationCallback {
   void atTemplateBegin(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {
     check_limits();
     if (++steps_ > limits::instantiations) {
-      abandon(fmt::format("the source needs over {} template instantiations", limits::instantiations));
+      abandon(
+          fmt::format("the source needs over {} template instantiations", limits::instantiations));
     }
   }
   void atTemplateEnd(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {}

@@ -146,6 +146,21 @@ class Judge {
     return llvm::all_of(access.place.subscripts, is_fixed);
   }
 
+  // a[i] and a[i - 1]: the same subscripts, but for a constant in one that moves with the index.
+  bool is_shifted_copy(const Access& a, const Access& b) const {
+    if (b.place.kind != Kind::memory || a.place.root != b.place.root ||
+        a.place.flat != b.place.flat)
+      return false;
+    bool shifted = false;
+    for (const auto& [x, y] : llvm::zip(a.place.subscripts, b.place.subscripts)) {
+      const auto gap = (x - y).constant();
+      if (!gap) return false;
+      shifted |= *gap != 0 && x.coefficient(effects_.range.symbol).constant().value_or(0) != 0 &&
+                 x.with(effects_.range.symbol, 0).is_invariant();
+    }
+    return shifted && effects_.range.stride == 1 && !never_meet(a, b);
+  }
+
   // The user vouches for a prange, so only what is plainly or probably a race is reported.
   void judge_in_prange(const Access& write) {
     if (write.place.kind != Kind::memory) return;
@@ -154,6 +169,13 @@ class Judge {
       if (other->place.kind == Kind::variable && alias(write.place, other->place)) {
         verdict_.shared.insert(other->place.root.variable);
       }
+    }
+    for (const Access* other : accesses_) {
+      if (!is_shifted_copy(write, *other)) continue;
+      verdict_.warnings.push_back(
+          {write.expression,
+           fmt::format("{} may be the element that another iteration of the prange loop uses as {}",
+                       quoted(write), quoted(*other))});
     }
     const bool updates =
         write.mode == Mode::update ||

@@ -27,6 +27,7 @@ CallKey::CallKey(std::span<const Arg> args, const KeyRecipe& recipe) : size_(arg
     raise<ArgumentError>("The call has {} arguments, but the limit is {}.", args.size(),
                          limits::arguments);
   }
+  int arrays = 0;
   for (std::size_t k = 0; k < args.size(); ++k) {
     const Arg& arg = args[k];
     if (Access::kind(arg) != ArgKind::array) {
@@ -44,10 +45,21 @@ CallKey::CallKey(std::span<const Arg> args, const KeyRecipe& recipe) : size_(arg
       words_[k] |= strided_bit;
       unit_stride_ = false;
     }
+    ++arrays;
+  }
+  if (arrays > 1) mark_overlaps(args, recipe.writable);
+}
+
+[[gnu::noinline]] void CallKey::mark_overlaps(std::span<const Arg> args,
+                                              const ArgumentSet& writable) {
+  for (std::size_t k = 0; k < args.size(); ++k) {
+    if ((words_[k] & array_bit) == 0) continue;
+    const View& view = Access::view(args[k]);
+    const ByteRange range = byte_range(view);
     for (std::size_t j = 0; j < k; ++j) {
-      if ((words_[j] & array_bit) == 0 || !(recipe.writable[j] || recipe.writable[k])) continue;
+      if ((words_[j] & array_bit) == 0 || !(writable[j] || writable[k])) continue;
       const View& other = Access::view(args[j]);
-      if (byte_range(view).meets(byte_range(other)) &&
+      if (range.meets(byte_range(other)) &&
           overlap(footprint(view), footprint(other)) != abi::Overlap::none) {
         words_[j] |= overlap_bit;
         words_[k] |= overlap_bit;

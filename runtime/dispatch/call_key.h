@@ -28,6 +28,8 @@ class CallKey {
   bool overlaps(std::size_t k) const;
 
  private:
+  void mark_overlaps(std::span<const Arg> args, const ArgumentSet& writable);
+
   std::size_t size_ = 0;
   bool unit_stride_ = true;
   std::uint64_t words_[2 * limits::arguments];  // Each argument's type, then any values.

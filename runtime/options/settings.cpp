@@ -25,12 +25,14 @@ struct Choices {
 
 void check_target(const OptionSpec& spec, const Words& words, Target target) {
   if (words != fallback(spec) && !spec.targets.has(target)) {
-    const Target home = spec.targets.has(Target::cuda) ? Target::cuda : Target::parallel;
+    std::vector<std::string> scoped;
+    for (const Target home : all_targets) {
+      if (spec.targets.has(home))
+        scoped.push_back(fmt::format("{}.{}={}", name(home), spec.name, join(words)));
+    }
     raise<OptionError>(
-        "Option {}={} cannot take effect on target \"{}\"; it is for {}. To keep it for that "
-        "target only, write {}.{}={}.",
-        spec.name, join(words), name(target), target_names(spec), name(home), spec.name,
-        join(words));
+        "Option {}={} cannot take effect on target \"{}\". To keep it for where it can, write {}.",
+        spec.name, join(words), name(target), join(scoped, " and "));
   }
   const auto* flags = std::get_if<Subset>(&spec.values);
   if (flags != nullptr && target == Target::cuda && !words.empty() &&

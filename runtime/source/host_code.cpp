@@ -144,24 +144,16 @@ class Separator {
   }
 
   void note_uses(const Declaration& d) {
-    std::set<std::string_view> own;
-    for (const Tokens parameter : split_at_commas(d.parameters)) {
-      if (const Token* name = parameter_name(parameter)) own.insert(name->text);
-    }
-    const auto note = [&](Tokens part) {
-      for (std::size_t at = 0; at < part.size(); ++at) {
-        if (!part[at].is_word() || own.contains(part[at].text)) continue;
-        used_.insert(part[at].text);
-        const bool pasted =
-            (at > 0 && part[at - 1] == "##") || (at + 1 < part.size() && part[at + 1] == "##");
-        if (pasted) pasted_.insert(part[at].text);
+    // A class's members speak for themselves.
+    const Tokens code =
+        d.kind == Kind::type && !d.body.empty() ? Tokens(d.tokens.data(), d.body.data()) : d.tokens;
+    used_.merge(outside_names(code, scan_.macros));
+    if (d.kind == Kind::type) used_.insert(d.name());
+    scan_.macros.through(code, [&](Tokens part) {
+      for (std::size_t at = 1; at + 1 < part.size(); ++at) {
+        if (part[at] == "##") pasted_.insert({part[at - 1].text, part[at + 1].text});
       }
-    };
-    if (d.kind == Kind::type && !d.body.empty()) {  // The members speak for themselves.
-      scan_.macros.through({d.tokens.data(), d.body.data()}, note);
-    } else {
-      scan_.macros.through(d.tokens, note);
-    }
+    });
   }
 
   const Scan& scan_;

@@ -15,6 +15,10 @@ constexpr std::string_view attribute_words =
 constexpr std::string_view type_words =
     "void bool char short int long signed unsigned float double auto const volatile __restrict__ "
     "__restrict class typename";
+// Words after which a name is used, not declared.
+constexpr std::string_view leading_words =
+    "return else do case goto sizeof new delete using namespace struct class union enum public "
+    "const volatile typename protected private virtual requires and or not";
 constexpr std::string_view class_keys = "struct class union";
 
 // Reads the one declaration that `tokens` starts with.
@@ -237,6 +241,29 @@ std::string Declaration::qualified_name() const {
 }
 
 std::vector<Declaration> outline(const Scan& scan) { return Outliner(scan).run(); }
+
+std::set<std::string_view> outside_names(Tokens code, const Macros& macros) {
+  std::set<std::string_view> called, mentioned, declared;
+  macros.through(code, [&](Tokens part) {
+    for (std::size_t at = 0; at < part.size(); ++at) {
+      if (!part[at].is_word()) continue;
+      const std::string_view after = at + 1 < part.size() ? part[at + 1].text : "";
+      std::size_t type_end = at;
+      while (type_end > 0 && is_one_of(part[type_end - 1].text, "* & __restrict__")) --type_end;
+      const std::string_view before = type_end > 0 ? part[type_end - 1].text : "";
+      // After another word, a word is being declared. After a star, only a known type makes sure.
+      const bool declares =
+          (is_one_of(before, type_words) && !is_one_of(before, "class typename const volatile")) ||
+          (type_end == at && at > 0 && part[at - 1].is_word() && !is_one_of(before, leading_words));
+      (after == "("                                    ? called
+       : declares && is_one_of(after, "= ; , ) [ { :") ? declared
+                                                       : mentioned)
+          .insert(part[at].text);
+    }
+  });
+  std::ranges::set_difference(mentioned, declared, std::inserter(called, called.end()));
+  return called;
+}
 
 const Token* parameter_name(Tokens parameter) {
   const Token* name = nullptr;

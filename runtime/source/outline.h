@@ -35,6 +35,10 @@ struct Declaration {
 /// In source order, each class before its members. Throws Rejection if they nest too deeply.
 std::vector<Declaration> outline(const Scan& scan);
 
+/// The words in `code`, and in the macros that it uses, less the names of variables that it
+/// declares.
+std::set<std::string_view> outside_names(Tokens code, const Macros& macros);
+
 /// The name that a function's or a template's parameter declares, or null.
 const Token* parameter_name(Tokens parameter);
 

@@ -134,6 +134,11 @@ void Source::reject(const Rejection& rejection, const PreparedSource& prepared) 
              diagnostic.message.find(fmt::format("'{}'", name)) != std::string::npos;
     });
   };
+  const auto is_on_a_failed_line = [&](std::string_view name) {
+    return std::ranges::any_of(rejection.diagnostics, [&](const Diagnostic& diagnostic) {
+      return render(diagnostic, *files_).find(fmt::format("::{}", name)) != std::string::npos;
+    });
+  };
   for (const Declaration* declaration : prepared.host_declarations) {
     if (!is_blamed(declaration->name()) || declaration->names.empty()) continue;
     diagnostics.push_back(scan_.locate(
@@ -141,7 +146,7 @@ void Source::reject(const Rejection& rejection, const PreparedSource& prepared) 
         Severity::note));
   }
   for (const Scan::Include* include : prepared.host_includes) {
-    if (!is_blamed(include->name)) continue;
+    if (!is_blamed(include->name) && !is_on_a_failed_line(include->name)) continue;
     diagnostics.push_back(scan_.locate(
         include->directive, "this is a host header, which is left out: kernels cannot use it",
         Severity::note));

@@ -63,28 +63,15 @@ std::vector<std::string> Source::candidates() const {
 }
 
 std::vector<std::string> Source::unused_functions() const {
-  std::set<std::string_view> functions, classes, used;
+  std::set<std::string_view> classes, used;
   for (const Declaration& d : outline_) {
-    if (d.is_free_function()) functions.insert(d.name());
     if (d.kind == Declaration::Kind::type) classes.insert(d.name());
   }
-  // A bare name may be a variable's. It passes a function only as a whole argument or value.
   for (const Declaration& user : outline_) {
     if (user.name() == "main" || user.parent) continue;
-    std::set<std::string_view> own{user.name()};
-    std::set<std::string_view> mentioned;
-    scan_.macros.through(user.tokens, [&](Tokens part) {
-      for (std::size_t at = 0; at < part.size(); ++at) {
-        if (!functions.contains(part[at].text)) continue;
-        const std::string_view before = at > 0 ? part[at - 1].text : "";
-        const std::string_view after = at + 1 < part.size() ? part[at + 1].text : "";
-        const bool declares = at > 0 && (part[at - 1].is_word() || is_one_of(before, "> * &")) &&
-                              !is_one_of(before, "return else do") && !is_one_of(after, "( <");
-        if (declares && (before != "&" || !is_one_of(after, ", ) ;"))) own.insert(part[at].text);
-        if (!is_one_of(before, ". ->")) mentioned.insert(part[at].text);
-      }
-    });
-    std::ranges::set_difference(mentioned, own, std::inserter(used, used.end()));
+    std::set<std::string_view> names = outside_names(user.tokens, scan_.macros);
+    names.erase(user.name());
+    used.merge(names);
   }
   std::vector<std::string> names;
   for (const Declaration& d : outline_) {

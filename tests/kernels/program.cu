@@ -12,13 +12,13 @@ using namespace std;
 using namespace std::chrono;
 using std::cout;
 
-#define CHECK(call)                                           \
-  do {                                                        \
-    cudaError_t status = (call);                              \
-    if (status != cudaSuccess) {                              \
-      fprintf(stderr, "%s\n", cudaGetErrorString(status));    \
-      exit(1);                                                \
-    }                                                         \
+#define CHECK(call)                                        \
+  do {                                                     \
+    cudaError_t status = (call);                           \
+    if (status != cudaSuccess) {                           \
+      fprintf(stderr, "%s\n", cudaGetErrorString(status)); \
+      exit(1);                                             \
+    }                                                      \
   } while (0)
 #define HD __host__ __device__
 
@@ -44,6 +44,12 @@ ostream& operator<<(ostream& out, const Factor& f) { return out << f.value; }
 
 // The kernel below has a local of this name.
 float partial(const vector<float>& values) { return values.empty() ? 0 : values[0]; }
+
+// And one of this name.
+double distance() {
+  timeval now;
+  return ::clock_getres(0, nullptr) + sizeof now;
+}
 
 template <class T>
 T* upload(const vector<T>& values) {
@@ -71,7 +77,9 @@ __global__ void __launch_bounds__(block_size) total(const float* x, float* sum, 
   if (threadIdx.x % 32 == 0) atomicAdd(sum, partial);
 }
 
-void launch(float* device, int n) { scale<<<(n + block_size - 1) / block_size, block_size>>>(device, n); }
+void launch(float* device, int n) {
+  scale<<<(n + block_size - 1) / block_size, block_size>>>(device, n);
+}
 
 int main() {
   const Timer timer;

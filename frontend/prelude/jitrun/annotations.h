@@ -2,6 +2,8 @@
 
 #pragma once
 
+#define JITRUN_INLINE __attribute__((always_inline))
+
 #ifndef __CUDACC_RTC__
 
 #define __host__

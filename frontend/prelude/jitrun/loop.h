@@ -108,48 +108,39 @@ JITRUN_INLINE Reduced<V, Parts...> reduced(V& variable) {
 
 /// An ndarray or pointer through which alone the loop reaches its memory, if any writes it.
 template <class V>
-struct Distinct {
-  V view;
+struct Distinct;
 
-  using Pointer = decltype(Arrays::data(view));
-  template <class T>
-  static Identity<T> element_of(T*);
-  using Element = typename decltype(element_of(Pointer()))::type;
+template <class T>
+struct Distinct<T*> {
+  using Element = T;
   static constexpr bool reduces = false;
 
-  JITRUN_INLINE Element* data() const { return Arrays::data(view); }
-  JITRUN_INLINE V bind(Element* data) const { return Arrays::with_data(view, data); }
-  JITRUN_INLINE V original() const { return view; }
+  T* view;
+
+  JITRUN_INLINE T* data() const { return view; }
+  JITRUN_INLINE T* bind(T* data) const { return data; }
+  JITRUN_INLINE T* original() const { return view; }
+};
+
+template <class T, int N>
+struct Distinct<ndarray<T, N>> {
+  using Element = T;
+  static constexpr bool reduces = false;
+
+  ndarray<T, N> view;
+
+  JITRUN_INLINE T* data() const { return view.data_; }
+  JITRUN_INLINE ndarray<T, N> bind(T* data) const {
+    ndarray<T, N> rebound = view;
+    rebound.data_ = const_cast<value_t<T>*>(data);
+    return rebound;
+  }
+  JITRUN_INLINE ndarray<T, N> original() const { return view; }
 };
 
 template <class V>
 JITRUN_INLINE Distinct<V> distinct(V view) {
   return {view};
-}
-
-template <class... Bindings>
-struct Pack {
-  template <class F, class... Done>
-  JITRUN_INLINE void unpack(F&& f, Done&... done) {
-    f(done...);
-  }
-};
-template <class First, class... Rest>
-struct Pack<First, Rest...> {
-  First first;
-  Pack<Rest...> rest;
-
-  /// Calls f with all the bindings.
-  template <class F, class... Done>
-  JITRUN_INLINE void unpack(F&& f, Done&... done) {
-    rest.unpack(f, done..., first);
-  }
-};
-
-JITRUN_INLINE inline Pack<> pack() { return {}; }
-template <class First, class... Rest>
-JITRUN_INLINE Pack<First, Rest...> pack(const First& first, const Rest&... rest) {
-  return {first, pack(rest...)};
 }
 
 /// Whether a plain loop must run in order after all, because two of its arrays overlap. With

@@ -4,8 +4,6 @@
 #include <jitrun/abi.h>
 #include <jitrun/base.h>
 
-#define JITRUN_INLINE __attribute__((always_inline))
-
 namespace jitrun::detail {
 
 // Whether the last axis of every array in this compile is contiguous. The generated code defines
@@ -13,6 +11,8 @@ namespace jitrun::detail {
 extern const bool unit_stride;
 
 struct Arrays;
+template <class V>
+struct Distinct;
 
 template <class T>
 struct Value {
@@ -61,7 +61,7 @@ class ndarray<const T, N> {
   template <class U>
   JITRUN_INLINE decltype(auto) index(int64_t i) const {
     if constexpr (N == 1) {
-      return static_cast<U&>(element(i));
+      return *(jitrun::detail::unit_stride ? (U*)data_ + i : (U*)((char*)data_ + i * strides_[0]));
     } else {
       ndarray<U, N - 1> row;
       row.data_ = step(data_, i * strides_[0]);
@@ -83,10 +83,11 @@ class ndarray<const T, N> {
     return *at;
   }
 
- private:
   template <class, int>
   friend class ndarray;
   friend struct jitrun::detail::Arrays;
+  template <class>
+  friend struct jitrun::detail::Distinct;
 
   JITRUN_INLINE static T* step(T* from, int64_t bytes) { return (T*)((char*)from + bytes); }
   JITRUN_INLINE T* advance(T* from, int axis, int64_t i) const {
@@ -102,7 +103,7 @@ class ndarray<const T, N> {
 template <class T, int N>
 class ndarray : public ndarray<const T, N> {
  public:
-  JITRUN_INLINE T* data() const { return const_cast<T*>(ndarray<const T, N>::data()); }
+  JITRUN_INLINE T* data() const { return this->data_; }
   JITRUN_INLINE decltype(auto) operator[](int64_t i) const { return this->template index<T>(i); }
   template <class... Index>
   JITRUN_INLINE T& operator()(Index... indices) const {
@@ -123,25 +124,6 @@ struct Arrays {
       array.strides_[k] = slot.strides[k];
     }
     return array;
-  }
-
-  template <class T, int N>
-  JITRUN_INLINE static T* data(const ndarray<T, N>& array) {
-    return array.data();
-  }
-  template <class T>
-  JITRUN_INLINE static T* data(T* pointer) {
-    return pointer;
-  }
-
-  template <class T, int N>
-  JITRUN_INLINE static ndarray<T, N> with_data(ndarray<T, N> array, T* data) {
-    array.data_ = const_cast<value_t<T>*>(data);
-    return array;
-  }
-  template <class T>
-  JITRUN_INLINE static T* with_data(T*, T* data) {
-    return data;
   }
 
   template <class T, int N>

@@ -16,8 +16,8 @@ inline int64_t steps_between(uint64_t from, uint64_t to, uint64_t step) {
 // The compiler rewrites the loops that it spreads. Iterating serves those within an iteration.
 class prange {
  public:
-  explicit prange(int64_t end) : prange(0, end) {}
-  prange(int64_t begin, int64_t end)
+  JITRUN_INLINE explicit prange(int64_t end) : first_(0), step_(1), size_(end > 0 ? end : 0) {}
+  JITRUN_INLINE prange(int64_t begin, int64_t end)
       : first_(begin), step_(1), size_(begin < end ? end - begin : 0) {}
   prange(int64_t begin, int64_t end, int64_t step, const char* file = __builtin_FILE(),
          int line = __builtin_LINE())
@@ -37,7 +37,7 @@ class prange {
   };
 
   Iterator begin() const { return {first_, step_, 0}; }
-  Iterator end() const { return {first_, step_, size_}; }
+  JITRUN_INLINE Iterator end() const { return {first_, step_, size_}; }
 
  private:
   int64_t first_, step_, size_;

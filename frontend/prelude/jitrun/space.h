@@ -14,10 +14,9 @@ struct Axis {
   int64_t any_step;
   int64_t count;
 
-  explicit operator bool() const { return count > 0; }
-  JITRUN_INLINE int64_t step() const { return Step != 0 ? Step : any_step; }
+  JITRUN_INLINE explicit operator bool() const { return count > 0; }
   JITRUN_INLINE Index index(int64_t k) const {
-    return static_cast<Index>(first + static_cast<uint64_t>(k) * step());
+    return static_cast<Index>(first + static_cast<uint64_t>(k) * (Step != 0 ? Step : any_step));
   }
 
   /// Calls f(the indices of iteration k, rest...). This is the GPU's way in, so it has no variadic
@@ -26,17 +25,23 @@ struct Axis {
   JITRUN_INLINE void at(int64_t k, F& f, Rest&&... rest) const {
     f(index(k), rest...);
   }
+#ifndef __CUDACC_RTC__
   /// Steps the index itself, so that the optimiser sees an induction of the user's type.
-  template <class F>
-  JITRUN_INLINE void each(int64_t from, int64_t to, F&& f) const {
-    Index i = index(from);
-    for (int64_t left = to - from; left > 0; --left, i += static_cast<Index>(step())) f(i);
+  template <class F, class... Rest>
+  JITRUN_INLINE void each(int64_t from, int64_t to, F& f, Rest... rest) const {
+    const int64_t by = Step != 0 ? Step : any_step;
+    Index i = static_cast<Index>(first + static_cast<uint64_t>(from) * by);
+    for (int64_t left = to - from; left > 0; --left, i += static_cast<Index>(by)) {
+      [[clang::always_inline]] f(i, rest...);
+    }
   }
+#endif
 };
 
 template <class Index, long Step>
 JITRUN_INLINE Axis<Index, Step> axis(const prange& range) {
-  return {static_cast<Index>(range.begin().first), range.begin().step, range.end().taken};
+  const prange::Iterator end = range.end();
+  return {static_cast<Index>(end.first), end.step, end.taken};
 }
 
 /// Of `for (i = first; i < bound; i += step)`. With Direction -1 the test is `>`; with Inclusive,
@@ -68,17 +73,21 @@ struct Nest {
     const int64_t row = count >> 32 == 0 ? uint32_t(k) / uint32_t(inner.count) : k / inner.count;
     outer.at(row, f, inner.index(k - row * inner.count), rest...);
   }
-  template <class F>
-  JITRUN_INLINE void each(int64_t from, int64_t to, F&& f) const {
+#ifndef __CUDACC_RTC__
+  template <class F, class... Rest>
+  JITRUN_INLINE void each(int64_t from, int64_t to, F& f, Rest... rest) const {
     int64_t column = from % inner.count;
     int64_t left = to - from;
-    outer.each(from / inner.count, (to - 1) / inner.count + 1, [&](auto... i) JITRUN_INLINE {
+    auto row = [&](auto... i) JITRUN_INLINE {
       const int64_t end = left < inner.count - column ? column + left : inner.count;
-      inner.each(column, end, [&](auto j) JITRUN_INLINE { f(i..., j); });
+      auto cell = [&](auto j) JITRUN_INLINE { [[clang::always_inline]] f(i..., j, rest...); };
+      inner.each(column, end, cell);
       left -= end - column;
       column = 0;
-    });
+    };
+    outer.each(from / inner.count, (to - 1) / inner.count + 1, row);
   }
+#endif
 };
 
 template <class Outer, class Inner>

@@ -83,7 +83,7 @@ class JITRUN_API View {
   View(void* data, ElementType type, const Dims& shape, const Dims& strides = {});
   View(const void* data, ElementType type, const Dims& shape, const Dims& strides = {})
       : View(const_cast<void*>(data), type, shape, strides) {
-    read_only_ = true;
+    read_only_ = 1;
   }
 
   /// As the constructors above, for GPU memory such as cudaMalloc's.
@@ -102,7 +102,7 @@ class JITRUN_API View {
   int rank() const noexcept { return shape_.size(); }
   const Dims& shape() const noexcept { return shape_; }
   const Dims& strides() const noexcept { return strides_; }
-  bool read_only() const noexcept { return read_only_; }
+  bool read_only() const noexcept { return read_only_ != 0; }
   bool on_device() const noexcept { return device_ != no_device; }
   /// The number of elements.
   std::int64_t size() const noexcept {
@@ -124,7 +124,8 @@ class JITRUN_API View {
 
   void* data_ = nullptr;
   ElementType type_;
-  bool read_only_ = false;
+  int read_only_ =
+      0;  // As a bool it is stored as a byte and loaded as a word, which stalls a call.
   int device_ = no_device;
   Dims shape_;
   Dims strides_;

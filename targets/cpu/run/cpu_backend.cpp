@@ -33,13 +33,13 @@ class CpuFunction final : public Callable {
   CpuFunction(const Artifact& artifact, int threads)
       : code_(artifact.shared_object, services), threads_(threads) {
     const std::stop_token never;
-    CpuCall call{{artifact.entries[0], {}, nullptr, never}, 1};
+    CpuCall call{{artifact.entries[0], nullptr, never}, 1};
     const native::CallScope scope(call);
     code_.initialize();
   }
 
   void call(const Invocation& invocation, const CallOptions& options) const override {
-    CpuCall call{{invocation.entry, invocation.args, invocation.slots, options.stop}, threads_};
+    CpuCall call{{invocation.entry, &invocation, options.stop}, threads_};
     call.check_stop();
     const native::CallScope scope(call);
     code_.call(invocation.slots, Access::storage(invocation.result));

@@ -58,6 +58,11 @@ class LogReader {
     Diagnostic& message = messages_.emplace_back(request_.anchor);
     message.severity = severity;
     message.message = text;
+    if (text.starts_with("cannot open source file")) {
+      message.message +=
+          ". Add its folder to include_dirs or, if only host code needs it, put the #include under "
+          "#ifndef __CUDACC_RTC__";
+    }
   }
 
   // Moves the newest message there, if that is one of the user's files.

@@ -9,6 +9,15 @@
 namespace jitrun::cuda {
 namespace {
 
+std::string own_architecture(int device) {
+  try {
+    return fmt::format("sm_{}", device_facts(device).capability);
+  } catch (const TargetError& error) {
+    raise<TargetError>("{} To compile without a GPU, set the arch option, such as arch=sm_90.",
+                       error.what());
+  }
+}
+
 class CudaBackend final : public Backend {
  public:
   const char* device_name(const Settings& settings) const override {
@@ -17,9 +26,7 @@ class CudaBackend final : public Backend {
 
   Machine machine(const Settings& settings) const override {
     const bool for_own_gpu = settings.arch.empty();
-    const std::string arch = for_own_gpu
-                                 ? fmt::format("sm_{}", device_facts(settings.device).capability)
-                                 : settings.arch;
+    const std::string arch = for_own_gpu ? own_architecture(settings.device) : settings.arch;
     const Toolkit toolkit = find_toolkit();
     // Within a major version a cubin loads on any driver, which PTX would not.
     if (for_own_gpu && driver().version / 1000 < toolkit.major_version) {

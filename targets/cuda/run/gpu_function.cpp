@@ -61,7 +61,7 @@ class GpuFunction final : public Callable {
       kernel.resident_blocks = std::max(kernel.resident_blocks, 1) * device.facts.multiprocessors;
     }
     const std::stop_token never;
-    GpuCall call{{artifact.entries[0], {}, nullptr, never}, *this, nullptr, nullptr};
+    GpuCall call{{artifact.entries[0], nullptr, never}, *this, nullptr, nullptr};
     const native::CallScope initializing(call);
     host_.initialize();
   }
@@ -69,10 +69,8 @@ class GpuFunction final : public Callable {
   void call(const Invocation& invocation, const CallOptions& options) const override {
     const Device::Scope scope(device_);
     HostWindow window(device_, invocation, options.stream.handle());
-    GpuCall call{{invocation.entry, invocation.args, invocation.slots, options.stop},
-                 *this,
-                 options.stream.handle(),
-                 &window};
+    GpuCall call{
+        {invocation.entry, &invocation, options.stop}, *this, options.stream.handle(), &window};
     call.check_stop();
     ResidentArguments resident(device_, invocation, options.stream);
     const auto turn = cubin_.take_turn();

@@ -9,6 +9,8 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/IPO/AlwaysInliner.h>
+#include <mutex>
 
 #include "frontend/clang/host_cpu.h"
 #include "frontend/isolation.h"
@@ -51,6 +53,35 @@ std::unique_ptr<llvm::TargetMachine> make_machine(int opt) {
       llvm::Reloc::PIC_, std::nullopt, static_cast<llvm::CodeGenOptLevel>(opt)));
 }
 
+// A machine builds its tables on first use, and serves one thread at a time.
+class MachineLoan {
+ public:
+  explicit MachineLoan(int opt) : opt_(opt) {
+    const std::scoped_lock lock(mutex_);
+    auto spare = spares().extract(opt);
+    machine_ = spare ? std::move(spare.mapped()) : make_machine(opt);
+  }
+  MachineLoan(const MachineLoan&) = delete;
+  MachineLoan& operator=(const MachineLoan&) = delete;
+  ~MachineLoan() {
+    const std::scoped_lock lock(mutex_);
+    spares().try_emplace(opt_, std::move(machine_));
+  }
+
+  llvm::TargetMachine& operator*() const { return *machine_; }
+
+ private:
+  using Spares = std::map<int, std::unique_ptr<llvm::TargetMachine>>;
+  static Spares& spares() {
+    static Spares& all = *new Spares;
+    return all;
+  }
+
+  static inline std::mutex mutex_;
+  int opt_;
+  std::unique_ptr<llvm::TargetMachine> machine_;
+};
+
 void optimize(llvm::Module& module, llvm::TargetMachine& machine, int opt, bool vectorize) {
   llvm::PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.SLPVectorization = vectorize && opt >= 2;
@@ -72,7 +103,11 @@ void optimize(llvm::Module& module, llvm::TargetMachine& machine, int opt, bool 
 
   using Level = llvm::OptimizationLevel;
   const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
-  builder.buildPerModuleDefaultPipeline(levels[opt]).run(module, modules);
+  // The prelude is many tiny functions. Left to the pipeline, each would be optimised on its own.
+  llvm::ModulePassManager passes;
+  passes.addPass(llvm::AlwaysInlinerPass(opt != 0));
+  passes.addPass(builder.buildPerModuleDefaultPipeline(levels[opt]));
+  passes.run(module, modules);
 }
 
 std::string emit_object(llvm::Module& module, llvm::TargetMachine& machine) {
@@ -89,7 +124,7 @@ std::string emit_object(llvm::Module& module, llvm::TargetMachine& machine) {
 std::string compile_shared_object(const Request& request, const frontend::Dialect& dialect,
                                   const frontend::Program& program, const Pipeline& pipeline) {
   const Settings& settings = request.settings;
-  const auto machine = make_machine(settings.opt);
+  const MachineLoan machine(settings.opt);
   std::string error;
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);

@@ -70,17 +70,17 @@ FastMathFlags flags_for(const Settings& settings) {
 
 // Left to the loader, they would run before the services are set, and could not fail.
 void gather_initializers(llvm::Module& module) {
+  GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors");
+  if (list == nullptr) return;
   LLVMContext& context = module.getContext();
   llvm::Function* gathered = llvm::Function::createWithDefaultAttr(
       FunctionType::get(Type::getVoidTy(context), false), llvm::Function::ExternalLinkage, 0,
       abi::initializer_symbol, &module);
   IRBuilder<> build(BasicBlock::Create(context, "", gathered));
-  if (GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors")) {
-    for (const Use& item : list->getInitializer()->operands()) {
-      build.CreateCall(cast<llvm::Function>(cast<Constant>(item)->getOperand(1)));
-    }
-    list->eraseFromParent();
+  for (const Use& item : list->getInitializer()->operands()) {
+    build.CreateCall(cast<llvm::Function>(cast<Constant>(item)->getOperand(1)));
   }
+  list->eraseFromParent();
   build.CreateRetVoid();
 }
 

@@ -12,11 +12,11 @@ namespace {
 // A pointer may reach all of any argument that it points into, or just past.
 std::optional<ByteRange> reach_of(const abi::Footprint& array) {
   if (array.rank >= 0) return byte_range(array);
-  const CallState& call = CallScope::current();
+  const Invocation* call = CallScope::current().invocation;
   const auto address = reinterpret_cast<std::uintptr_t>(array.data);
   std::optional<ByteRange> reach;
-  for (std::size_t k = 0; k < call.args.size(); ++k) {
-    const ByteRange whole = array_range(call.args[k], call.slots[k]).value_or(ByteRange{});
+  for (std::size_t k = 0; call != nullptr && k < call->args.size(); ++k) {
+    const ByteRange whole = array_range(call->args[k], call->slots[k]).value_or(ByteRange{});
     if (address < whole.begin || address > whole.end) continue;
     reach = {std::min(reach.value_or(whole).begin, whole.begin),
              std::max(reach.value_or(whole).end, whole.end)};

@@ -14,8 +14,7 @@ namespace jitrun::native {
 /// What a target's own state for a call starts with.
 struct CallState {
   const EntryPoint& entry;
-  std::span<const Arg> args;
-  const abi::Slot* slots;
+  const Invocation* invocation;  ///< Null while globals are initialised.
   const std::stop_token& stop;
 
   /// Throws Cancelled if a stop has been requested.
@@ -37,7 +36,9 @@ class CallScope {
   static CallState& current() { return *current_; }
 
  private:
-  static inline thread_local CallState* current_ = nullptr;
+  // This model spares every call a look-up in the dynamic loader.
+  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local CallState* current_ =
+      nullptr;
   CallState*& slot_;
   CallState* outer_;
 };

@@ -43,8 +43,9 @@ SharedObject::SharedObject(std::string_view bytes, const abi::Services& services
     return address;
   };
   entry_ = reinterpret_cast<abi::Entry>(find(abi::entry_symbol));
-  initializer_ = reinterpret_cast<void (*)()>(find(abi::initializer_symbol));
-  std::atomic_ref(*static_cast<const abi::Services**>(find(abi::services_symbol))).store(&services, std::memory_order_relaxed);
+  initializer_ = reinterpret_cast<void (*)()>(::dlsym(handle_.get(), abi::initializer_symbol));
+  std::atomic_ref(*static_cast<const abi::Services**>(find(abi::services_symbol)))
+      .store(&services, std::memory_order_relaxed);
 }
 
 }  // namespace jitrun::native

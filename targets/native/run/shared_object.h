@@ -15,7 +15,9 @@ class SharedObject {
   SharedObject(std::string_view bytes, const abi::Services& services);
 
   /// Runs the initialisers of the source's globals, which may use the services.
-  void initialize() const { initializer_(); }
+  void initialize() const {
+    if (initializer_ != nullptr) initializer_();
+  }
   void call(const abi::Slot* arguments, void* result) const { entry_(arguments, result); }
 
  private:

@@ -5,6 +5,31 @@
 
 namespace jitrun::detail {
 
+template <class... Bindings>
+struct Pack {
+  template <class F, class... Done>
+  JITRUN_INLINE void unpack(F&& f, Done&... done) {
+    f(done...);
+  }
+};
+template <class First, class... Rest>
+struct Pack<First, Rest...> {
+  First first;
+  Pack<Rest...> rest;
+
+  /// Calls f with all the bindings.
+  template <class F, class... Done>
+  JITRUN_INLINE void unpack(F&& f, Done&... done) {
+    rest.unpack(f, done..., first);
+  }
+};
+
+JITRUN_INLINE inline Pack<> pack() { return {}; }
+template <class First, class... Rest>
+JITRUN_INLINE Pack<First, Rest...> pack(const First& first, const Rest&... rest) {
+  return {first, pack(rest...)};
+}
+
 template <bool Streams, class Space, class Body, class... B>
 struct GpuJob {
   Space space;
