@@ -86,6 +86,7 @@ class Outputs {
  private:
   std::size_t include(const std::string& name) {
     std::vector<std::string> names;
+    names.reserve(arrays_.size());
     for (const auto& array : arrays_) names.push_back(array.first);
     if (const auto known = std::ranges::find(names, name); known != names.end())
       return known - names.begin();

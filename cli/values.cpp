@@ -58,7 +58,7 @@ std::uint64_t scramble(std::uint64_t bits) {
 template <class T>
 T uniform(std::uint64_t stream, std::uint64_t position) {
   if constexpr (Complex<T>) {
-    using Real = typename T::value_type;
+    using Real = T::value_type;
     return {uniform<Real>(stream, position), uniform<Real>(~stream, position)};
   } else {
     constexpr int digits = sizeof(T) == 8 ? 53 : sizeof(T) == 4 ? 24 : 11;
@@ -174,7 +174,7 @@ class ValueReader {
   void fill(std::string_view kind, std::span<T> values) const {
     const auto from_count = [](std::size_t count) {
       if constexpr (Complex<T>)
-        return T(static_cast<typename T::value_type>(count));
+        return T(static_cast<T::value_type>(count));
       else
         return static_cast<T>(count);
     };

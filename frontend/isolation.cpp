@@ -119,9 +119,14 @@ void abandon(std::string reason) {
 void check_limits() {
   Job& job = *current;
   if (job.stack_base - stack_position() > checked_depth) abandon("the source nests too deeply");
-  if (++job.checks % 64 == 0 && job.stopwatch.milliseconds() > limits::compile_seconds * 1000) {
-    abandon(fmt::format("compiling took over {} seconds, the limit", limits::compile_seconds));
-  }
+  if (++job.checks % 64 != 0) return;
+  if (auto reason = overdue()) abandon(*std::move(reason));
+}
+
+std::optional<std::string> overdue() {
+  if (current == nullptr || current->stopwatch.milliseconds() < limits::compile_seconds * 1000)
+    return std::nullopt;
+  return fmt::format("compiling took over {} seconds, the limit", limits::compile_seconds);
 }
 
 }  // namespace jitrun::frontend

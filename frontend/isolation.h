@@ -5,6 +5,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "runtime/source/diagnostic.h"
@@ -16,6 +17,8 @@ void run_isolated(const Diagnostic& anchor, const std::function<void()>& work);
 
 /// From within run_isolated() only.
 [[noreturn]] void abandon(std::string reason);
+/// Why the compile should end, if it has run too long.
+std::optional<std::string> overdue();
 /// Abandons the compile if it has recursed too deeply or run too long. Cheap enough to call often.
 void check_limits();
 

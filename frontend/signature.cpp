@@ -195,7 +195,8 @@ void list_fields(const ASTContext& context, QualType type, const std::string& na
   for (const FieldDecl* field : record->fields()) {
     if (field->isBitField()) continue;
     const std::string own = is_our_class(type, "array") ? "" : field->getNameAsString();
-    list_fields(context, field->getType(), name + (name.empty() || own.empty() ? "" : ".") + own,
+    list_fields(context, field->getType(),
+                fmt::format("{}{}{}", name, name.empty() || own.empty() ? "" : ".", own),
                 offset + (layout.getFieldOffset(field->getFieldIndex()) / 8), fields);
   }
 }

@@ -40,6 +40,7 @@ add_library(jitrun_runtime OBJECT
   options/values.cpp
   source/decorator.cpp
   source/diagnostic.cpp
+  source/expansion.cpp
   source/host_code.cpp
   source/kernel_signature.cpp
   source/macros.cpp

@@ -129,6 +129,29 @@ TEST_SUITE("bad_source") {
                   "over 100000 tokens");
   }
 
+  TEST_CASE("the same in a __global__ kernel, which NVRTC compiles") {
+    const auto compile = [](const std::string& before, const std::string& body) {
+      Kernel(Target::cuda, before + "__global__ void k(int* x) { " + body + " }")
+          .compile(iota<int>(1));
+    };
+    on_cuda([&] {
+      const std::string twice = "#define TWICE(unused, a) a a\n";
+      const auto doubled = [](int times) {
+        return repeat("TWICE(0, ", times) + "++*x;" + repeat(")", times);
+      };
+      CHECK_FAILS(CompileError,
+                  compile("#define M0 ;\n" + series("#define M{0} M{1} M{1}\n", 40), "M40"),
+                  "over 8000000 tokens");
+      CHECK_FAILS(CompileError, compile(twice, doubled(40)), "over 8000000 tokens");
+      CHECK_FAILS(CompileError, compile("", "*x = 0" + repeat(" + x[1]", 50'000) + ";"),
+                  "over 100000 tokens");
+      CHECK_FAILS(CompileError, compile("template <int N> int r = r<N + 1>;", "*x = r<0>;"),
+                  "excessive recursion");
+      CHECK_NOTHROW(compile(twice, doubled(8)));
+      CHECK_NOTHROW(compile("", "*x = " + repeat("(", 20'000) + "1" + repeat(")", 20'000) + ";"));
+    });
+  }
+
   TEST_CASE("runaway templates and constants") {
     check_refused("template <int N> int g() { return g<N + 1>(); }" + entry("return g<0>();"),
                   "exceeded maximum depth");

@@ -33,7 +33,7 @@ struct Data {
   long result = 0;
 
   template <class Call>
-  auto apply(Call call) {
+  auto apply(const Call& call) {
     return call(a, b, View(m.data(), {n, n}), n, 3);
   }
   Data& run(const Kernel& kernel) {

@@ -12,7 +12,7 @@ namespace {
 TEST_SUITE_BEGIN("reduction");
 
 std::vector<double> noise(std::size_t count) {
-  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937_64 random(1);
   std::vector<double> values(count);
   for (double& value : values) value = std::uniform_real_distribution<>(-1, 1)(random);
   return values;

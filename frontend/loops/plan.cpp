@@ -96,11 +96,11 @@ class Planner {
   std::string with_line(const Doubt& doubt) const {
     return fmt::format("on line {}, {}", at(doubt, Severity::note).line, doubt.what);
   }
-  void note(const Stmt& loop, std::string text) {
-    round_.notes.try_emplace(loop.getBeginLoc(), std::move(text));
+  void note(const Stmt& loop, const std::string& text) {
+    round_.notes.try_emplace(loop.getBeginLoc(), text);
   }
 
-  void add_once(std::vector<Diagnostic>& list, Diagnostic message) {
+  static void add_once(std::vector<Diagnostic>& list, Diagnostic message) {
     const auto same = [&](const Diagnostic& d) {
       return std::tie(d.file, d.line, d.column) ==
              std::tie(message.file, message.line, message.column);

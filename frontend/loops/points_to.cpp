@@ -219,7 +219,7 @@ void PointsTo::pass(const FunctionDecl& callee, ArrayRef<const Expr*> arguments)
 
 Objects PointsTo::evaluate_call(const CallExpr& expression) {
   const Call call(expression);
-  const Objects self = evaluate(call.object);
+  Objects self = evaluate(call.object);
   if (call.is_trivial_assignment()) {
     store(self, targets(evaluate(call.arguments[0])));
     return self;

@@ -33,7 +33,8 @@ Polynomial Polynomial::index(int number) { return term({"@" + std::to_string(num
 void Polynomial::add(const Monomial& monomial, std::int64_t factor) {
   if (!known_) return;
   const auto fits = [](std::int64_t n) { return n >= -largest_factor && n <= largest_factor; };
-  if (!fits(factor) || !fits(terms_[monomial] += factor) || terms_.size() > most_terms ||
+  if (fits(factor)) terms_[monomial] += factor;
+  if (!fits(factor) || !fits(terms_[monomial]) || terms_.size() > most_terms ||
       monomial.size() > highest_degree) {
     *this = Polynomial();
   } else if (terms_[monomial] == 0) {
@@ -68,7 +69,7 @@ std::string Polynomial::text() const {
 
 Polynomial Polynomial::coefficient(const std::string& symbol) const {
   Polynomial result = known_ ? Polynomial(0) : Polynomial();
-  for (auto [monomial, factor] : terms_) {
+  for (const auto& [monomial, factor] : terms_) {
     Monomial rest = monomial;
     const auto power = std::erase(rest, symbol);
     if (power > 1) return {};

@@ -114,13 +114,13 @@ class Rewriter {
 
   // The value that every instantiation gives, or else `fallback`.
   template <class T, class Get>
-  static T agreed(const std::vector<ParallelNest>& instances, T fallback, Get get) {
+  static T agreed(const std::vector<ParallelNest>& instances, const T& fallback, Get get) {
     const T first = get(instances[0]);
     return llvm::all_of(instances, [&](auto& nest) { return get(nest) == first; }) ? first
                                                                                    : fallback;
   }
 
-  std::string index_type(const std::vector<ParallelNest>& instances, std::size_t level) const {
+  static std::string index_type(const std::vector<ParallelNest>& instances, std::size_t level) {
     return agreed<std::string>(instances, "long", [&](const ParallelNest& nest) {
       const QualType type = nest.loops[level].index->getType().getNonReferenceType();
       return type->isSpecificBuiltinType(BuiltinType::Int) ? "int" : "long";

@@ -139,7 +139,7 @@ Value Tracer::read(const Expr& location) {
 }
 
 Value Tracer::evaluate_unary(const UnaryOperator& unary) {
-  const Value value = evaluate(unary.getSubExpr());
+  Value value = evaluate(unary.getSubExpr());
   switch (unary.getOpcode()) {
     case UO_AddrOf:
     case UO_Deref:
@@ -152,7 +152,7 @@ Value Tracer::evaluate_unary(const UnaryOperator& unary) {
 
 Value Tracer::evaluate_binary(const BinaryOperator& binary) {
   const Value a = evaluate(binary.getLHS());
-  const Value b = evaluate(binary.getRHS());
+  Value b = evaluate(binary.getRHS());
   const BinaryOperatorKind op = binary.getOpcode();
   spend(op == BO_Div || op == BO_Rem ? 10 : 1);
   if (op == BO_Comma) return b;

@@ -101,7 +101,7 @@ class Matcher {
     const bool is_extremum = out.reduction >= Operator::minimum;
     if (type->isBooleanType() && out.reduction <= Operator::multiply) return false;
     if (is_extremum || (type->isBooleanType() && out.reduction == Operator::bit_xor)) {
-      out.exact &= context_.hasSameUnqualifiedType(type, wide);
+      out.exact &= ASTContext::hasSameUnqualifiedType(type, wide);
     }
     return true;
   }

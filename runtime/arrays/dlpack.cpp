@@ -53,7 +53,7 @@ struct Export {
   Array array;
   Dims shape;
   Dims strides;
-  DLManagedTensor tensor{};
+  DLManagedTensor tensor{.dl_tensor = {.device = {kDLCPU, 0}}};
 };
 
 }  // namespace

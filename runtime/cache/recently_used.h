@@ -39,7 +39,7 @@ class RecentlyUsed {
     std::shared_ptr<const Value> value;
     std::size_t weight;
   };
-  using Position = typename std::list<Item>::iterator;
+  using Position = std::list<Item>::iterator;
 
   void erase(Position item) {
     load_ -= item->weight;

@@ -61,8 +61,9 @@ Built Builder::obtain(const CacheKey& key, bool cached, Compile compile) const {
   Built built;
   const auto accept = [&](std::string_view bytes) {
     auto stored = deserialize<Artifact>(bytes);
-    if (stored) built.artifact = *std::move(stored);
-    return stored.has_value();
+    if (!stored) return false;
+    built.artifact = *std::move(stored);
+    return true;
   };
   if (cached) {
     built.from = runtime_.store.obtain(
@@ -90,8 +91,9 @@ Manifest Builder::manifest() const {
   };
   const auto accept = [&](std::string_view bytes) {
     auto stored = deserialize<Manifest>(bytes);
-    if (stored) manifest = *std::move(stored);
-    return stored && std::ranges::all_of(manifest.dependencies, is_unchanged);
+    if (!stored) return false;
+    manifest = *std::move(stored);
+    return std::ranges::all_of(manifest.dependencies, is_unchanged);
   };
   runtime_.store.obtain(key(CacheKey::manifest, entries_[0].name), accept,
                         [&] { return serialize(manifest = run_compiler(describe)); });

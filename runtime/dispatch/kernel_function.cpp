@@ -60,8 +60,8 @@ class KernelFunction final : public Access::FunctionImpl {
       return fmt::format("{} is a __global__ kernel: each thread runs its loops serially.\n",
                          self.entry.name);
     }
-    return library_->inspect(self, instantiation(args), constants(written_.parameters(), args),
-                             listing);
+    return KernelLibrary::inspect(self, instantiation(args), constants(written_.parameters(), args),
+                                  listing);
   }
 
   std::vector<Signature> signatures() override {

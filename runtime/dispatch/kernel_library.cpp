@@ -72,7 +72,7 @@ void KernelLibrary::load(Unit& unit, const Settings& settings) {
 }
 
 std::string KernelLibrary::inspect(const Registration& kernel, const std::string& name,
-                                   const std::vector<Constant>& constants, Listing listing) const {
+                                   const std::vector<Constant>& constants, Listing listing) {
   Inspection inspection{listing, {}};
   build(kernel, {renamed(kernel.entry, name)}, constants, &inspection);
   return std::move(inspection.text);

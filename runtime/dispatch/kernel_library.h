@@ -24,8 +24,8 @@ class KernelLibrary {
   std::pair<UnitRef, Cache> compile(const Registration& kernel, const std::string& name,
                                     const std::vector<Constant>& constants);
   void load(Unit& unit, const Settings& settings);
-  std::string inspect(const Registration& kernel, const std::string& name,
-                      const std::vector<Constant>& constants, Listing listing) const;
+  static std::string inspect(const Registration& kernel, const std::string& name,
+                             const std::vector<Constant>& constants, Listing listing);
 
   /// Makes `unit` the holder of the variables, in order on `stream`, for as long as the lock.
   std::unique_lock<std::mutex> bring_variables_to(const UnitRef& unit, const Stream& stream);

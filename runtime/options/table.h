@@ -61,7 +61,7 @@ struct OptionSpec {
 
 std::span<const OptionSpec> option_table();
 const OptionSpec* find_option(std::string_view name);
-std::optional<Target> find_target(std::string_view name);
+std::optional<Target> find_target(std::string_view text);
 /// "cpu, parallel".
 std::string target_names(const OptionSpec& spec);
 

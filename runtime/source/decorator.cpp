@@ -89,7 +89,7 @@ class DecoratorReader {
     const std::string text = spell(tokens);
     if (is_one_of(text, "true True false False")) return is_one_of(text, "true True");
     if (tokens.size() == 1 && text.size() < 10 &&
-        text.find_first_not_of("0123456789") == text.npos) {
+        text.find_first_not_of("0123456789") == std::string::npos) {
       return std::stoi(text);
     }
     return text;

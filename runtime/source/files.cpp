@@ -51,7 +51,7 @@ const std::string* Files::read(std::string_view path) const {
 }
 
 std::string Files::display_name(const std::string& path) const {
-  const std::string name = identity(path.empty() ? main_ : path);
+  std::string name = identity(path.empty() ? main_ : path);
   if (name != main_ && in_memory_.contains(name)) return name;
   return (shown_folder_ / name).lexically_normal();
 }

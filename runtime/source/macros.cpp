@@ -108,9 +108,15 @@ void Macros::define(Tokens definition, bool certain) {
   if (definition.empty()) return;
   const std::string_view name = definition[0].text;
   Macro& macro = macros_[name];
-  macro.takes_arguments = definition.size() > 1 && definition[1] == "(" &&
-                          definition[1].text.data() == name.data() + name.size();
-  const Tokens body = definition.subspan(macro.takes_arguments ? skip_group(definition, 1) : 1);
+  const bool takes_arguments = definition.size() > 1 && definition[1] == "(" &&
+                               definition[1].text.data() == name.data() + name.size();
+  const std::size_t head = takes_arguments ? skip_group(definition, 1) : 1;
+  macro.parameters.clear();
+  for (const Token& token : definition.subspan(1, head - 1)) {
+    if (token.is_word() || token == "...")
+      macro.parameters.push_back(token == "..." ? "__VA_ARGS__" : token.text);
+  }
+  const Tokens body = definition.subspan(head);
   macro.certain = certain && macro.body.empty();
   macro.body.insert(macro.body.end(), body.begin(), body.end());
   undefined_.erase(name);

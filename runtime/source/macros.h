@@ -11,7 +11,7 @@ namespace jitrun {
 
 struct Macro {
   std::vector<Token> body;  ///< Of every definition that may hold, one after another.
-  bool takes_arguments = false;
+  std::vector<std::string_view> parameters;
   bool certain = true;  ///< False if a condition that only the compiler can decide affects it.
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/source/expansion.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
@@ -36,7 +37,10 @@ Source::Source(std::shared_ptr<const Files> files, const Settings& settings)
       include_dirs_(settings.include_dirs),
       scan_(*files_, settings),
       outline_(outline(scan_)),
-      decorators_(find_decorators(scan_, outline_, *files_)) {}
+      decorators_(find_decorators(scan_, outline_, *files_)) {
+  // Clang is watched as it works, but NVRTC's first phase cannot be.
+  if (scan_.macros.mentions(scan_.tokens, "__global__")) check_expansion(scan_);
+}
 
 std::shared_ptr<const Source> scan_source(const std::shared_ptr<const Files>& files,
                                           const Settings& settings) {

@@ -20,7 +20,7 @@ namespace {
 std::string build_id_note(const Descriptor& file) {
   Elf64_Ehdr header{};
   if (::pread(file.get(), &header, sizeof header, 0) != sizeof header) return {};
-  for (int k = 0; k < header.e_phnum; ++k) {
+  for (Elf64_Half k = 0; k < header.e_phnum; ++k) {
     Elf64_Phdr segment{};
     const auto at = static_cast<off_t>(header.e_phoff + (k * sizeof segment));
     if (::pread(file.get(), &segment, sizeof segment, at) != sizeof segment) break;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "frontend/isolation.h"
 #include "frontend/prelude.h"
 #include "runtime/support/text.h"
 #include "targets/cuda/compile/nvrtc_log.h"
@@ -35,6 +36,7 @@ struct Nvrtc {
 #define JITRUN_DECLARE(name, ...) int (*name)(__VA_ARGS__) = nullptr;
   JITRUN_NVRTC_FUNCTIONS(JITRUN_DECLARE)
 #undef JITRUN_DECLARE
+  int (*set_flow_callback)(Program, int (*)(void*, void*), void*) = nullptr;  // From 12.8.
   std::pair<int, int> version;
   std::vector<int> architectures;
   std::vector<fs::path> include_folders;
@@ -56,6 +58,8 @@ Nvrtc open_nvrtc(const fs::path& path) {
 #define JITRUN_FIND(name, ...) api.name = reinterpret_cast<decltype(api.name)>(find(#name));
   JITRUN_NVRTC_FUNCTIONS(JITRUN_FIND)
 #undef JITRUN_FIND
+  api.set_flow_callback =
+      reinterpret_cast<decltype(api.set_flow_callback)>(::dlsym(library, "nvrtcSetFlowCallback"));
   auto& [major, minor] = api.version;
   api.nvrtcVersion(&major, &minor);
   // NVRTC opens this by its bare name, which works only if it is loaded or on the library path.
@@ -143,8 +147,7 @@ NvrtcOutput run_nvrtc(const Request& request, const NvrtcInput& input) {
   }
   std::vector<const char*> names, texts, flag_pointers;
   for (const auto& [name, text] : headers) {
-    names.push_back(
-        name.data());  // NOLINT(bugprone-suspicious-stringview-data-usage): all end in a NUL
+    names.push_back(name.data());
     texts.push_back(text);
   }
   const std::vector<std::string> flags = flags_for(api, request);
@@ -155,11 +158,14 @@ NvrtcOutput run_nvrtc(const Request& request, const NvrtcInput& input) {
                          texts.data(), names.data());
   const std::unique_ptr<Program, int (*)(Program*)> owner(&program, api.nvrtcDestroyProgram);
   for (const std::string& name : input.names) api.nvrtcAddNameExpression(program, name.c_str());
+  const auto should_cancel = [](void*, void*) { return frontend::overdue() ? 1 : 0; };
+  if (api.set_flow_callback != nullptr) api.set_flow_callback(program, should_cancel, nullptr);
   const int status =
       api.nvrtcCompileProgram(program, static_cast<int>(flags.size()), flag_pointers.data());
   const std::string log =
       without_terminator(read_output(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog));
 
+  if (auto reason = frontend::overdue(); reason && status != 0) reject(request, *std::move(reason));
   constexpr int invalid_option = 5;
   constexpr int bad_source = 6;
   if (status == invalid_option) raise<OptionError>("NVRTC refuses an option: {}", trim(log));

@@ -16,7 +16,6 @@ using EventHandle = struct EventTag*;
 using PoolHandle = struct PoolTag*;
 using StreamHandle = CUstream_st*;
 
-// NOLINTBEGIN(performance-enum-size): these are the driver's ints
 enum class Status : int {
   success = 0,
   out_of_memory = 2,
@@ -42,7 +41,6 @@ enum class KernelAttribute : int {
 enum class PointerAttribute : int { memory_type = 2, is_managed = 8, device = 9 };
 enum class MemoryType : int { unknown = 0, host = 1, device = 2 };
 enum class PoolAttribute : int { reuse_by_waiting = 3, release_threshold = 4 };
-// NOLINTEND(performance-enum-size)
 
 inline constexpr unsigned stream_non_blocking = 1;
 inline constexpr unsigned event_without_timing = 2;

@@ -12,8 +12,8 @@ namespace jitrun::cuda {
 namespace {
 
 View bytes_of(ByteRange range) {
-  return {reinterpret_cast<std::byte*>(range.begin),
-          {range.size()}};  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return {reinterpret_cast<std::byte*>(range.begin), {range.size()}};
 }
 
 }  // namespace

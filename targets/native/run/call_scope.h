@@ -28,10 +28,10 @@ struct CallState {
 
 class CallScope {
  public:
-  explicit CallScope(CallState& call) : slot_(current_), outer_(std::exchange(slot_, &call)) {}
+  explicit CallScope(CallState& call) : outer_(std::exchange(current_, &call)) {}
   CallScope(const CallScope&) = delete;
   CallScope& operator=(const CallScope&) = delete;
-  ~CallScope() { slot_ = outer_; }
+  ~CallScope() { current_ = outer_; }
 
   static CallState& current() { return *current_; }
 
@@ -39,7 +39,6 @@ class CallScope {
   // This model spares every call a look-up in the dynamic loader.
   [[gnu::tls_model("initial-exec")]] static inline constinit thread_local CallState* current_ =
       nullptr;
-  CallState*& slot_;
   CallState* outer_;
 };
 

@@ -78,7 +78,8 @@ std::optional<int> cgroup_cores(const fs::path& root) {
     if (fields.size() < 3) continue;
     if (!fields[1].empty() && std::ranges::count(split(fields[1], ','), "cpu") == 0) continue;
     const fs::path mount = root / "sys/fs/cgroup" / (fields[1].empty() ? "" : "cpu");
-    const fs::path own = line.substr(fields[0].size() + fields[1].size() + 2);  // It may hold colons.
+    const fs::path own =
+        line.substr(fields[0].size() + fields[1].size() + 2);  // It may hold colons.
     // Every ancestor's quota binds too. In a container, only the topmost may be visible.
     for (fs::path group = own.relative_path();; group = group.parent_path()) {
       if (const auto quota = quota_in(mount / group))

@@ -20,14 +20,8 @@
 namespace jitrun::native {
 namespace {
 
-enum State : int {
-  unborn,
-  idle,
-  claimed,
-  offered,
-  running,
-  done
-};  // NOLINT(performance-enum-size): a futex
+// An int, so that waiting on it is a plain futex.
+enum State : int { unborn, idle, claimed, offered, running, done };
 
 // Loops tend to follow one another closely, and waking a sleeper takes tens of microseconds.
 constexpr double spin_nanoseconds = 200'000;
