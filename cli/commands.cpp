@@ -171,7 +171,9 @@ void check(const CommandLine& line) {
     };
     if (is_specific) compile(function.signatures());
     for (const auto& parameters : function.signatures()) {
-      if (!is_specific && !is_template(parameters)) compile({parameters});
+      const bool is_open =
+          is_template(parameters) || (function.is_template() && function.signatures().size() == 1);
+      if (!is_specific && !is_open) compile({parameters});
     }
   }
   fmt::print("{}", line.json ? as_json(checked) : as_text(checked));

@@ -192,6 +192,11 @@ TEST_CASE("check compiles every kernel that is not a template, and runs nothing"
   });
 }
 
+TEST_CASE("check passes over a template that its arguments could not decide") {
+  const Project project("template <int N> int f() { return N; }");
+  CHECK_HAS(project.command("check", {}).out, "f: a template");
+}
+
 TEST_CASE("inspect and options") {
   const Project project(read_file(test_data("increment.cpp")));
   CHECK_HAS(project.command("inspect", {"--show", "loops", "--target", "parallel"}).out,

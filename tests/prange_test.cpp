@@ -63,8 +63,9 @@ TEST_CASE("the ways to write a loop") {
        "* std::min(one, 2);",
        ""},
       {"for (auto i : prange(4)) a[i] = table[i];", "constexpr long table[] = {0, 1, 2, 3};"},
-      {"const long k = one; for (auto i : prange(4)) a[i] = i * k;",
-       "long count() { long s = 0; for (auto i : prange(1)) ++s; return s; } long one = count();"},
+      {"long t[2] = {0, 1}; const long& zero = t[0]; for (auto i : prange(4)) a[i] = i + zero * "
+       "t[1];",
+       ""},
       {"auto [x, y] = P{1, 0}; for (auto i : prange(4)) a[i] = i * x + y;",
        "struct P { long x, y; };"},
       {"long k = 1; auto set = [=](long i) { a[i] = i * k; }; for (auto i : prange(4)) set(i);",
@@ -116,6 +117,7 @@ TEST_CASE("what a prange may not do is an error at its line") {
   const std::pair<const char*, const char*> rows[] = {
       {"x = i;", "outer variable 'x'"},
       {"x += i; a[i] = x;", "also read"},
+      {"x += i; a[i] = alias;", "also used as 'alias'"},
       {"x += i; x *= 2;", "updated another way"},
       {"a[x++] = i;", "outer variable 'x'"},
       {"x = i - x;", "no reduction"},
@@ -135,7 +137,8 @@ TEST_CASE("what a prange may not do is an error at its line") {
   for (const auto& [statement, problem] : rows) {
     CAPTURE(statement);
     const std::string source = fmt::format(
-        "void f(ndarray<long> a) {{ long x = 0, t[4];\n for (auto i : prange(4)) {{\n auto set = "
+        "void f(ndarray<long> a) {{ long x = 0, t[4], &alias = x;\n for (auto i : prange(4)) {{\n "
+        "auto set = "
         "[](long& r) {{ r = 1; }}; {} }} }}",
         statement);
     on_every_target([&](Target target) {
@@ -171,6 +174,14 @@ TEST_CASE("a prange that plainly depends on its neighbour gets a warning") {
 
 TEST_CASE("on the CPU, iterations can share a local") {
   on_cpu_targets([](Target target) {
+    CHECK(after(target,
+                "long t[] = {1, 2, 3}, *end = t + 3; for (auto i : prange(2)) for (long* p = t; p "
+                "!= end; ++p) a[i] += *p;",
+                2)[1] == 6);
+    CHECK(after(target,
+                "long t[] = {1, 2}; const long& first = t[0]; for (auto i : prange(2)) a[i] = "
+                "(&first)[i];",
+                2)[1] == 2);
     CHECK(after(target, "long n = 0; for (auto i : prange(100000)) atomicAdd(&n, 1); a[0] = n;",
                 1)[0] == 100000);
     CHECK(after(target,
@@ -179,6 +190,17 @@ TEST_CASE("on the CPU, iterations can share a local") {
     CHECK(after(target,
                 "long x = 0, y = 0; for (auto i : prange(2)) *(i ? &x : &y) = i + 1; a[0] = x + y;",
                 1)[0] == 3);
+  });
+}
+
+TEST_CASE("a global's initialiser may run a prange, or fail") {
+  constexpr const char* source =
+      R"(long count() { long s = 0; for (auto i : prange(N)) ++s; assert(s > 0); return s; }
+    long counted = count();
+    [[jit]] long f() { return counted + count(); })";
+  on_cpu_targets([&](Target target) {
+    CHECK(Kernel(target, source, {{"defines", {"N=1000000"}}})().value<long>() == 2'000'000);
+    CHECK_FAILS(KernelError, Kernel(target, source, {{"defines", {"N=0"}}})(), "s > 0");
   });
 }
 

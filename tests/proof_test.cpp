@@ -16,6 +16,9 @@ constexpr const char* helpers = R"(
   void put(ndarray<long> v, long i, long x) { v[i] = x; }
   long& cell(const Pair& pair, long i) { return pair.p[i]; }
   void clear(long* row, int n) { for (int j = 0; j < n; ++j) row[j] = j; }
+  auto shift(long by) { return [by](long i) { return i + by; }; }
+  struct Ticket { long n = ++counter; };
+  struct Leaky { mutable long k; };
   long tick() { return ++counter; })";
 
 // The loop in question starts line 2.
@@ -81,6 +84,7 @@ TEST_CASE("loops that are proven independent") {
       "for (int i = 0; i < n; ++i) clear(&a[i * n], n);",
       "for (int i = 0; i < n; ++i) { long x = i; while (x > 1) x /= 2; if (x) continue; assert(i "
       "== 0); a[i] = 7; }",
+      "unsigned down = -1;@for (unsigned i = 100; i > 0; i += down) s += i;",
       "long* p = a.data();@for (int i = 0; i < n; ++i) *(p + i) += 2;",
       "Pair pair{a, b};@for (int i = 0; i < n * n; ++i) cell(pair, i) = pair.q[i + 1];",
       "auto c = a;@for (int i = 1; i < n * n; ++i) c[i] = a[i - 1] + 1;",
@@ -144,6 +148,17 @@ TEST_CASE("loops that stay serial, and why") {
       {"for (int i = 0; i < n; ++i) a[i++] = 0;", "may change the index 'i'"},
       {"for (int i = 1; i < n; i *= 2) a[i] = 0;", "fixed step"},
       {"for (double x = 0; x < n; ++x) s += 1;", "not a 32- or 64-bit integer"},
+      {"for (size_t i = n - 1; i != size_t(-1); --i) a[i] = 1;", "towards a fixed integer bound"},
+      {"for (int i = 0; i < n; ++i) { auto g = shift(0), h = shift(1); a[h(i)] = a[g(i)]; }",
+       "a helper returned"},
+      {"for (int i = 0; i < n; ++i) { Ticket t[2] = {}; a[i] = t[1].n; }", "'counter' is written"},
+      {"const Leaky zero{0};@for (int i = 0; i < n; ++i) { const Leaky c = zero; c.k = -i; ++a[i + "
+       "c.k]; }",
+       "'c.k' changes"},
+      {"for (long i = 0; i < n; ++i) { long j = i; const long& r = j; const_cast<long&>(r) = 0; "
+       "++a[j]; }",
+       "changes"},
+      {"for (long i = 0; i < n; ++i) { unsigned j = i << 15; if (j < n) ++a[j]; }", "same element"},
       {"while (s < n) a[s++] = 0;", "not a counted for loop"},
   };
   for (const auto& [code, reason] : rows) {

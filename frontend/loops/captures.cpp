@@ -34,6 +34,22 @@ bool can_copy(QualType type, const ASTContext& context, bool for_gpu) {
              (for_gpu ? largest_copy_to_gpu : largest_copy_on_cpu);
 }
 
+// A copy has another address, which would show beside a pointer to the original.
+void share_what_is_pointed_to(std::vector<Capture>& captures, const PointsTo& points_to) {
+  const auto storage = [&](const Capture& capture) {
+    return capture.variable != nullptr
+               ? points_to.storage(*capture.variable)
+               : points_to.storage(*capture.first_use->getType()->getPointeeCXXRecordDecl());
+  };
+  Objects pointed_to;
+  for (const Capture& capture : captures) pointed_to.merge(points_to.targets(storage(capture)));
+  for (Capture& capture : captures) {
+    capture.by_reference |= llvm::any_of(storage(capture), [&](const Object& home) {
+      return home.kind == Object::Kind::local && pointed_to.contains(home);
+    });
+  }
+}
+
 std::optional<std::string> host_address(const Objects& objects) {
   for (const Object& object : objects) {
     if (object.kind == Object::Kind::argument) continue;
@@ -50,9 +66,12 @@ std::optional<std::string> unshareable_variable(const Access& access) {
   const auto* variable = dyn_cast_or_null<VarDecl>(root.variable);
   if (variable != nullptr && variable->hasGlobalStorage()) {
     const VarDecl* definition = variable->getDefinition();
-    if (variable->getType().isConstant(variable->getASTContext()) && definition != nullptr &&
-        definition->hasConstantInitialization()) {
-      return std::nullopt;
+    if (variable->getType().isConstant(variable->getASTContext())) {
+      if (definition != nullptr && definition->hasConstantInitialization()) return std::nullopt;
+      return fmt::format(
+          "the global '{}', whose value is computed at run time. Make it constexpr, or compute it "
+          "in the function",
+          root.name());
     }
     return fmt::format("the mutable global '{}'. Make it constexpr, or pass it as an argument",
                        root.name());
@@ -68,7 +87,7 @@ std::optional<std::string> unshareable_variable(const Access& access) {
 
 std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDecl& function,
                                    const Effects& effects, const Verdict& verdict,
-                                   Mutations& mutations, bool for_gpu) {
+                                   const PointsTo& points_to, Mutations& mutations, bool for_gpu) {
   const ASTContext& context = function.getASTContext();
   const Stmt& body = *nest.back().body;
   const auto precedes_body = [&](const ValueDecl& variable) {
@@ -113,6 +132,7 @@ std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDec
       return true;
     });
   }
+  share_what_is_pointed_to(captures, points_to);
   return captures;
 }
 

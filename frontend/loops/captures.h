@@ -15,7 +15,8 @@ struct Capture {
 /// `function` holds the nest.
 std::vector<Capture> find_captures(llvm::ArrayRef<CountedLoop> nest,
                                    const clang::FunctionDecl& function, const Effects& effects,
-                                   const Verdict& verdict, Mutations& mutations, bool for_gpu);
+                                   const Verdict& verdict, const PointsTo& points_to,
+                                   Mutations& mutations, bool for_gpu);
 
 /// The first thing that the loop uses and that the host and the GPU cannot share.
 std::optional<Doubt> find_unshareable(llvm::ArrayRef<Capture> captures, const Effects& effects,

@@ -66,7 +66,13 @@ bool read_test(const Expr* test, CountedLoop& loop) {
   loop.inclusive = op == BO_LE || op == BO_GE;
   if (op == BO_NE) {
     loop.direction = static_cast<int>(loop.constant_step);
-    if (std::abs(loop.constant_step) != 1) return false;
+    // An unsigned index may reach its bound by wrapping round, unless its lower end is 0.
+    const Expr& low = *(loop.direction > 0 ? loop.first : loop.bound);
+    const bool may_wrap = compare->getLHS()->getType()->isUnsignedIntegerType() ||
+                          loop.index->getType()->isUnsignedIntegerType();
+    const auto lowest = low.getIntegerConstantExpr(loop.index->getASTContext());
+    if (std::abs(loop.constant_step) != 1 || (may_wrap && !(lowest && lowest->isZero())))
+      return false;
   } else if (compare->isRelationalOp()) {
     loop.direction = op == BO_LT || op == BO_LE ? 1 : -1;
   } else {

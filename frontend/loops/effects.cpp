@@ -94,8 +94,7 @@ void Tracer::execute(const Stmt* code) {
       if (variable == nullptr) continue;
       if (variable->hasGlobalStorage()) born_inside_.insert(variable);
       if (variable->needsDestruction(context_) != QualType::DK_none) {
-        doubt(*code, fmt::format("'{}' has a destructor", variable->getNameAsString()));
-        effects_.writes_unseen = true;
+        lose_track(*code, fmt::format("'{}' has a destructor", variable->getNameAsString()));
       }
       if (variable->hasLocalStorage()) declare(*variable, evaluate(variable->getInit()));
     }
@@ -108,8 +107,7 @@ void Tracer::execute(const Stmt* code) {
   }
   if (isa<GotoStmt, IndirectGotoStmt>(code)) doubt(*code, "it has a goto");
   if (isa<AsmStmt>(code)) {
-    doubt(*code, "it has inline assembly");
-    effects_.writes_unseen = true;
+    lose_track(*code, "it has inline assembly");
   }
   for (const Stmt* child : code->children()) execute(child);
 }
@@ -287,6 +285,24 @@ Access* Tracer::record(const Place& place, Access::Mode mode, const Expr& expres
 
 void Tracer::doubt(const Stmt& where, std::string what) {
   if (!effects_.doubt) effects_.doubt = {site_ != nullptr ? site_ : &where, std::move(what)};
+}
+
+void Tracer::lose_track(const Stmt& where, std::string what) {
+  doubt(where, std::move(what));
+  effects_.writes_unseen = true;
+}
+
+// Through const_cast, a mutable member or a temporary, even a known value can change.
+Access* Tracer::record_write(const Value& target, Access::Mode mode, const Expr& expression) {
+  const bool steps_pointer =
+      mode == Access::Mode::update && expression.getType()->isPointerType() && target.held &&
+      llvm::none_of(target.held->place.subscripts, std::mem_fn(&Polynomial::known));
+  if (target.held && !steps_pointer &&
+      (target.held->number.known() || target.held->place.kind >= Kind::variable)) {
+    lose_track(expression, fmt::format("'{}' changes behind the compiler's back",
+                                       source_text(context_, expression)));
+  }
+  return record(target.place, mode, expression);
 }
 
 void Tracer::spend(int operations) {

@@ -236,7 +236,7 @@ class Planner {
     const Effects& whole = effects(nest->loops[0]);
     const bool for_gpu = target_ == Target::cuda;
     nest->captures =
-        find_captures(nest->loops, function, whole, nest->verdict, mutations_, for_gpu);
+        find_captures(nest->loops, function, whole, nest->verdict, points_to_, mutations_, for_gpu);
     const auto fault = for_gpu ? find_unshareable(nest->captures, whole, points_to_) : std::nullopt;
     if (!fault) return outcome;
     if (is_prange_loop(code)) throw Rejection(at(*fault, Severity::error));

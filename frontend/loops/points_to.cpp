@@ -136,6 +136,10 @@ Objects PointsTo::evaluate_node(const Expr& expression) {
   if (const auto* call = dyn_cast<CallExpr>(&expression)) return evaluate_call(*call);
   if (const auto* made = dyn_cast<CXXConstructExpr>(&expression))
     return evaluate_construction(*made);
+  if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(&expression)) {
+    evaluate_name(*inherited->getConstructor());
+    return foreign();
+  }
   if (isa<CXXThisExpr>(expression))
     return storage(*expression.getType()->getPointeeCXXRecordDecl());
   if (isa<StringLiteral, PredefinedExpr, SourceLocExpr>(expression)) return {{Kind::global}};
@@ -179,6 +183,8 @@ Objects PointsTo::evaluate_node(const Expr& expression) {
       run(child);
     }
   }
+  if (const auto* list = dyn_cast<InitListExpr>(&expression))
+    objects.merge(evaluate(list->getArrayFiller()));
   const auto* conversion = dyn_cast<CastExpr>(&expression);
   const auto* unary = dyn_cast<UnaryOperator>(&expression);
   const CastKind kind = conversion != nullptr ? conversion->getCastKind() : CK_NoOp;

@@ -54,6 +54,9 @@ class Tracer {
   Value load(const Value& location, const clang::Expr& expression);
   Access* record(const Place& place, Access::Mode mode, const clang::Expr& expression);
   void doubt(const clang::Stmt& where, std::string what);
+  /// A doubt about code that may also write what the tracer does not see.
+  void lose_track(const clang::Stmt& where, std::string what);
+  Access* record_write(const Value& target, Access::Mode mode, const clang::Expr& expression);
   void spend(int operations);
 
   // Expressions.
@@ -64,6 +67,7 @@ class Tracer {
   Value evaluate_unary(const clang::UnaryOperator& unary);
   Value evaluate_binary(const clang::BinaryOperator& binary);
   Value evaluate_lambda(const clang::LambdaExpr& lambda);
+  Polynomial unless_wrapping(const Polynomial& number, clang::QualType type) const;
   Value assign(const Assignment& assignment, const clang::Expr& expression, bool discarded);
   static Value either(const Value& a, const Value& b);
   static Polynomial opaque(std::string_view operation, llvm::ArrayRef<Polynomial> operands);
@@ -83,6 +87,8 @@ class Tracer {
   llvm::DenseMap<const clang::ValueDecl*, Value> locals_;  // Where each name leads.
   llvm::SmallPtrSet<const clang::Decl*, 4> born_inside_;   // Closure types and static variables.
   llvm::SmallPtrSet<const clang::Decl*, 4> recursive_;
+  llvm::DenseMap<const clang::DeclContext*, const clang::FunctionDecl*>
+      makers_;  // Of closure types.
   std::vector<IndexRange> loops_;
   std::vector<Frame> frames_;
   const clang::Expr* site_ = nullptr;  // The user's call, while in a function of ours.

@@ -40,7 +40,7 @@ Value Tracer::evaluate_call(const CallExpr& expression) {
   if (call.is_trivial_assignment()) {
     read(*call.arguments[0]);
     Value target = evaluate(call.object);
-    record(target.place, Mode::write, *call.object);
+    record_write(target, Mode::write, *call.object);
     return target;
   }
   if (call.object != nullptr && is_ndarray(call.object->getType()))
@@ -52,9 +52,8 @@ Value Tracer::evaluate_call(const CallExpr& expression) {
     return enter(*call.callee, evaluate(call.object), call.arguments, expression);
   }
   for (const Stmt* child : expression.children()) evaluate(cast<Expr>(child));
-  doubt(expression, fmt::format("it calls '{}', whose effects are unknown",
-                                source_text(context_, *expression.getCallee())));
-  effects_.writes_unseen = true;
+  lose_track(expression, fmt::format("it calls '{}', whose effects are unknown",
+                                     source_text(context_, *expression.getCallee())));
   effects_.cost = 0;
   return {};
 }
@@ -142,14 +141,20 @@ Value Tracer::enter(const FunctionDecl& callee, Value self, ArrayRef<const Expr*
   SmallVector<Value> values;
   for (const Expr* argument : arguments) values.push_back(evaluate(argument));
 
+  // A closure's captures are looked up in its maker's variables, which a later call replaces.
+  const FunctionDecl* maker = makers_.lookup(callee.getParent());
+  if (maker != nullptr &&
+      llvm::none_of(frames_, [&](const Frame& f) { return f.function == maker; })) {
+    lose_track(site, "it calls a lambda that a helper returned");
+  }
   const bool recurs = llvm::any_of(frames_, [&](const Frame& f) { return f.function == &callee; });
   if (recurs || steps_ > most_steps || !callee.hasBody()) {
     effects_.cost = 0;
     // Given only numbers, a recursive call can touch nothing that the call around it does not,
     // though at other subscripts: see below.
     if (!recurs || !takes_only_numbers(callee) || isa<CXXMethodDecl>(callee)) {
-      doubt(site, fmt::format("the calls of '{}' cannot be followed", callee.getNameAsString()));
-      effects_.writes_unseen = true;
+      lose_track(site,
+                 fmt::format("the calls of '{}' cannot be followed", callee.getNameAsString()));
     }
     recursive_.insert(&callee);
     return {};

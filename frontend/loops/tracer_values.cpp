@@ -79,9 +79,9 @@ Value Tracer::evaluate_node(const Expr& expression) {
   }
   if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(expression)) return {};
   if (isa<StringLiteral, PredefinedExpr>(expression)) return own();
-  if (isa<CXXNewExpr, CXXDeleteExpr, AtomicExpr, CXXBindTemporaryExpr, StmtExpr>(expression)) {
-    doubt(expression, fmt::format("it has '{}'", source_text(context_, expression)));
-    effects_.writes_unseen = true;
+  if (isa<CXXNewExpr, CXXDeleteExpr, AtomicExpr, CXXBindTemporaryExpr, StmtExpr,
+          CXXInheritedCtorInitExpr>(expression)) {
+    lose_track(expression, fmt::format("it has '{}'", source_text(context_, expression)));
   }
 
   Value last;
@@ -93,6 +93,7 @@ Value Tracer::evaluate_node(const Expr& expression) {
     }
   }
   const auto* list = dyn_cast<InitListExpr>(&expression);
+  if (list != nullptr) evaluate(list->getArrayFiller());
   const bool wraps_one = list != nullptr && list->getNumInits() == 1 && list->isTransparent();
   return wraps_one ? last : Value{};
 }
@@ -110,7 +111,12 @@ Value Tracer::evaluate_cast(const CastExpr& cast) {
       return value;
     case CK_IntegralCast:
       // Subscripts are taken not to wrap at 32 bits or more. Narrower types wrap in earnest.
-      if (context_.getTypeSize(cast.getType()) >= 32) return value;
+      if (context_.getTypeSize(cast.getType()) >= 32) {
+        if (context_.getTypeSize(cast.getType()) < context_.getTypeSize(operand.getType())) {
+          value.number = unless_wrapping(value.number, cast.getType());
+        }
+        return value;
+      }
       return {.number = opaque(cast.getType().getAsString(), value.number)};
     case CK_NoOp:
     case CK_ConstructorConversion:
@@ -169,17 +175,24 @@ Value Tracer::evaluate_binary(const BinaryOperator& binary) {
   if (op == BO_Mul) number = a.number * b.number;
   if (op == BO_Shl && shift >= 0 && shift < 32) number = a.number * (std::int64_t{1} << shift);
 
-  // Unsigned arithmetic with large factors, as in a hash, is meant to wrap.
-  const bool scrambles =
-      binary.getType()->isUnsignedIntegerType() && !number.is_invariant() &&
-      llvm::any_of(number.terms(), [&](const auto& term) {
-        return std::abs(term.second) >> (context_.getTypeSize(binary.getType()) / 2 % 64) != 0;
-      });
-  return {.number = scrambles ? Polynomial() : number};
+  return {.number = binary.getType()->isUnsignedIntegerType()
+                        ? unless_wrapping(number, binary.getType())
+                        : number};
+}
+
+// Arithmetic that may wrap and has large factors, as a hash does, is meant to.
+Polynomial Tracer::unless_wrapping(const Polynomial& number, QualType type) const {
+  const bool is_wide = context_.getTypeSize(type) > 32;
+  const auto is_large = [&](const auto& term) {
+    return std::abs(term.second) >> (is_wide ? 32 : term.first.empty() ? 24 : 13) != 0;
+  };
+  return !number.is_invariant() && llvm::any_of(number.terms(), is_large) ? Polynomial() : number;
 }
 
 Value Tracer::evaluate_lambda(const LambdaExpr& lambda) {
   born_inside_.insert(lambda.getLambdaClass());
+  if (!frames_.empty() && lambda.capture_size() != 0)
+    makers_[lambda.getLambdaClass()] = frames_.back().function;
   for (const auto& [capture, value] : llvm::zip(lambda.captures(), lambda.capture_inits())) {
     Value initial = evaluate(value);
     if (lambda.isInitCapture(&capture)) {
@@ -202,7 +215,7 @@ Value Tracer::assign(const Assignment& assignment, const Expr& expression, bool 
   spend(1);
   const Value target = evaluate(assignment.target);
   const auto mode = assignment.reads_target ? Access::Mode::update : Access::Mode::write;
-  if (Access* access = record(target.place, mode, *assignment.target); access && discarded) {
+  if (Access* access = record_write(target, mode, *assignment.target); access && discarded) {
     access->reduction = assignment.reduction;
     access->exact = assignment.exact;
   }

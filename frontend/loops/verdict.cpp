@@ -23,6 +23,13 @@ bool is_nameable(const Place& place) {
   return place.by_name && llvm::all_of(place.root.members, is_plain);
 }
 
+// (&first)[i], for a reference to an array's element: a copy of `first` has no neighbours.
+bool reaches_beyond_referent(const Place& place) {
+  const ValueDecl* variable = place.root.variable;
+  return place.kind == Kind::variable && place.irregular && place.subscripts.empty() &&
+         variable != nullptr && variable->getType()->isReferenceType();
+}
+
 class Judge {
  public:
   Judge(const CountedLoop& loop, const Effects& effects, const PointsTo& points_to)
@@ -52,6 +59,8 @@ class Judge {
     }
     if (!loop_.is_prange() && effects_.doubt) verdict_.obstacles.push_back(*effects_.doubt);
     for (const Access* access : accesses_) {
+      if (reaches_beyond_referent(access->place))
+        verdict_.shared.insert(access->place.root.variable);
       if (access->place.kind == Kind::variable && access->writes()) judge_outer_write(*access);
       if (!access->writes() || (!loop_.is_prange() && !verdict_.obstacles.empty())) continue;
       if (loop_.is_prange()) {
@@ -79,6 +88,13 @@ class Judge {
            may_alias(objects_of(a, points_to_), objects_of(b, points_to_));
   }
 
+  bool is_surely_same(const Place& other, const Place& variable) const {
+    const Objects home = objects_of(variable, points_to_);
+    const Object only = home.size() == 1 ? *home.begin() : Object{Object::Kind::foreign};
+    return only.variable != nullptr && !only.variable->getType()->isRecordType() &&
+           objects_of(other, points_to_) == home;
+  }
+
   // Why the write is no reduction, if it is not.
   std::optional<std::string> reduction_fault(const Access& write) const {
     const Place& place = write.place;
@@ -88,6 +104,8 @@ class Judge {
     const QualType copied = whole.variable != nullptr || place.root.members.empty()
                                 ? whole.type()
                                 : place.root.members[0]->getType();
+    if (whole.variable == nullptr && !place.by_name)
+      return "through 'this' (a reduction names the member alone)";
     if (!is_nameable(place) || place.irregular) return "by a way that the loop cannot make private";
     if (!copied.isTriviallyCopyableType(context_) || copied->isVariablyModifiedType() ||
         context_.getTypeSizeInChars(copied).getQuantity() > largest_reduction_bytes) {
@@ -95,6 +113,11 @@ class Judge {
                          largest_reduction_bytes);
     }
     for (const Access* other : accesses_) {
+      const bool is_own_name =
+          other->place.kind == Kind::variable && other->place.root.same_object(place.root);
+      if (!is_own_name && is_surely_same(other->place, place)) {
+        return fmt::format("and also used as {} on line {}", quoted(*other), line_of(*other));
+      }
       if (other->place.kind != Kind::variable) continue;
       const bool same_copy = other->place.root.same_object(place.root) && whole.variable != nullptr;
       if (other->place.root.overlaps(place.root)) {

@@ -38,6 +38,11 @@ std::string Function::inspect(Listing listing, std::span<const Arg> args) const 
 const std::string& Function::entry() const noexcept { return impl_->self.entry.name; }
 Target Function::target() const noexcept { return impl_->self.settings.target; }
 bool Function::is_global() const noexcept { return impl_->self.entry.is_kernel; }
+bool Function::is_template() const noexcept {
+  const Entry& entry = impl_->self.entry;
+  return entry.declaration != nullptr && entry.declaration->is_template &&
+         !entry.name.ends_with('>');
+}
 std::string Function::device() const {
   const ForkGuard guard;
   return backend(target()).device_name(impl_->self.settings);

@@ -33,7 +33,8 @@ constexpr std::string_view host_words =
     "chrono stderr stdout FILE throw host_vector device_vector cudaError_t cudaEvent_t "
     "cudaStream_t mt19937";
 constexpr std::string_view host_calls = "exit fopen rand srand drand48 getenv gettimeofday atoi";
-constexpr std::string_view host_templates = "vector unique_ptr shared_ptr unordered_map";
+constexpr std::string_view host_templates =
+    "vector map set list deque unique_ptr shared_ptr unordered_map";
 constexpr std::string_view device_runtime_calls =
     "cudaGridDependencySynchronize cudaTriggerProgrammaticLaunchCompletion";
 
@@ -147,7 +148,11 @@ class Separator {
     // A class's members speak for themselves.
     const Tokens code =
         d.kind == Kind::type && !d.body.empty() ? Tokens(d.tokens.data(), d.body.data()) : d.tokens;
-    used_.merge(outside_names(code, scan_.macros));
+    std::set<std::string_view> names = outside_names(code, scan_.macros);
+    if (d.parent && d.kind == Kind::variable) {
+      for (const Token* field : d.names) names.erase(field->text);
+    }
+    used_.merge(names);
     if (d.kind == Kind::type) used_.insert(d.name());
     scan_.macros.through(code, [&](Tokens part) {
       for (std::size_t at = 1; at + 1 < part.size(); ++at) {

@@ -121,7 +121,8 @@ class DeclarationParser {
     }
     if (is("<")) take_group();
     is_class_ |= is_one_of(word.text, class_keys);
-    if (is_one_of(word.text, type_words) || is_one_of(word.text, class_keys) || word == "final") {
+    if (is_one_of(word.text, type_words) || is_one_of(word.text, class_keys) ||
+        is_one_of(word.text, "final enum")) {
       return;
     }
     if (is("(") && !is("*", 1) && out_.names.empty()) {
@@ -248,6 +249,9 @@ std::set<std::string_view> outside_names(Tokens code, const Macros& macros) {
     for (std::size_t at = 0; at < part.size(); ++at) {
       if (!part[at].is_word()) continue;
       const std::string_view after = at + 1 < part.size() ? part[at + 1].text : "";
+      const bool is_field =
+          at > 0 && is_one_of(part[at - 1].text, ". ->") && !is_one_of(after, "( <");
+      if (is_field) continue;
       std::size_t type_end = at;
       while (type_end > 0 && is_one_of(part[type_end - 1].text, "* & __restrict__")) --type_end;
       const std::string_view before = type_end > 0 ? part[type_end - 1].text : "";

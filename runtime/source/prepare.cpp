@@ -89,7 +89,13 @@ PreparedSource Source::prepare(const std::vector<Entry>& entries, const Settings
   Editor editor(scan_);
   for (const Decorator& decorator : decorators_) editor.blank(decorator.tokens);
   for (const Declaration* declaration : host.declarations) editor.blank(declaration->tokens);
-  for (const Scan::Include* include : host.includes) editor.blank({&include->directive, 1});
+  for (const Scan::Include* include : host.includes) {
+    if (kernels && is_one_of(include->name, "cublas_v2.h cufft.h")) {  // Kernels use their types.
+      editor.replace(include->directive, fmt::format("#include <cuda/host/{}>", include->name));
+    } else {
+      editor.blank({&include->directive, 1});
+    }
+  }
 
   if (kernels) {
     // NVRTC finds an in-memory header by the exact name in the directive.

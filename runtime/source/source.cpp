@@ -157,7 +157,7 @@ std::vector<std::string> Source::device_variables() const {
   std::vector<std::string> names;
   for (const Declaration& d : outline_) {
     if (d.kind != Declaration::Kind::variable || d.parent || d.is_template || !d.on_device ||
-        scan_.macros.mentions(d.specifiers, "__shared__ const constexpr")) {
+        scan_.macros.mentions(d.specifiers, "__shared__ __managed__ const constexpr")) {
       continue;
     }
     for (const Token* name : d.names) add_once(names, d.scope + std::string(name->text));

@@ -13,7 +13,7 @@ inline constexpr int nesting = 256;
 inline constexpr std::size_t tokens = 8'000'000;
 inline constexpr std::size_t tokens_per_expression = 100'000;
 /// Deductions and substitutions count too.
-inline constexpr std::size_t instantiations = 1'000'000;
+inline constexpr std::size_t instantiations = 200'000;
 inline constexpr double compile_seconds = 120;
 /// The local variables of one function. Threads with smaller stacks exist, but few.
 inline constexpr std::size_t stack_frame_bytes = 1 << 20;

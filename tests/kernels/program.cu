@@ -1,5 +1,6 @@
 // A whole CUDA program, as people write them. Its kernels must run without its host code.
 #include <cuda_runtime.h>
+#include <cufft.h>
 #include <sys/time.h>
 #include <thrust/device_vector.h>
 #include <chrono>
@@ -22,7 +23,9 @@ using std::cout;
   } while (0)
 #define HD __host__ __device__
 
-constexpr int block_size = 128;
+enum { block_size = 128 };
+__managed__ cufftComplex shared_with_host;
+int* value = new int[4];  // Not the member of that name.
 static vector<float> x(100);
 const string title = "scale and sum";
 
@@ -33,8 +36,8 @@ struct Timer {
 
 struct Factor {
   float value;
-  HD explicit Factor(float value) : value{value} {}
-  HD float operator()(float v) const { return v * value; }
+  HD explicit Factor(float by) { this->value = by; }
+  HD float operator()(float v) const { return v * this->value; }
   void print() const { cout << value; }
   string describe() const;
 };

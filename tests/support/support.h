@@ -102,7 +102,7 @@ std::string message_of(Action action) {
 /// Checks that `text` holds each of the strings that follow.
 #define CHECK_HAS(text, ...)                                                \
   do {                                                                      \
-    const std::string& checked_text = (text);                               \
+    const std::string checked_text = std::string() + (text);                \
     for (const std::string& part : std::vector<std::string>{__VA_ARGS__}) { \
       INFO("looking for: ", part, "\nin: ", checked_text);                  \
       CHECK(checked_text.find(part) != std::string::npos);                  \

@@ -49,6 +49,7 @@ JITRUN_INLINE Axis<Index, Step> axis(const prange& range) {
 template <long Step, int Direction, bool Inclusive, class Index, class Bound>
 JITRUN_INLINE Axis<Index, Step> axis(Index first, Bound bound, int64_t step, const char* file,
                                      int line) {
+  if constexpr (sizeof(Index) == 4) step = static_cast<int>(step);  // An unsigned -1 steps down.
   using Compared = decltype(first + bound);
   const Compared low = Direction > 0 ? Compared(first) : Compared(bound);
   const Compared high = Direction > 0 ? Compared(bound) : Compared(first);

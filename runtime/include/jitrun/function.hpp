@@ -107,6 +107,8 @@ class JITRUN_API Function {
   Target target() const noexcept;
   /// Whether this is a `__global__` kernel, to be launched and not called.
   bool is_global() const noexcept;
+  /// Whether the entry is declared as a template, and its name gives no arguments.
+  bool is_template() const noexcept;
   /// The name of what it runs on. Throws TargetError if there is no such thing here.
   std::string device() const;
   /// The parameters of each overload of the entry, as the compiler saw them.

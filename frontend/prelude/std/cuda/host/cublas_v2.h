@@ -1,0 +1,6 @@
+// What kernels use of <cublas_v2.h>, which is otherwise host code.
+#pragma once
+
+#include <cuComplex.h>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>

@@ -1,0 +1,9 @@
+// What kernels use of <cufft.h>, which is otherwise host code.
+#pragma once
+
+#include <cuComplex.h>
+
+typedef float cufftReal;
+typedef double cufftDoubleReal;
+typedef cuComplex cufftComplex;
+typedef cuDoubleComplex cufftDoubleComplex;
