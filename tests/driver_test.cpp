@@ -160,7 +160,7 @@ TEST_SUITE("driver") {
                    !available(Target::cuda) && jit(returning(7))().value<int>() == 7;
           });
           CHECK(late.outcome() == "succeeded");
-          CHECK(available(Target::cuda));
+          CHECK(fill.device() == "Stand-in GPU 0");
         },
         stand_in(""));
   }
