@@ -14,7 +14,7 @@ namespace jitrun::cuda {
 namespace {
 
 constexpr std::size_t piece_bytes = 1 << 20;
-constexpr int most_lanes = 8;
+constexpr int most_lanes = 16;
 
 // One thread's way across. While one buffer is on the bus, the thread works on the other.
 struct Lane {
