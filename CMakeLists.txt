@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(jitrun VERSION 0.1.0 LANGUAGES C CXX)
+project(jitrun VERSION 1.0.0 LANGUAGES C CXX)
 
 option(JITRUN_BUILD_EXTRAS "Build the tests, samples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(JITRUN_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)

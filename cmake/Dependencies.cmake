@@ -14,7 +14,8 @@ target_include_directories(jitrun_fmt SYSTEM INTERFACE ${JITRUN_SPDLOG_INCLUDE})
 
 find_program(JITRUN_LLVM_CONFIG NAMES llvm-config-22 llvm-config)
 if(JITRUN_LLVM_CONFIG)
-  execute_process(COMMAND ${JITRUN_LLVM_CONFIG} --version OUTPUT_VARIABLE llvm_version)
+  execute_process(COMMAND ${JITRUN_LLVM_CONFIG} --version OUTPUT_VARIABLE llvm_version
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
 if(NOT llvm_version MATCHES "^22\\.")
   message(FATAL_ERROR "jitrun needs LLVM 22 with Clang's and LLD's libraries. On Debian, "

@@ -40,6 +40,11 @@ struct Access {
   static void* storage(Result& result) {
     return result.large_.empty() ? result.small_ : result.large_.data();
   }
+  static void add_array(Result& result, Array array) { result.arrays_.push_back(std::move(array)); }
+  /// An Array over memory that `owner`, if there is one, keeps alive.
+  static Array array(const View& view, Place place, std::shared_ptr<void> owner) {
+    return {view, place, std::move(owner)};
+  }
   static void set_pending(Result& result, Stream stream) { result.pending_ = std::move(stream); }
   static void add_traffic(Result& result, std::int64_t bytes, double milliseconds) {
     result.bytes_moved_ += bytes;

@@ -24,7 +24,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Formal, name, type, kind, element, rank, read
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dependency, path, digest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, overloads, dependencies)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EntryPoint, name, symbol, signature, result, result_fields,
-                                   can_fault, cooperative)
+                                   can_fault, cooperative, lanes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceVariable, name, element, size, symbol)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Artifact, entries, warnings, shared_object, cubin, loop_kernels,
                                    variables)

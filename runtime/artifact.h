@@ -41,6 +41,7 @@ struct EntryPoint {
   std::vector<Field> result_fields;
   bool can_fault = false;    ///< Its GPU code may record an abi::GpuFault.
   bool cooperative = false;  ///< It may synchronise a whole grid.
+  int lanes = 1;             ///< How many threads of a `__global__` kernel the CPU runs in step.
 };
 
 struct DeviceVariable : Variable {

@@ -49,6 +49,8 @@ class Backend {
   virtual ~Backend() = default;
   /// The name lives as long as the process.
   virtual const char* device_name(const Settings& settings) const = 0;
+  /// Says what is missing, instead of throwing.
+  virtual std::vector<Fact> survey() const { return {}; }
   /// Loads no compiler.
   virtual Machine machine(const Settings& settings) const = 0;
   virtual std::unique_ptr<Callable> load_function(const Artifact& artifact,

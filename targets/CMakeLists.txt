@@ -1,22 +1,7 @@
-add_library(jitrun_run OBJECT
-  backends.cpp
-  cpu/run/cpu_backend.cpp
-  cpu/run/loop_runner.cpp
-  cuda/run/cuda_backend.cpp
-  cuda/run/cubin.cpp
-  cuda/run/device.cpp
-  cuda/run/driver.cpp
-  cuda/run/gpu_function.cpp
-  cuda/run/gpu_kernels.cpp
-  cuda/run/host_window.cpp
-  cuda/run/resident_arguments.cpp
-  cuda/run/toolkit.cpp
-  cuda/run/transfer.cpp
-  native/run/call_scope.cpp
-  native/run/processor.cpp
-  native/run/shared_object.cpp
-  native/run/thread_pool.cpp)
+file(GLOB_RECURSE run CONFIGURE_DEPENDS cpu/run/*.cpp cuda/run/*.cpp native/run/*.cpp)
+add_library(jitrun_run OBJECT ${run} backends.cpp)
 target_link_libraries(jitrun_run PUBLIC jitrun_common)
+target_compile_definitions(jitrun_run PRIVATE JITRUN_LLVM_VERSION="${llvm_version}")
 target_precompile_headers(jitrun_run PRIVATE
   <algorithm> <complex> <filesystem> <functional> <mutex> <ranges> <stop_token> <fmt/format.h>)
 
@@ -30,19 +15,9 @@ target_link_options(jitrun PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-function
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/library.map)
 
 # The plug-in, which the library opens on its first cache miss.
-add_library(jitrun-compiler MODULE
-  cpu/compile/cpu_compiler.cpp
-  cuda/compile/cuda_compiler.cpp
-  cuda/compile/host_half.cpp
-  cuda/compile/kernel_compiler.cpp
-  cuda/compile/nvrtc.cpp
-  cuda/compile/nvrtc_log.cpp
-  cuda/compile/ptx.cpp
-  native/compile/codegen.cpp
-  native/compile/linker.cpp
-  native/compile/lowering.cpp
-  native/compile/unused_llvm.cpp
-  plugin.cpp)
+file(GLOB_RECURSE compile CONFIGURE_DEPENDS cpu/compile/*.cpp cuda/compile/*.cpp
+     native/compile/*.cpp)
+add_library(jitrun-compiler MODULE ${compile} plugin.cpp)
 target_link_libraries(jitrun-compiler PRIVATE jitrun_common jitrun_frontend)
 target_link_options(jitrun-compiler PRIVATE LINKER:-z,pack-relative-relocs
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/plugin.map)

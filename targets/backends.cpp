@@ -21,4 +21,6 @@ bool available(Target target) {
   }
 }
 
+std::vector<Fact> survey(Target target) { return backend(target).survey(); }
+
 }  // namespace jitrun

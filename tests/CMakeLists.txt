@@ -2,7 +2,8 @@ find_package(doctest REQUIRED)
 
 # Each NAME_test.cpp holds the doctest suite NAME.
 file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
-add_executable(jitrun-tests ${suites} support/main.cpp support/process.cpp support/targets.cpp)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_executable(jitrun-tests ${suites} ${support})
 target_include_directories(jitrun-tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(jitrun-tests PRIVATE jitrun jitrun_fmt doctest::doctest
                       nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})

@@ -28,7 +28,7 @@ std::vector<Field> Function::result_fields(std::span<const Arg> args) const {
 
 std::string Function::inspect(Listing listing, std::span<const Arg> args) const {
   const ForkGuard guard;
-  if (listing != Listing::loops && target() != Target::cuda) {
+  if ((listing == Listing::cuda || listing == Listing::ptx) && target() != Target::cuda) {
     raise<OptionError>("Only target \"cuda\" has CUDA source and PTX to show, and {} is on \"{}\".",
                        entry(), name(target()));
   }

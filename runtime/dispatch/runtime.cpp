@@ -43,6 +43,8 @@ void Runtime::prune_cache(std::optional<std::int64_t> max_bytes) const {
   disk.prune(max_bytes.value_or(disk.max_bytes()));
 }
 
+std::string_view version() noexcept { return JITRUN_VERSION; }
+
 const Runtime& default_runtime() {
   const ForkGuard guard;
   static const Runtime& runtime = *new Runtime;  // Never destroyed: other statics may use it.

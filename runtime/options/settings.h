@@ -12,6 +12,20 @@ namespace jitrun {
 
 enum class Inlining : std::uint8_t { automatic, always, never };
 
+/// How an entry is applied to a call's arguments.
+enum class Decoration : std::uint8_t { jit, vectorize, guvectorize, reduce, stencil };
+
+/// What the array forms add to the options.
+struct FormSettings {
+  Decoration decoration = Decoration::jit;
+  std::string layout;
+  std::string identity;
+  std::optional<int> axis;
+  std::string border = "constant";
+  std::string cval;
+  std::vector<std::string> neighborhood;
+};
+
 struct Settings {
   Target target = Target::cpu;
   std::string entry;
@@ -20,6 +34,10 @@ struct Settings {
   std::vector<std::string> fastmath;  ///< LLVM's flags, sorted.
   bool fma = true;
   bool check_division = false;
+  bool boundscheck = false;
+  bool racecheck = false;
+  bool debug = false;
+  bool lineinfo = false;
   Inlining inlining = Inlining::automatic;
   std::vector<std::string> defines;
   std::vector<std::string> include_dirs;  ///< Absolute, or relative to the source's folder.
@@ -28,6 +46,7 @@ struct Settings {
   int device = 0;
   std::string arch;
   std::optional<int> max_registers;
+  FormSettings form;
 
   /// The options that change code and differ from their defaults, as text for a cache key.
   std::string code_key;

@@ -43,7 +43,6 @@ bool on(const Words& words) { return words[0] == "true"; }
 int number(const Words& words) { return std::stoi(words[0]); }
 
 constexpr TargetSet cpu_targets = {Target::cpu, Target::parallel};
-constexpr std::string_view not_yet = "this version of jitrun does not implement it";
 constexpr std::string_view reduce_only = "it is for [[reduce]], which this version lacks";
 constexpr std::string_view stencil_only = "it is for [[stencil]], which this version lacks";
 
@@ -95,24 +94,28 @@ constexpr OptionSpec table[] = {
     {.name = "boundscheck",
      .values = Flag{},
      .fallback = "false",
-     .refusal = not_yet,
-     .help = "A bad index is a KernelError"},
+     .changes_code = true,
+     .help = "A bad index is a KernelError",
+     .apply = [](Settings& s, const Words& w) { s.boundscheck = on(w); }},
     {.name = "racecheck",
      .values = Flag{},
      .fallback = "false",
      .targets = cpu_targets,
-     .refusal = not_yet,
-     .help = "A data race or a misused barrier is a KernelError"},
+     .changes_code = true,
+     .help = "A data race or a misused barrier is a KernelError",
+     .apply = [](Settings& s, const Words& w) { s.racecheck = on(w); }},
     {.name = "debug",
      .values = Flag{},
      .fallback = "false",
-     .refusal = not_yet,
-     .help = "Debug information"},
+     .changes_code = true,
+     .help = "Debug information",
+     .apply = [](Settings& s, const Words& w) { s.debug = on(w); }},
     {.name = "lineinfo",
      .values = Flag{},
      .fallback = "false",
-     .refusal = not_yet,
-     .help = "Source lines for profilers"},
+     .changes_code = true,
+     .help = "Source lines for profilers",
+     .apply = [](Settings& s, const Words& w) { s.lineinfo = on(w); }},
     {.name = "inline",
      .values = Choice{"auto always never"},
      .fallback = "auto",

@@ -15,6 +15,9 @@
 namespace jitrun {
 
 struct CallOptions {
+  /// Where a vectorize, reduce or stencil function, or a guvectorize function with one output,
+  /// writes. Without it, the result is a new array.
+  std::optional<View> out{};
   Stream stream{};         ///< cuda only.
   std::stop_token stop{};  ///< Noticed between the pieces of a parallel loop.
 };
@@ -47,6 +50,7 @@ struct LaunchConfig {
   Stream stream{};
   /// At least this many threads, in one dimension. Without `block`, occupancy chooses its size.
   std::optional<std::int64_t> n{};
+  std::stop_token stop{};  ///< CPU targets notice it between blocks.
 };
 
 struct Parameter {
@@ -68,9 +72,13 @@ struct Parameter {
 
 /// What inspect() can show.
 enum class Listing : std::uint8_t {
-  loops,  ///< Each loop, whether it is parallel, and if not, why.
-  cuda,   ///< The source that NVRTC reads.
+  loops,      ///< Each loop: whether it is parallel, on how many lanes, and if not, why.
+  signature,  ///< The parameters and the result, with every type decided.
+  ir,         ///< Optimised LLVM IR. On cuda, that of the host's half.
+  assembly,   ///< Machine code, as text.
+  cuda,       ///< The source that NVRTC reads.
   ptx,
+  resources,  ///< Registers, spills, shared memory and occupancy.
 };
 
 /// Copies share the compiled code, which is unloaded with the last. Safe to use from any thread.

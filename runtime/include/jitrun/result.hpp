@@ -1,6 +1,7 @@
 // What a call returns: its value, and where it really ran.
 #pragma once
 
+#include <jitrun/array.hpp>
 #include <jitrun/dtype.hpp>
 #include <jitrun/stream.hpp>
 #include <jitrun/target.hpp>
@@ -57,6 +58,12 @@ class JITRUN_API Result {
     return type_.size != 0 ? std::optional(type_) : std::nullopt;
   }
 
+  /// The output of a vectorize, guvectorize, reduce or stencil function. Throws ArgumentError if
+  /// there is not exactly one. For an output that the caller gave, it does not own the memory.
+  const Array& array() const;
+  /// All such outputs, in the order of their parameters.
+  const std::vector<Array>& arrays() const noexcept { return arrays_; }
+
   /// Blocks until an asynchronous cuda call has ended, and throws KernelError if it faulted.
   const Result& wait() const;
 
@@ -73,6 +80,7 @@ class JITRUN_API Result {
   std::int64_t bytes_moved_ = 0;
   double transfer_ms_ = 0;
   std::optional<Stream> pending_;
+  std::vector<Array> arrays_;
   std::vector<std::byte> large_;
   std::byte small_[128];
 };

@@ -29,6 +29,13 @@ class JITRUN_API Runtime {
 
   /// Checks the options and finds the entry. Compiles nothing yet.
   Function jit(std::string_view source, const Options& options = {}) const;
+  /// As jit(), for source that is to have one of these forms and has no decorator.
+  Function vectorize(std::string_view source, const Options& options = {}) const;
+  Function guvectorize(std::string_view source, std::string_view layout,
+                       const Options& options = {}) const;
+  Function reduce(std::string_view source, const Options& options = {}) const;
+  Function stencil(std::string_view source, const Options& options = {}) const;
+
   Module load(std::string_view source, const Options& options = {}) const;
   Module load_file(const std::filesystem::path& path, const Options& options = {}) const;
 
@@ -51,11 +58,27 @@ class JITRUN_API Runtime {
   std::shared_ptr<Impl> impl_;
 };
 
+/// The library's version, such as "1.2.0".
+JITRUN_API std::string_view version() noexcept;
+
 /// The runtime that the functions below use.
 JITRUN_API const Runtime& default_runtime();
 
 inline Function jit(std::string_view source, const Options& options = {}) {
   return default_runtime().jit(source, options);
+}
+inline Function vectorize(std::string_view source, const Options& options = {}) {
+  return default_runtime().vectorize(source, options);
+}
+inline Function guvectorize(std::string_view source, std::string_view layout,
+                            const Options& options = {}) {
+  return default_runtime().guvectorize(source, layout, options);
+}
+inline Function reduce(std::string_view source, const Options& options = {}) {
+  return default_runtime().reduce(source, options);
+}
+inline Function stencil(std::string_view source, const Options& options = {}) {
+  return default_runtime().stencil(source, options);
 }
 inline Module load(std::string_view source, const Options& options = {}) {
   return default_runtime().load(source, options);

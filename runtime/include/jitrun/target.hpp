@@ -5,7 +5,9 @@
 
 #include <cstdint>
 #include <iosfwd>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace jitrun {
 
@@ -20,5 +22,14 @@ JITRUN_API std::ostream& operator<<(std::ostream& out, Target target);
 
 /// Whether kernels can run on `target` here. If not, a call's TargetError says why.
 JITRUN_API bool available(Target target);
+
+/// One thing that a target relies on, as text for people: "driver", "580.95, for CUDA 13.0".
+struct Fact {
+  std::string name;
+  std::string value;
+};
+
+/// The processors, compilers and drivers that `target` finds here, also if it cannot run.
+JITRUN_API std::vector<Fact> survey(Target target);
 
 }  // namespace jitrun

@@ -56,6 +56,13 @@ class CpuBackend final : public Backend {
     return native::processor_name().c_str();
   }
 
+  std::vector<Fact> survey() const override {
+    const Settings settings{.target = Target::parallel};
+    return {{"processor", device_name(settings)},
+            {"threads", std::to_string(thread_count(settings))},
+            {"LLVM", JITRUN_LLVM_VERSION}};
+  }
+
   Machine machine(const Settings&) const override {
     return {.identity = native::processor_identity(), .gpu_arch = {}, .nvrtc_path = {}};
   }
