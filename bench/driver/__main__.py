@@ -10,10 +10,12 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from bench.driver.areas import find_areas
 from bench.driver.judge import Judge, Outcome
 from bench.driver.machine import ROOT, Machine
 from bench.driver.report import print_json, print_table
-from bench.driver.rows import ROWS
+
+ROWS = [row for area in find_areas() for row in area.rows]
 
 
 def _parse_arguments() -> argparse.Namespace:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from bench.driver.machine import FailedError, Machine, SkippedError
 from bench.driver.probes import Probe
-from bench.driver.row import Row, Side, Unit
+from bench.driver.row import Row, Side, Summary, Unit
 from bench.peers.harness import Samples
 
 
@@ -20,7 +20,7 @@ class Reading:
 
 @dataclass
 class Outcome:
-    row: Row
+    row: Row | Summary
     verdict: Literal["met", "MISSED", "no goal", "skipped", "FAILED"] = "no goal"
     reason: str = ""
     ours: Reading | None = None
@@ -33,24 +33,36 @@ class Judge:
         self._machine = machine
         self._finished: dict[Probe, Samples | SkippedError | FailedError] = {}
 
-    def measure(self, row: Row) -> Outcome:
+    def measure(self, row: Row | Summary) -> Outcome:
         """Whatever goes wrong stays within this row, which keeps what was measured before."""
         outcome = Outcome(row)
         try:
-            if row.needs_gpu:
-                self._machine.require_gpu()
-            outcome.ours = self._read(row.ours, row.unit)
-            if row.peer:
-                outcome.peer = self._read(row.peer, row.unit)
-                outcome.ratio = row.ratio(outcome.ours.value, outcome.peer.value)
+            if isinstance(row, Summary):
+                outcome.ratio = row.combine([self._ratio(part) for part in row.rows])
+            else:
+                self._compare(row, outcome)
             if row.goal:
-                is_met = row.goal.is_met(outcome.ours.value, outcome.ratio)
-                outcome.verdict = "met" if is_met else "MISSED"
+                ours = outcome.ours.value if outcome.ours else None
+                outcome.verdict = "met" if row.goal.is_met(ours, outcome.ratio) else "MISSED"
         except SkippedError as error:
             outcome.verdict, outcome.reason = "skipped", str(error)
         except (FailedError, ValueError, KeyError, ZeroDivisionError) as error:
             outcome.verdict, outcome.reason = "FAILED", str(error)
         return outcome
+
+    def _compare(self, row: Row, outcome: Outcome) -> None:
+        if row.needs_gpu:
+            self._machine.require_gpu()
+        outcome.ours = self._read(row.ours, row.unit)
+        if row.peer:
+            outcome.peer = self._read(row.peer, row.unit)
+            outcome.ratio = row.ratio(outcome.ours.value, outcome.peer.value)
+
+    def _ratio(self, row: Row) -> float:
+        outcome = Outcome(row)
+        self._compare(row, outcome)
+        assert outcome.ratio is not None, "the rows of a summary need peers"
+        return outcome.ratio
 
     def _read(self, side: Side, unit: Unit) -> Reading:
         samples = self._run_once(side.probe)

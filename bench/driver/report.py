@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 
 from bench.driver.judge import Outcome, Reading
-from bench.driver.row import Measure, Row, Unit
+from bench.driver.row import Measure, Row, Summary
 
 _COLUMNS = "{:<23} {:<27} {:<29} {:<13} {:<14} {}"
 
@@ -21,8 +21,8 @@ def print_table(facts: dict[str, str], outcomes: Iterable[Outcome]) -> None:
         row = outcome.row
         line = _COLUMNS.format(
             row.name,
-            _reading(outcome.ours, row.unit),
-            _reading(outcome.peer, row.unit),
+            _reading(outcome.ours, row),
+            _reading(outcome.peer, row),
             "-" if outcome.ratio is None else f"{_ratio_name(row)} {_number(outcome.ratio)}x",
             _goal(row),
             outcome.verdict,
@@ -38,7 +38,7 @@ def print_json(facts: dict[str, str], outcomes: Iterable[Outcome]) -> None:
     rows = [
         {
             "name": outcome.row.name,
-            "unit": outcome.row.unit.name,
+            "unit": _unit(outcome.row),
             "ours": outcome.ours and asdict(outcome.ours),
             "peer": outcome.peer and asdict(outcome.peer),
             "ratio": outcome.ratio,
@@ -55,17 +55,21 @@ def _number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def _reading(reading: Reading | None, unit: Unit) -> str:
-    return f"{_number(reading.value)} {unit.name} {reading.label}" if reading else "-"
+def _unit(row: Row | Summary) -> str:
+    return row.unit.name if isinstance(row, Row) else ""
 
 
-def _ratio_name(row: Row) -> str:
+def _reading(reading: Reading | None, row: Row | Summary) -> str:
+    return f"{_number(reading.value)} {_unit(row)} {reading.label}" if reading else "-"
+
+
+def _ratio_name(row: Row | Summary) -> str:
     return "speed" if row.shows_speed else "cost"
 
 
-def _goal(row: Row) -> str:
+def _goal(row: Row | Summary) -> str:
     if row.goal is None:
         return "-"
     if row.goal.measure is Measure.VALUE:
-        return f"<= {row.goal.bound:g} {row.unit.name}"
+        return f"<= {row.goal.bound:g} {_unit(row)}"
     return f"{_ratio_name(row)} {'>=' if row.shows_speed else '<='} {row.goal.bound:g}x"

@@ -1,7 +1,9 @@
 """What a row of the table is: two measurements, and a goal that relates them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import ClassVar
 
 from bench.driver.probes import Probe
 
@@ -32,8 +34,9 @@ class Goal:
     measure: Measure
     bound: float
 
-    def is_met(self, ours: float, ratio: float | None) -> bool:
+    def is_met(self, ours: float | None, ratio: float | None) -> bool:
         if self.measure is Measure.VALUE:
+            assert ours is not None, "a summary has only a ratio"
             return ours <= self.bound
         assert ratio is not None, "a goal for a ratio needs a peer"
         return ratio >= self.bound if self.measure is Measure.SPEED else ratio <= self.bound
@@ -55,6 +58,7 @@ class Row:
     ours: Side
     peer: Side | None
     goal: Goal | None  # A row with none is there for comparison.
+    method: str  # What is timed and how, in a sentence. The manual's tables show it.
     needs_gpu: bool = False
 
     @property
@@ -63,3 +67,15 @@ class Row:
 
     def ratio(self, ours: float, peer: float) -> float:
         return peer / ours if self.shows_speed and not self.unit.is_rate else ours / peer
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One speed for several rows, from their ratios: `statistics.geometric_mean`, say, or `min`."""
+
+    name: str
+    rows: tuple[Row, ...]
+    combine: Callable[[list[float]], float]
+    goal: Goal | None
+    method: str
+    shows_speed: ClassVar[bool] = True

@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "bench/probes/allocations.h"
+#include "bench/probes/harness.h"
 #include "bench/probes/increment.h"
-#include "bench/probes/probes.h"
 
 namespace bench {
 namespace {
@@ -21,8 +21,7 @@ Reference load_reference(const std::string& path, const std::string& target) {
   return reinterpret_cast<Reference>(symbol);
 }
 
-}  // namespace
-
+// A call with one small array and a trivial body: its time, and its allocations.
 Samples call_overhead(Arguments) {
   constexpr int batch = 200'000;
   std::vector<double> a(8);
@@ -41,6 +40,7 @@ Samples call_overhead(Arguments) {
   return samples;
 }
 
+// A loop over 1,000 elements, on `parallel` and on `cpu`.
 Samples small_loop(Arguments) {
   constexpr int batch = 20'000;
   std::vector<double> a(1000);
@@ -56,6 +56,7 @@ Samples small_loop(Arguments) {
   return samples;
 }
 
+// `TARGET REFERENCE.so`: a loop over ten million elements, beside the same loop in C++.
 Samples large_loop(Arguments arguments) {
   require(arguments.size() == 2, "the arguments are a target and the reference's library");
   const jitrun::Function increment = jitrun::jit(increment_source, {{"target", arguments[0]}});
@@ -79,4 +80,11 @@ Samples large_loop(Arguments arguments) {
   return samples;
 }
 
+const Probes probes{
+    {"call-overhead", call_overhead},
+    {"small-loop", small_loop},
+    {"large-loop", large_loop},
+};
+
+}  // namespace
 }  // namespace bench

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <jitrun/jitrun.hpp>
 
+#include "bench/probes/harness.h"
 #include "bench/probes/increment.h"
-#include "bench/probes/probes.h"
 
 namespace bench {
 namespace {
@@ -56,13 +56,14 @@ double time_new_global(std::string_view preamble) {
   return time;
 }
 
-}  // namespace
-
+// `TARGET`: a kernel never seen before, from its source to the end of its first call.
 Samples new_function(Arguments arguments) {
   require(arguments.size() == 1, "the argument is a target");
   return interleave(9, {{"time", [&] { return time_new_function(arguments[0], ""); }}});
 }
 
+// `TARGET`, or `global` for a `__global__` kernel: a compile with each standard header and
+// with none.
 Samples headers(Arguments arguments) {
   require(arguments.size() == 1, "the argument is a target, or \"global\"");
   const std::string& kind = arguments[0];
@@ -82,4 +83,10 @@ Samples headers(Arguments arguments) {
   return samples;
 }
 
+const Probes probes{
+    {"new-function", new_function},
+    {"headers", headers},
+};
+
+}  // namespace
 }  // namespace bench

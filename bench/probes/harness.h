@@ -21,6 +21,11 @@ struct Probe {
   Samples (*run)(Arguments);
 };
 
+/// Adds a file's probes to jitrun-bench: `const Probes probes{{"name", function}};`
+struct Probes {
+  Probes(std::initializer_list<Probe> probes) noexcept;
+};
+
 /// Runs the probe that the command line names, and prints its samples as one line of JSON.
 int run_probe(std::span<const Probe> probes, int argc, char** argv);
 

@@ -1,13 +1,18 @@
 // jitrun-bench: the probes that need no CUDA toolkit to build.
-#include "bench/probes/probes.h"
+#include "bench/probes/harness.h"
 
-int main(int argc, char** argv) {
-  constexpr bench::Probe probes[] = {
-      {"call-overhead", bench::call_overhead},
-      {"small-loop", bench::small_loop},
-      {"large-loop", bench::large_loop},
-      {"new-function", bench::new_function},
-      {"headers", bench::headers},
-  };
-  return bench::run_probe(probes, argc, argv);
+namespace {
+
+// Within a function, because other files add to it before this one is initialised.
+std::vector<bench::Probe>& registered() {
+  static std::vector<bench::Probe> probes;
+  return probes;
 }
+
+}  // namespace
+
+bench::Probes::Probes(std::initializer_list<Probe> probes) noexcept {
+  registered().insert(registered().end(), probes);
+}
+
+int main(int argc, char** argv) { return bench::run_probe(registered(), argc, argv); }

@@ -1,19 +1,11 @@
-"""The table: every speed goal, and the probes that measure it. A new benchmark is a row here."""
+"""Starting, compiling and calling."""
 
 from bench.driver.probes import CachedRun, LargeLoop, Native, Python
-from bench.driver.row import GB_PER_S, MIB, MS, NS, PER_CALL, US, Goal, Measure, Row, Side
-
-
-def _cuda(arguments: str) -> Native:
-    return Native(arguments, program="jitrun-bench-cuda")
+from bench.driver.row import MIB, MS, NS, PER_CALL, Goal, Measure, Row, Side
 
 
 def _numba(arguments: str) -> Side:
     return Side(Python("numba", "numba_cpu", arguments), "time", "Numba")
-
-
-def _cupy(arguments: str, label: str) -> Side:
-    return Side(Python("cupy", "cupy_gpu", arguments), "bandwidth", label)
 
 
 def _compile(target: str, times_faster: float) -> Row:
@@ -23,6 +15,7 @@ def _compile(target: str, times_faster: float) -> Row:
         ours=Side(Native(f"new-function {target}"), "time"),
         peer=_numba(f"new-function {target}"),
         goal=Goal(Measure.SPEED, times_faster),
+        method="9 new sources in a running process, through the first call and our disk store",
     )
 
 
@@ -33,6 +26,7 @@ def _large_loop(target: str, peer: str) -> Row:
         ours=Side(LargeLoop(target), "jitrun"),
         peer=Side(LargeLoop(target), "c++", peer),
         goal=Goal(Measure.SPEED, 0.95),
+        method="Ten million doubles, the same vector, against `-O3 -march=native`",
     )
 
 
@@ -44,30 +38,9 @@ def _headers(kind: str) -> Row:
         ours=Side(probe, "<*>"),
         peer=Side(probe, "none", "no header"),
         goal=Goal(Measure.COST, 2),
+        method="A compile with the slowest of 24 standard headers",
         needs_gpu=kind != "cpu",
     )
-
-
-def _bandwidth(dtype: str) -> list[Row]:
-    probe = _cuda(f"increment-bandwidth {dtype}")
-    return [
-        Row(
-            name=f"bandwidth-{dtype}",
-            unit=GB_PER_S,
-            ours=Side(probe, "jitrun"),
-            peer=Side(probe, "copy", "device copy"),
-            goal=Goal(Measure.SPEED, 0.95),
-            needs_gpu=True,
-        ),
-        Row(
-            name=f"bandwidth-{dtype}-cupy",
-            unit=GB_PER_S,
-            ours=Side(probe, "jitrun"),
-            peer=_cupy(f"increment-bandwidth {dtype}", "ElementwiseKernel"),
-            goal=None,
-            needs_gpu=True,
-        ),
-    ]
 
 
 ROWS = [
@@ -77,6 +50,7 @@ ROWS = [
         ours=Side(CachedRun(), "jitrun time"),
         peer=Side(CachedRun(), "numba time", "Numba"),
         goal=Goal(Measure.SPEED, 100),
+        method="A whole process on a disk hit; 5 of each, alternating",
     ),
     Row(
         name="cached-run-memory",
@@ -84,6 +58,7 @@ ROWS = [
         ours=Side(CachedRun(), "jitrun memory"),
         peer=Side(CachedRun(), "numba memory", "Numba"),
         goal=Goal(Measure.VALUE, 20),
+        method="Peak resident size of a whole process on a disk hit",
     ),
     _compile("cpu", times_faster=2),
     _compile("parallel", times_faster=6),
@@ -93,6 +68,7 @@ ROWS = [
         ours=Side(Native("call-overhead"), "time"),
         peer=_numba("call-overhead"),
         goal=Goal(Measure.COST, 0.2),
+        method="`a[0] += 1`, 15 x 200,000 calls; Python's empty loop is subtracted",
     ),
     Row(
         name="call-allocations",
@@ -100,6 +76,7 @@ ROWS = [
         ours=Side(Native("call-overhead"), "allocations"),
         peer=None,
         goal=Goal(Measure.VALUE, 0),
+        method="Calls of `operator new` in 200,000 calls",
     ),
     Row(
         name="small-parallel-loop",
@@ -107,44 +84,11 @@ ROWS = [
         ours=Side(Native("small-loop"), "parallel"),
         peer=Side(Native("small-loop"), "cpu", "target cpu"),
         goal=Goal(Measure.COST, 2),
+        method="1,000 doubles, 15 alternating batches",
     ),
     _large_loop("cpu", peer="g++"),
     _large_loop("parallel", peer="g++ with OpenMP"),
     _headers("cpu"),
-    Row(
-        name="launch",
-        unit=US,
-        ours=Side(_cuda("launch-overhead"), "jitrun"),
-        peer=Side(_cuda("launch-overhead"), "bare", "cuLaunchKernel"),
-        goal=Goal(Measure.COST, 1.15),
-        needs_gpu=True,
-    ),
-    *_bandwidth("float32"),
-    *_bandwidth("float64"),
-    Row(
-        name="sum-cuda",
-        unit=GB_PER_S,
-        ours=Side(_cuda("sum-bandwidth"), "bandwidth"),
-        peer=_cupy("sum-bandwidth", "cupy.sum"),
-        goal=Goal(Measure.SPEED, 0.95),
-        needs_gpu=True,
-    ),
-    Row(
-        name="loop-cuda",
-        unit=MS,
-        ours=Side(_cuda("host-loop"), "time"),
-        peer=Side(Python("numba-cuda", "numba_gpu", "host-loop"), "time", "numba-cuda"),
-        goal=Goal(Measure.SPEED, 4),
-        needs_gpu=True,
-    ),
-    Row(
-        name="compile-global",
-        unit=MS,
-        ours=Side(_cuda("new-kernel"), "jitrun"),
-        peer=Side(_cuda("new-kernel"), "bare", "NVRTC"),
-        goal=Goal(Measure.COST, 1.4),
-        needs_gpu=True,
-    ),
     _headers("cuda"),
     _headers("global"),
 ]
