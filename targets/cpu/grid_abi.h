@@ -1,0 +1,66 @@
+// The contract between `__global__` kernels compiled for the CPU and the code that launches them.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/abi.h"
+
+namespace jitrun::abi {
+
+inline constexpr int warp_size = 32;
+inline constexpr int most_block_threads = 1024;
+/// Static and dynamic together. No GPU allows more.
+inline constexpr unsigned most_shared_bytes = 227 << 10;
+inline constexpr unsigned shared_alignment = 1024;
+
+/// The block that is running. Its functions suspend the caller, and let the other threads run.
+struct Block {
+  // In the order of __jitrun_index, from 3 on.
+  unsigned index[3];
+  unsigned size[3];
+  unsigned grid[3];
+  unsigned dynamic_shared_bytes;
+
+  std::byte* shared;
+
+  /// Returns the sum of all the votes. A gang calls it once for all its lanes, and calls no other.
+  int (*barrier)(Block* block, int votes);
+  unsigned (*ballot)(Block* block, unsigned mask, int predicate);
+  unsigned (*shuffle)(Block* block, unsigned mask, unsigned value, int source_lane);
+  /// Waits until no lane of the warp is at an earlier position. Returns the lanes at this one.
+  unsigned (*converge)(Block* block, unsigned position);
+};
+
+/// The position of a thread that is polling memory: it gives way to all the others.
+inline constexpr unsigned last_position = -1U;
+
+/// Runs the threads from `x_first` up to `x_last` of one row of a block. There is at least one.
+using RowEntry = void (*)(const Slot* arguments, Block* block, unsigned x_first, unsigned x_last,
+                          unsigned y, unsigned z);
+
+struct SharedVariable {
+  const char* name;
+  unsigned offset;
+  unsigned size;  ///< 0 for `extern __shared__`.
+};
+
+struct GridKernel {
+  RowEntry one_lane;  ///< Null if the gang serves every shape of block.
+  /// Runs EntryPoint::lanes threads in step, or is null. A gang of 32 must be a whole warp.
+  RowEntry gang;
+  const SharedVariable* shared;
+  unsigned shared_count;
+  unsigned shared_bytes;  ///< Where the dynamic shared memory starts.
+  unsigned most_threads;
+  // Whether the entry calls the Block's functions. If so, each call of it is given one thread, or
+  // one gang's worth, and a stack of its own.
+  unsigned one_lane_suspends;
+  unsigned gang_suspends;
+};
+
+/// An array of GridKernel, in the order of Artifact::entries.
+inline constexpr char kernels_symbol[] = "jitrun_kernels";
+/// An array of addresses, in the order of Artifact::variables.
+inline constexpr char variables_symbol[] = "jitrun_variables";
+
+}  // namespace jitrun::abi
