@@ -7,6 +7,15 @@
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {
+namespace {
+
+// What kernels have with no #include but seldom use, so that only source with these words pays.
+constexpr std::pair<std::string_view, std::string_view> headers_on_demand[] = {
+    {"__half", "cuda_fp16.h"},
+    {"rng", "jitrun/random.h"},
+};
+
+}  // namespace
 
 const EmbeddedHeader* find_header(std::string_view name) {
   const auto headers = embedded_headers();
@@ -24,7 +33,9 @@ std::string header_preamble(const Request& request, const Signature& arguments, 
     if (name.find('/') == std::string_view::npos && find_header(name) != nullptr)
       wanted.insert(name);
   }
-  if (words.contains("__half")) wanted.insert("cuda_fp16.h");
+  for (const auto& [word, header] : headers_on_demand) {
+    if (words.contains(word)) wanted.insert(header);
+  }
   for (const Formal& argument : arguments) {
     const DType dtype = argument.element.value_or(ElementType{}).dtype;
     if (dtype == DType::float16) wanted.insert("cuda_fp16.h");
