@@ -32,7 +32,7 @@ def _parse_arguments() -> argparse.Namespace:
         "--threads",
         type=int,
         default=len(os.sched_getaffinity(0)),
-        help="for jitrun, OpenMP and Numba alike (default: %(default)s)",
+        help="for jitrun and its peers alike (default: %(default)s)",
     )
     arguments = parser.parse_args()
     for prefix in arguments.only:

@@ -59,10 +59,11 @@ class Machine:
         """Returns the lines of output. Every tool's cache is empty, unless `cache` is reused."""
         cache = cache or self.fresh_folder()
         environment = dict(os.environ)
-        for tool in ("JITRUN", "NUMBA", "CUPY"):
+        for tool in ("JITRUN", "NUMBA", "CUPY", "POCL"):
             environment[f"{tool}_CACHE_DIR"] = str(cache / tool.lower())
         for tool in ("JITRUN", "NUMBA", "OMP"):
             environment[f"{tool}_NUM_THREADS"] = str(self.threads)
+        environment["POCL_CPU_MAX_CU_COUNT"] = str(self.threads)
         try:
             done = subprocess.run(
                 command,

@@ -15,7 +15,7 @@ class Probe(Protocol):
     def run(self, machine: Machine) -> Samples: ...
 
 
-def _samples_of(machine: Machine, command: Command) -> Samples:
+def samples_of(machine: Machine, command: Command) -> Samples:
     lines = machine.run(command)
     try:
         samples: Samples = json.loads(lines[-1])
@@ -32,7 +32,7 @@ class Native:
     program: str = "jitrun-bench"
 
     def run(self, machine: Machine) -> Samples:
-        return _samples_of(machine, [machine.program(self.program), *self.arguments.split()])
+        return samples_of(machine, [machine.program(self.program), *self.arguments.split()])
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Python:
         if package_version(self.package) is None:
             raise SkippedError(f"{self.package} is not installed")
         module = f"bench.peers.{self.module}"
-        return _samples_of(machine, [sys.executable, "-m", module, *self.arguments.split()])
+        return samples_of(machine, [sys.executable, "-m", module, *self.arguments.split()])
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class LargeLoop:
         flags = ["-O3", "-march=native", "-fopenmp", "-shared", "-fPIC"]
         machine.run(["g++", *flags, "bench/peers/openmp.cpp", "-o", library])
         program = machine.program("jitrun-bench")
-        return _samples_of(machine, [program, "large-loop", self.target, library])
+        return samples_of(machine, [program, "large-loop", self.target, library])
 
 
 @dataclass(frozen=True)
