@@ -1,4 +1,10 @@
-# Host programs that use jitrun. Each checks its own answer, so each is also a test.
+# Host programs that use jitrun. Those that check their own answer are tests here; the rest, and the
+# kernel files, are checked by the suites `samples` and `network`.
+
+# Copies beside the binaries, so that those can run away from the checkout.
+foreach(kernel jacobi.cpp mandelbrot.cpp matmul.cu option_price.cpp network/kernels.cpp)
+  configure_file(${kernel} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/sample-kernels/${kernel} COPYONLY)
+endforeach()
 
 function(add_sample name source)
   add_executable(sample-${name} ${source})
@@ -12,6 +18,11 @@ endfunction()
 
 add_sample(tutorial tutorial.cpp)
 add_sample_test(tutorial $<TARGET_FILE:sample-tutorial> 100000)
+
+find_package(ZLIB REQUIRED)
+add_sample(network network/main.cpp ZLIB::ZLIB)
+target_sources(sample-network PRIVATE network/check.cpp network/dataset.cpp network/network.cpp
+                                      network/settings.cpp)
 
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cudart AND TARGET CUDA::cublas AND TARGET CUDA::cufft)

@@ -1,0 +1,194 @@
+// Every step of training a convolutional network, for any target and for float or double.
+//
+// Images are contiguous, and indexed (example, y, x, channel). Channels come last so that
+// neighbouring SIMD lanes and GPU threads, which take neighbouring channels, touch neighbouring
+// memory. A dense layer is a convolution whose filter covers its whole input, so three kernels do
+// nearly all the arithmetic.
+//
+// A layer's weights are a matrix with a column for each output channel. It has a row for each tap,
+// which is one (y, x, input channel) of the filter, and then a row of biases.
+
+// One iteration keeps this many sums in registers, and uses each number that it loads for them all.
+// The host defines BLOCK, and rounds a batch up to a multiple of it.
+constexpr int block = BLOCK;
+
+// Fills `batch` with the images that `order` lists from `first` on, scaled to about [-1, 1].
+template <class T>
+[[jit]] void load_batch(ndarray<const uint8_t, 2> images, ndarray<const int> order, int64_t first,
+                        ndarray<T, 4> batch) {
+  for (auto n : prange(batch.shape(0))) {
+    for (auto i : prange(images.shape(1))) {
+      const int example = order[min(first + n, order.size() - 1)];
+      batch[n].data()[i] = images(example, i) * T(1.0 / 128) - 1;
+    }
+  }
+}
+
+template <class T>
+[[jit]] void convolve(ndarray<const T, 4> in, ndarray<const T, 2> weights, ndarray<T, 4> out) {
+  const int rows = in.shape(1) - out.shape(1) + 1;
+  const int span = (in.shape(2) - out.shape(2) + 1) * in.shape(3);  // The taps in a filter's row.
+  for (auto n : prange(0, out.shape(0), block)) {
+    for (auto y : prange(out.shape(1))) {
+      for (auto x : prange(out.shape(2))) {
+        for (auto c : prange(out.shape(3))) {
+          T sum[block];
+          for (T& each : sum) each = weights(rows * span, c);
+          for (int row = 0; row < rows; ++row) {
+            for (int k = 0; k < span; ++k) {
+              const T weight = weights(row * span + k, c);
+              for (int j = 0; j < block; ++j) sum[j] += weight * in[n + j][y + row][x].data()[k];
+            }
+          }
+          for (int j = 0; j < block; ++j) out(n + j, y, x, c) = sum[j];
+        }
+      }
+    }
+  }
+}
+
+// The largest of each `side` x `side` square, or 0 if that is more: max pooling and ReLU at once.
+template <class T>
+[[jit(specialize = ["side"])]] void pool(ndarray<const T, 4> in, int side, ndarray<T, 4> out) {
+  for (auto n : prange(out.shape(0))) {
+    for (auto y : prange(out.shape(1))) {
+      for (auto x : prange(out.shape(2))) {
+        for (auto c : prange(out.shape(3))) {
+          T largest = 0;
+          for (int k = 0; k < side * side; ++k) {
+            largest = max(largest, in(n, y * side + k / side, x * side + k % side, c));
+          }
+          out(n, y, x, c) = largest;
+        }
+      }
+    }
+  }
+}
+
+// The cross-entropy of the scores' softmax, and its gradient. Each example adds its loss, and 1 if
+// it is classed rightly, to its own row of `tally`, so the host need not wait for a total.
+template <class T>
+[[jit]] void judge(ndarray<const T, 4> scores, ndarray<const uint8_t> labels,
+                   ndarray<const int> order, int64_t first, int count, ndarray<T, 4> d_scores,
+                   ndarray<double, 2> tally) {
+  const int classes = scores.shape(3);
+  for (auto n : prange(scores.shape(0))) {
+    const ndarray<const T> score = scores[n][0][0];
+    const ndarray<T> d_score = d_scores[n][0][0];
+    if (n >= count) {  // This only pads the batch.
+      for (int c = 0; c < classes; ++c) d_score[c] = 0;
+      continue;
+    }
+    int best = 0;
+    for (int c = 1; c < classes; ++c) best = score[c] > score[best] ? c : best;
+    T total = 0;
+    for (int c = 0; c < classes; ++c) total += exp(score[c] - score[best]);
+
+    const int label = labels[order[first + n]];
+    for (int c = 0; c < classes; ++c) {
+      d_score[c] = exp(score[c] - score[best]) / total - (c == label);
+    }
+    tally(n, 0) += log(total) + score[best] - score[label];
+    tally(n, 1) += best == label;
+  }
+}
+
+// Sends each pooled value's gradient back to the first element that gave that value.
+template <class T>
+[[jit(specialize = ["side"])]] void pool_gradient(ndarray<const T, 4> in, int side,
+                                                  ndarray<const T, 4> out,
+                                                  ndarray<const T, 4> d_out, ndarray<T, 4> d_in) {
+  for (auto n : prange(out.shape(0))) {
+    for (auto y : prange(out.shape(1))) {
+      for (auto x : prange(out.shape(2))) {
+        for (auto c : prange(out.shape(3))) {
+          const T largest = out(n, y, x, c);
+          T unclaimed = largest > 0 ? d_out(n, y, x, c) : 0;
+          for (int k = 0; k < side * side; ++k) {
+            const int64_t from_y = y * side + k / side, from_x = x * side + k % side;
+            const T claimed = in(n, from_y, from_x, c) == largest ? unclaimed : 0;
+            d_in(n, from_y, from_x, c) = claimed;
+            unclaimed -= claimed;
+          }
+        }
+      }
+    }
+  }
+}
+
+template <class T>
+[[jit]] void input_gradient(ndarray<const T, 4> d_out, ndarray<const T, 2> weights,
+                            ndarray<T, 2> transposed, ndarray<T, 4> d_in) {
+  // Here neighbours take neighbouring input channels, so the weights are turned to suit them.
+  for (auto c : prange(transposed.shape(0))) {
+    for (auto tap : prange(transposed.shape(1))) transposed(c, tap) = weights(tap, c);
+  }
+
+  const int height = d_out.shape(1), width = d_out.shape(2), outputs = d_out.shape(3);
+  const int rows = d_in.shape(1) - height + 1, columns = d_in.shape(2) - width + 1;
+  for (auto n : prange(0, d_in.shape(0), block)) {
+    for (int y : prange(d_in.shape(1))) {
+      for (int x : prange(d_in.shape(2))) {
+        for (auto channel : prange(d_in.shape(3))) {
+          T sum[block] = {};
+          for (int row = max(0, y - height + 1); row < min(rows, y + 1); ++row) {
+            for (int column = max(0, x - width + 1); column < min(columns, x + 1); ++column) {
+              const int64_t tap = (row * columns + column) * d_in.shape(3) + channel;
+              for (int c = 0; c < outputs; ++c) {
+                const T weight = transposed(c, tap);
+                for (int j = 0; j < block; ++j) {
+                  sum[j] += weight * d_out(n + j, y - row, x - column, c);
+                }
+              }
+            }
+          }
+          for (int j = 0; j < block; ++j) d_in(n + j, y, x, channel) = sum[j];
+        }
+      }
+    }
+  }
+}
+
+// A filter has too few weights to fill a GPU, so the examples are dealt out to several parts, each
+// with a gradient of its own. Unlike atomics, that gives the same bits on every run.
+template <class T>
+[[jit]] void weight_gradient(ndarray<const T, 4> in, ndarray<const T, 4> d_out,
+                             ndarray<T, 3> parts) {
+  const int height = d_out.shape(1), width = d_out.shape(2), taps = parts.shape(1) - 1;
+  const int line = in.shape(2) * in.shape(3), span = line - (width - 1) * in.shape(3);
+  for (auto part : prange(parts.shape(0))) {
+    for (int first : prange(0, taps, block)) {
+      for (auto c : prange(parts.shape(2))) {
+        int offset[block];  // From the filter's corner in the input. The last tap may repeat.
+        for (int j = 0; j < block; ++j) {
+          const int tap = min(first + j, taps - 1);
+          offset[j] = tap / span * line + tap % span;
+        }
+        T sum[block] = {}, bias = 0;
+        for (int64_t n = part; n < in.shape(0); n += parts.shape(0)) {
+          for (int y = 0; y < height; ++y) {
+            for (int x = 0; x < width; ++x) {
+              const T d = d_out(n, y, x, c);
+              for (int j = 0; j < block; ++j) sum[j] += d * in[n][y][x].data()[offset[j]];
+              bias += d;
+            }
+          }
+        }
+        for (int j = 0; j < block; ++j) parts(part, min(first + j, taps - 1), c) = sum[j];
+        if (first == 0) parts(part, taps, c) = bias;
+      }
+    }
+  }
+}
+
+// One step of gradient descent with momentum.
+template <class T>
+[[jit]] void descend(ndarray<const T, 3> parts, T rate, T momentum, ndarray<T, 2> velocity,
+                     ndarray<T, 2> weights) {
+  for (auto i : prange(weights.size())) {
+    T speed = momentum * velocity.data()[i];
+    for (int64_t part = 0; part < parts.shape(0); ++part) speed += parts[part].data()[i];
+    velocity.data()[i] = speed;
+    weights.data()[i] -= rate * speed;
+  }
+}
