@@ -27,6 +27,7 @@ namespace {
 
 constexpr const char* precompiled_path = "/jitrun/prelude.pch";
 constexpr const char* preamble_path = "/jitrun/preamble.h";
+constexpr std::string_view kernel_prelude = "jitrun/grid.h";
 
 // The same for every compile, so that one precompiled prelude serves all. Options that change code
 // are applied to the IR instead.
@@ -46,6 +47,11 @@ std::vector<std::string> arguments_for(const Dialect& dialect) {
     arguments.insert(arguments.end(), {"-target-feature", feature});
   }
   for (const std::string_view flag : split(fixed_flags, ' ')) arguments.emplace_back(flag);
+  if (dialect.prelude == kernel_prelude) {
+    // Stand-ins for NVIDIA's headers, and properties for the built-in indices.
+    arguments.insert(arguments.end(),
+                     {"-I", fmt::format("{}/jitrun/toolkit", header_folder), "-fdeclspec"});
+  }
   arguments.insert(arguments.end(), {"-x", "c++", "-I", std::string(header_folder)});
   // CUDA mode would number lambdas too, but it also changes overload resolution.
   if (dialect.pairs_with_nvrtc) arguments.emplace_back("-fsycl-is-host");
@@ -260,8 +266,15 @@ std::string flatten(const TranslationUnit& unit) {
 
 std::unique_ptr<llvm::Module> generate_ir(const TranslationUnit& unit, llvm::LLVMContext& context,
                                           bool with_lines) {
+  const Settings& settings = unit.request.settings;
+  std::string flags = "-w -dwarf-version=5";
+  if (settings.debug || settings.boundscheck) {  // The check names local arrays.
+    flags += " -debug-info-kind=constructor";
+  } else if (with_lines || settings.lineinfo || settings.racecheck) {
+    flags += " -debug-info-kind=line-tables-only";
+  }
   Watched<GenerateAction> action(&context);
-  compile(unit, action, with_lines ? "-w -debug-info-kind=line-tables-only" : "-w");
+  compile(unit, action, flags);
   return action.takeModule();
 }
 

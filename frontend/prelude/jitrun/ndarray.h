@@ -3,6 +3,7 @@
 
 #include <jitrun/abi.h>
 #include <jitrun/base.h>
+#include <jitrun/watch.h>
 
 namespace jitrun::detail {
 
@@ -60,6 +61,9 @@ class ndarray<const T, N> {
  protected:
   template <class U>
   JITRUN_INLINE decltype(auto) index(int64_t i) const {
+#ifndef __CUDACC_RTC__
+    __jitrun_check_index(data_, 0, N, i, shape_[0]);
+#endif
     if constexpr (N == 1) {
       return *(jitrun::detail::unit_stride ? (U*)data_ + i : (U*)((char*)data_ + i * strides_[0]));
     } else {
@@ -91,6 +95,9 @@ class ndarray<const T, N> {
 
   JITRUN_INLINE static T* step(T* from, int64_t bytes) { return (T*)((char*)from + bytes); }
   JITRUN_INLINE T* advance(T* from, int axis, int64_t i) const {
+#ifndef __CUDACC_RTC__
+    __jitrun_check_index(data_, axis, N, i, shape_[axis]);
+#endif
     return axis == N - 1 && jitrun::detail::unit_stride ? from + i : step(from, i * strides_[axis]);
   }
 

@@ -30,8 +30,9 @@ int thread_count(const Settings& settings) {
 
 class CpuFunction final : public Callable {
  public:
-  CpuFunction(const Artifact& artifact, int threads)
-      : code_(artifact.shared_object, services), threads_(threads) {
+  CpuFunction(const Artifact& artifact, const Settings& settings, int threads)
+      : code_(artifact.shared_object, services, settings.debug || settings.lineinfo),
+        threads_(threads) {
     const std::stop_token never;
     CpuCall call{{artifact.entries[0], nullptr, never}, 1};
     const native::CallScope scope(call);
@@ -72,7 +73,7 @@ class CpuBackend final : public Backend {
     const int threads = thread_count(settings);
     log.write(LogLevel::info, "{} runs on {} thread{}", artifact.entries[0].name, threads,
               threads == 1 ? "" : "s");
-    return std::make_unique<CpuFunction>(artifact, threads);
+    return std::make_unique<CpuFunction>(artifact, settings, threads);
   }
 
   std::unique_ptr<Launchable> load_kernels(const Artifact&, const Settings&) const override {

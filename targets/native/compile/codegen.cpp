@@ -15,6 +15,8 @@
 #include "frontend/clang/host_cpu.h"
 #include "frontend/isolation.h"
 #include "runtime/support/text.h"
+#include "targets/native/compile/debug_info.h"
+#include "targets/native/compile/index_checks.h"
 #include "targets/native/compile/linker.h"
 #include "targets/native/compile/lowering.h"
 
@@ -133,8 +135,11 @@ std::string compile_shared_object(const Request& request, const frontend::Dialec
                             context, settings.check_division);
   context.setDiagnosticHandler(std::make_unique<ErrorKeeper>(error));
 
+  lower_index_checks(*module, settings);
   if (pipeline.before_optimizing) pipeline.before_optimizing(*module);
+  erase_watch_calls(*module);
   define_division(*module, settings.check_division);
+  finish_debug_info(*module, settings, program.entry.name);
   relax_floating_point(*module, settings);
   if (program.arguments_overlap) forget_types_of_accesses(*module);
   export_entry_points(*module);

@@ -1,10 +1,9 @@
 #include "targets/native/compile/lowering.h"
 
-#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "frontend/clang/session.h"
 #include "runtime/abi.h"
@@ -26,7 +25,7 @@ void fail_if_zero(BinaryOperator& division) {
                        ? build.CreateIsNull(divisor)
                        : build.CreateFCmpOEQ(divisor, ConstantFP::getZero(divisor->getType()));
   if (is_zero->getType()->isVectorTy()) is_zero = build.CreateOrReduce(is_zero);
-  build.SetInsertPoint(SplitBlockAndInsertIfThen(is_zero, division.getIterator(), true));
+  branch_to_failure(build, is_zero);
   call_service(build, offsetof(abi::Services, fail), build.getVoidTy(),
                {build.CreateGlobalString("division by zero"),
                 build.CreateGlobalString(place->getFilename()), build.getInt32(place->getLine())});
@@ -99,12 +98,13 @@ void define_division(llvm::Module& module, bool fail_on_zero) {
     if (fail_on_zero) fail_if_zero(*division);
     if (division->isIntDivRem()) remove_traps(*division);
   }
-  if (fail_on_zero) StripDebugInfo(module);
 }
 
 void relax_floating_point(llvm::Module& module, const Settings& settings) {
   const FastMathFlags flags = flags_for(settings);
   for (llvm::Function& function : module) {
+    // jitrun::exact holds CUDA's rounding-mode intrinsics, which are never fused or reordered.
+    if (function.getName().starts_with("_ZN6jitrun5exact")) continue;
     for (Instruction& instruction : instructions(function)) {
       const auto* call = dyn_cast<CallInst>(&instruction);
       const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
@@ -128,8 +128,10 @@ void export_entry_points(llvm::Module& module) {
   gather_initializers(module);
   for (GlobalValue& symbol : module.global_values()) {
     if (symbol.isDeclaration() || symbol.getName().starts_with("llvm.")) continue;
-    const bool exported = is_contained(
-        {abi::entry_symbol, abi::initializer_symbol, abi::services_symbol}, symbol.getName());
+    const bool exported =
+        symbol.hasProtectedVisibility() ||
+        is_contained({abi::entry_symbol, abi::initializer_symbol, abi::services_symbol},
+                     symbol.getName());
     symbol.setVisibility(exported ? GlobalValue::ProtectedVisibility
                                   : GlobalValue::DefaultVisibility);
     symbol.setLinkage(exported ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);

@@ -22,7 +22,8 @@ void relax_floating_point(llvm::Module& module, const Settings& settings);
 /// Arguments that overlap are the same memory, even under different element types.
 void forget_types_of_accesses(llvm::Module& module);
 
-/// Hides all but the symbols of abi.h, and gathers the initialisers of globals into one of those.
+/// Hides all but the symbols of abi.h and those of protected visibility, and gathers the
+/// initialisers of globals into one function.
 void export_entry_points(llvm::Module& module);
 
 /// An error, if some function's locals could overflow a thread's stack.

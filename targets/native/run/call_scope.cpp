@@ -40,7 +40,9 @@ void throw_kernel_error(std::string_view entry, const char* message, const char*
 }
 
 void fail(const char* message, const char* file, int line) {
-  throw_kernel_error(CallScope::current().entry.name, message, file, line);
+  const CallState& call = CallScope::current();
+  const std::string text = message + (call.position != nullptr ? call.position() : "");
+  throw_kernel_error(call.entry.name, text.c_str(), file, line);
 }
 
 abi::Overlap compare(const abi::Footprint* a, const abi::Footprint* b) {

@@ -16,6 +16,8 @@ struct CallState {
   const EntryPoint& entry;
   const Invocation* invocation;  ///< Null while globals are initialised.
   const std::stop_token& stop;
+  /// Where the calling thread is in the work, as in ", in iteration 3". Null if that is not kept.
+  std::string (*position)() = nullptr;
 
   /// Throws Cancelled if a stop has been requested.
   void check_stop() const {
