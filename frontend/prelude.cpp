@@ -13,7 +13,18 @@ namespace {
 constexpr std::pair<std::string_view, std::string_view> headers_on_demand[] = {
     {"__half", "cuda_fp16.h"},
     {"rng", "jitrun/random.h"},
+    {"argmin argmax minimum maximum", "jitrun/extrema.h"},
 };
+
+bool has_any_word(std::string_view text, std::string_view words) {
+  // A search is far quicker than tokenising, and mostly settles it.
+  const auto occurs = [&](std::string_view word) {
+    return text.find(word) != std::string_view::npos;
+  };
+  const auto is_wanted = [&](const Token& token) { return is_one_of(token.text, words); };
+  return std::ranges::any_of(split(words, ' '), occurs) &&
+         std::ranges::any_of(tokenize(text), is_wanted);
+}
 
 }  // namespace
 
@@ -25,16 +36,14 @@ const EmbeddedHeader* find_header(std::string_view name) {
 
 std::string header_preamble(const Request& request, const Signature& arguments, bool for_kernels) {
   std::set<std::string_view> wanted;
-  std::set<std::string_view> words;
-  for (const SourceFile& file : request.texts) {
-    for (const Token& token : tokenize(file.text)) words.insert(token.text);
-  }
   for (const std::string_view name : request.library_headers) {
-    if (name.find('/') == std::string_view::npos && find_header(name) != nullptr)
-      wanted.insert(name);
+    const bool is_nvidias =
+        name.find('/') != std::string_view::npos && !name.starts_with("jitrun/");
+    if (!is_nvidias && find_header(name) != nullptr) wanted.insert(name);
   }
-  for (const auto& [word, header] : headers_on_demand) {
-    if (words.contains(word)) wanted.insert(header);
+  for (const auto& [words, header] : headers_on_demand) {
+    const auto needs_it = [&](const SourceFile& file) { return has_any_word(file.text, words); };
+    if (std::ranges::any_of(request.texts, needs_it)) wanted.insert(header);
   }
   for (const Formal& argument : arguments) {
     const DType dtype = argument.element.value_or(ElementType{}).dtype;

@@ -73,17 +73,17 @@ ElementType element_type(const NamedDecl& owner, QualType type, std::string_view
           static_cast<std::uint16_t>(layout.Align.getQuantity())};
 }
 
-// The element type and rank of an ndarray that may still depend on template parameters.
-std::optional<std::pair<QualType, std::optional<int>>> as_ndarray(const ASTContext& context,
-                                                                  QualType type) {
+// The element type and rank of an ndarray or a window that may still depend on template parameters.
+std::optional<std::pair<QualType, std::optional<int>>> as_array(const ASTContext& context,
+                                                                QualType type, const char* kind) {
   if (!type->isDependentType()) {
-    return is_ndarray(type)
+    return is_our_class(type, kind)
                ? std::optional(std::pair(element_of(type), std::optional(rank_of(type))))
                : std::nullopt;
   }
   const auto* pending = dyn_cast<TemplateSpecializationType>(type.getCanonicalType());
   const TemplateDecl* name = pending ? pending->getTemplateName().getAsTemplateDecl() : nullptr;
-  if (name == nullptr || name->getName() != "ndarray" || !is_ours(*name)) return std::nullopt;
+  if (name == nullptr || name->getName() != kind || !is_ours(*name)) return std::nullopt;
   const TemplateArgument& rank = pending->template_arguments()[1];
   std::optional<int> known;
   if (rank.getKind() == TemplateArgument::Integral) {
@@ -94,7 +94,8 @@ std::optional<std::pair<QualType, std::optional<int>>> as_ndarray(const ASTConte
   return std::pair(pending->template_arguments()[0].getAsType(), known);
 }
 
-Formal read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType declared) {
+Formal read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType declared,
+                      Decoration decoration) {
   const ASTContext& context = parameter.getASTContext();
   Formal formal;
   formal.name = parameter.getName().empty()
@@ -105,16 +106,33 @@ Formal read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType declare
   if (parameter.isParameterPack()) refuse(parameter, "an entry cannot take a parameter pack");
 
   QualType element = declared.getNonReferenceType();
-  if (const auto array = as_ndarray(context, element)) {
+  const bool is_written = declared->isLValueReferenceType() && !element.isConstQualified();
+  const auto window = as_array(context, element, "window");
+  if (window && decoration != Decoration::stencil) {
+    refuse(parameter, fmt::format("parameter '{}' is a window, which only a [[stencil]] function "
+                                  "is given",
+                                  formal.name));
+  }
+  if (const auto array = window ? window : as_array(context, element, "ndarray")) {
     formal.kind = Kind::array;
     std::tie(element, formal.rank) = *array;
+    if (window) {  // One spelling, by which the runtime knows it.
+      const auto* written = declared.getNonReferenceType()->getAs<TemplateSpecializationType>();
+      const bool is_direct = written != nullptr && !written->isTypeAlias();
+      const QualType shown = is_direct ? written->template_arguments()[0].getAsType() : element;
+      formal.type = fmt::format("jitrun::window<{}, {}>", shown_type(context, shown),
+                                formal.rank ? std::to_string(*formal.rank) : "N");
+      element.addConst();
+    }
     if (formal.rank > max_rank)
       refuse(parameter, fmt::format("an ndarray may have at most {} dimensions", max_rank));
   } else if (element->isPointerType()) {
     formal.kind = Kind::pointer;
     element = element->getPointeeType();
-  } else if (declared->isLValueReferenceType() && !element.isConstQualified() &&
-             !element->isDependentType()) {
+  } else if (is_written && decoration == Decoration::guvectorize) {
+    formal.kind = Kind::array;  // An output with no core dimensions.
+    formal.rank = 0;
+  } else if (is_written && !element->isDependentType()) {
     refuse(parameter, fmt::format("parameter '{}' is a reference, but the caller would never see "
                                   "a write to it. Return the value, or use an ndarray",
                                   formal.name));
@@ -137,15 +155,16 @@ Formal read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType declare
   return formal;
 }
 
-Signature read_signature(Sema* sema, const FunctionDecl& function, ArrayRef<QualType> types) {
+Signature read_signature(Sema* sema, const FunctionDecl& function, ArrayRef<QualType> types,
+                         Decoration decoration) {
   if (function.getNumParams() > limits::arguments) {
     refuse(function, fmt::format("an entry may have at most {} parameters", limits::arguments));
   }
   Signature signature;
   for (const ParmVarDecl* parameter : function.parameters()) {
     const std::size_t k = signature.size();
-    signature.push_back(
-        read_parameter(sema, *parameter, k < types.size() ? types[k] : parameter->getType()));
+    signature.push_back(read_parameter(
+        sema, *parameter, k < types.size() ? types[k] : parameter->getType(), decoration));
   }
   // A plain T may be a whole array, unless it is some array's element type.
   for (Formal& formal : signature) {
@@ -255,7 +274,7 @@ std::vector<Signature> read_overloads(Sema& sema, const Request& request) {
         continue;
       }
     }
-    overloads.push_back(read_signature(&sema, *function, types));
+    overloads.push_back(read_signature(&sema, *function, types, request.settings.form.decoration));
   }
   if (overloads.empty()) {
     reject(request, given.size() != 0 ? "the entry's template arguments do not suit this"
@@ -293,7 +312,7 @@ EntryPoint read_entry_point(const FunctionDecl& function, const std::string& ent
                             std::size_t argument_count) {
   EntryPoint point;
   point.name = entry;
-  point.signature = read_signature(nullptr, function, {});
+  point.signature = read_signature(nullptr, function, {}, Decoration::jit);
   point.signature.resize(argument_count);
   const QualType result = function.getReturnType().getNonReferenceType();
   if (!result->isVoidType()) point.result = element_type(function, result, "the result of");

@@ -65,6 +65,20 @@ const Expr* bare(const Expr* expression) {
   return expression;
 }
 
+std::optional<const Expr*> stood_for(const Expr& expression) {
+  if (const auto* given = dyn_cast<CXXDefaultArgExpr>(&expression)) return given->getExpr();
+  if (const auto* given = dyn_cast<CXXDefaultInitExpr>(&expression)) return given->getExpr();
+  if (const auto* value = dyn_cast<OpaqueValueExpr>(&expression)) return value->getSourceExpr();
+  return std::nullopt;
+}
+
+bool is_member_of_this(const MemberExpr& member) {
+  const Expr* object = member.getBase()->IgnoreParenImpCasts();
+  if (const auto* unary = dyn_cast<UnaryOperator>(object); unary && unary->getOpcode() == UO_Deref)
+    object = unary->getSubExpr()->IgnoreParenImpCasts();
+  return isa<CXXThisExpr>(object);
+}
+
 const ValueDecl* named_variable(const Expr* expression) {
   const auto* name = expression != nullptr ? dyn_cast<DeclRefExpr>(bare(expression)) : nullptr;
   return name != nullptr && isa<VarDecl, BindingDecl>(name->getDecl()) ? name->getDecl() : nullptr;

@@ -30,6 +30,11 @@ bool holds_pointer(clang::QualType type);
 
 /// Without parentheses, implicit conversions, temporaries and copies.
 const clang::Expr* bare(const clang::Expr* expression);
+/// What a default argument, a default initialiser or an opaque value stands for, which is not
+/// among its children and may be null. Nothing for any other expression.
+std::optional<const clang::Expr*> stood_for(const clang::Expr& expression);
+/// Whether it is `member`, `this->member` or `(*this).member`.
+bool is_member_of_this(const clang::MemberExpr& member);
 /// The variable that `expression` names, or null.
 const clang::ValueDecl* named_variable(const clang::Expr* expression);
 bool mentions(const clang::Stmt* code, const clang::ValueDecl* variable);

@@ -34,8 +34,8 @@ Effects effects_of(const CountedLoop& loop, Mutations& mutations, bool unit_stri
   return Tracer(loop.index->getASTContext(), mutations, unit_stride).trace(loop);
 }
 
-Effects effects_of(const Stmt& loop, const ASTContext& context, Mutations& mutations) {
-  return Tracer(context, mutations, false).trace(loop);
+Effects effects_of(const Stmt& code, const ASTContext& context, Mutations& mutations) {
+  return Tracer(context, mutations, false).trace(code);
 }
 
 Effects Tracer::trace(const CountedLoop& loop) && {
@@ -51,8 +51,8 @@ Effects Tracer::trace(const CountedLoop& loop) && {
   return std::move(effects_);
 }
 
-Effects Tracer::trace(const Stmt& loop) && {
-  execute(&loop);
+Effects Tracer::trace(const Stmt& code) && {
+  execute(&code);
   return std::move(effects_);
 }
 
@@ -224,13 +224,13 @@ Value Tracer::member(Value whole, const FieldDecl& field) {
     return own(is_copy ? contents(member(*whole.held, field), field.getType()) : Value{});
   }
   place.steppable = false;
-  if (place.kind == Kind::variable && place.subscripts.empty() && !place.irregular) {
+  if (place.kind == Kind::variable && !place.irregular) {
     place.root.members.push_back(&field);
   } else {
     // Neighbouring bit-fields share their bytes, as a union's members do.
     const bool shares = field.getParent()->isUnion() || field.isBitField() || place.irregular;
     place.subscripts.push_back(shares ? Polynomial() : Polynomial(field.getFieldIndex()));
-    place.irregular |= shares || place.kind == Kind::variable;
+    place.irregular |= shares;
   }
   return whole;
 }
@@ -288,6 +288,7 @@ void Tracer::doubt(const Stmt& where, std::string what) {
 }
 
 void Tracer::lose_track(const Stmt& where, std::string what) {
+  if (!effects_.lost_track) effects_.lost_track = {site_ != nullptr ? site_ : &where, what};
   doubt(where, std::move(what));
   effects_.writes_unseen = true;
 }

@@ -7,7 +7,8 @@
 
 namespace jitrun::frontend {
 
-/// An object that exists before the loop does, or a member of one.
+/// An object that exists before the loop does, or a member of one. Below a fixed array of structs,
+/// a member stands for that member of every element.
 struct Root {
   const clang::ValueDecl* variable = nullptr;  ///< Null for `*this`.
   const clang::CXXRecordDecl* self = nullptr;  ///< The class of `*this`.
@@ -63,11 +64,20 @@ struct Doubt {
   std::string what;
 };
 
+/// A use of a stencil's window: `a(i, j)`.
+struct WindowRead {
+  std::vector<Polynomial> offsets;
+  std::vector<IndexRange> inner_loops;
+  const clang::Expr* expression;
+};
+
 struct Effects {
   IndexRange range;
   std::vector<Access> accesses;  ///< To anything but the iteration's own.
   std::optional<Doubt> doubt;    ///< The first thing that no proof of independence could cover.
   bool writes_unseen = false;    ///< Something may write where `accesses` does not show.
+  std::optional<Doubt> lost_track{};  ///< The first code that could not be followed.
+  std::vector<WindowRead> window_reads{};
   bool header_is_pure = true;
   /// About the operations in one iteration, or 0 if there is no telling.
   int cost = 1;
@@ -75,7 +85,7 @@ struct Effects {
 
 /// `unit_stride` says whether every array's last axis is contiguous.
 Effects effects_of(const CountedLoop& loop, Mutations& mutations, bool unit_stride);
-/// For a loop of any kind, whose range is then unknown.
-Effects effects_of(const clang::Stmt& loop, const clang::ASTContext& context, Mutations& mutations);
+/// For any statement, such as a loop that is not counted. The range is then unknown.
+Effects effects_of(const clang::Stmt& code, const clang::ASTContext& context, Mutations& mutations);
 
 }  // namespace jitrun::frontend

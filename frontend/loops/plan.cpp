@@ -61,6 +61,7 @@ class Planner {
     if (target_ == Target::cuda) warn_of_serial_access();
 
     LoopPlan plan{.parallel = {}, .report = {}, .warnings = std::move(warnings_)};
+    plan.neighborhood = infer_neighborhood(*points_to_.functions()[0], mutations_);
     for (auto& [place, site] : round_.sites) {
       if (!site.parallel.empty()) plan.parallel.push_back(std::move(site.parallel));
     }
@@ -235,6 +236,7 @@ class Planner {
     }
     const Effects& whole = effects(nest->loops[0]);
     const bool for_gpu = target_ == Target::cuda;
+    if (!for_gpu) nest->verdict.by_row.clear();  // Only transfers care, and it slows a compile.
     nest->captures =
         find_captures(nest->loops, function, whole, nest->verdict, points_to_, mutations_, for_gpu);
     const auto fault = for_gpu ? find_unshareable(nest->captures, whole, points_to_) : std::nullopt;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/loops/captures.h"
+#include "frontend/loops/neighborhood.h"
 #include "runtime/compiler.h"
 
 namespace jitrun::frontend {
@@ -20,6 +21,7 @@ struct LoopPlan {
   /// What became of each loop that the entry reaches, in source order.
   std::vector<Diagnostic> report;
   std::vector<Diagnostic> warnings;
+  std::optional<Neighborhood> neighborhood{};
 };
 
 /// Throws Rejection for a prange that breaks the rules.

@@ -143,12 +143,7 @@ Objects PointsTo::evaluate_node(const Expr& expression) {
   if (isa<CXXThisExpr>(expression))
     return storage(*expression.getType()->getPointeeCXXRecordDecl());
   if (isa<StringLiteral, PredefinedExpr, SourceLocExpr>(expression)) return {{Kind::global}};
-  if (const auto* given = dyn_cast<CXXDefaultArgExpr>(&expression))
-    return evaluate(given->getExpr());
-  if (const auto* given = dyn_cast<CXXDefaultInitExpr>(&expression))
-    return evaluate(given->getExpr());
-  if (const auto* value = dyn_cast<OpaqueValueExpr>(&expression))
-    return evaluate(value->getSourceExpr());
+  if (const auto meant = stood_for(expression)) return evaluate(*meant);
   if (const auto* member = dyn_cast<MemberExpr>(&expression)) {
     const Objects whole = evaluate(member->getBase());
     const ValueDecl& part = *member->getMemberDecl();

@@ -38,10 +38,15 @@ const Stmt* last_statement(const Stmt* code) {
   return last_statement(last);
 }
 
-// The name that a reduction's private copy takes, and the members below that.
+// The variable, or the member of `*this`, that a reduction copies, and the members below that.
 std::pair<const ValueDecl*, ArrayRef<const FieldDecl*>> split_root(const Root& root) {
   if (root.variable != nullptr) return {root.variable, root.members};
   return {root.members[0], ArrayRef(root.members).drop_front()};
+}
+
+// A member's private copy cannot take the member's name, which a local may have.
+std::string private_name(const ValueDecl& variable) {
+  return (isa<FieldDecl>(variable) ? "jitrun_member_" : "") + variable.getNameAsString();
 }
 
 class Rewriter {
@@ -66,8 +71,13 @@ class Rewriter {
           begin, end,
           header(instances, level) + (innermost ? open_call(instances, closure, id) : ""));
     }
+    for (const ParallelNest& nest : instances) rename_reduced_members(nest);
     edits_.insert(end_of(loops.back()), fmt::format(" while (false); }}{});", closure.bindings));
     for (const CountedLoop& loop : llvm::reverse(loops)) edits_.insert(end_of(loop), " break; }");
+  }
+
+  void complete(const Neighborhood& neighborhood) {
+    edits_.insert(offset(neighborhood.call->getRParenLoc()), ", " + join(neighborhood.bounds));
   }
 
   std::optional<std::string> finish() {
@@ -110,6 +120,24 @@ class Rewriter {
       if (next->is(tok::semi)) return offset(next->getLocation()) + 1;
       last = next->getLocation();
     }
+  }
+
+  void rename_reduced_members(const ParallelNest& nest) {
+    walk(nest.loops.back().body, [&](const Stmt& code) {
+      const auto* use = dyn_cast<MemberExpr>(&code);
+      const auto is_used = [&](const Reduction& reduction) {
+        return split_root(reduction.root).first == use->getMemberDecl();
+      };
+      if (use != nullptr && is_member_of_this(*use) &&
+          llvm::any_of(nest.verdict.reductions, is_used)) {
+        const SourceLocation end =
+            Lexer::getLocForEndOfToken(use->getEndLoc(), 0, sources_, context_.getLangOpts());
+        const std::size_t from = offset(use->getBeginLoc());
+        const std::size_t to = offset(end);
+        if (!failed_) edits_.replace(from, to, private_name(*use->getMemberDecl()));
+      }
+      return !isa<LambdaExpr>(code);
+    });
   }
 
   // The value that every instantiation gives, or else `fallback`.
@@ -179,21 +207,26 @@ class Rewriter {
 
   static Closure closure_for(const std::vector<ParallelNest>& instances) {
     Closure closure;
-    std::map<std::string, std::vector<std::string>> reduced;
+    struct Copy {
+      std::string original;
+      std::vector<std::string> parts;
+    };
+    std::map<std::string, Copy> reduced;
     for (const Reduction& reduction : instances[0].verdict.reductions) {
       const auto [variable, members] = split_root(reduction.root);
-      std::string path = variable->getNameAsString();
-      std::string& part =
-          reduced[path].emplace_back(fmt::format("{0}Part<{0}{1}", ours, class_name(reduction.op)));
+      Copy& copy = reduced[private_name(*variable)];
+      copy.original = (isa<FieldDecl>(variable) ? "this->" : "") + variable->getNameAsString();
+      std::string path = copy.original;
+      std::string part = fmt::format("{0}Part<{0}{1}", ours, class_name(reduction.op));
       for (const FieldDecl* member : members) {
-        part += fmt::format(", &{}value_t<decltype({})>::{}", ours, path, member->getName().str());
-        path += "." + member->getNameAsString();
+        path = fmt::format("{}element_t<decltype({})>::{}", ours, path, member->getName().str());
+        part += ", &" + path;
       }
-      part += ">";
+      copy.parts.push_back(part + ">");
     }
-    for (const auto& [name, parts] : reduced) {
-      closure.parameters += fmt::format(", decltype({0})& {0}", name);
-      closure.bindings += fmt::format(", {}reduced<{}>({})", ours, join(parts), name);
+    for (const auto& [name, copy] : reduced) {
+      closure.parameters += fmt::format(", decltype({})& {}", copy.original, name);
+      closure.bindings += fmt::format(", {}reduced<{}>({})", ours, join(copy.parts), copy.original);
     }
 
     std::set<std::string> done;
@@ -201,12 +234,15 @@ class Rewriter {
       for (const Capture& capture : nest.captures) {
         const std::string name = name_of(capture.variable);
         if (reduced.contains(name) || !done.insert(name).second) continue;
-        const auto is_distinct = [&](const ParallelNest& other) {
-          return llvm::any_of(other.verdict.distinct, [&](auto* v) { return name_of(v) == name; });
+        const auto is_always = [&](std::set<const ValueDecl*> Verdict::* kind) {
+          return llvm::all_of(instances, [&](const ParallelNest& other) {
+            return llvm::any_of(other.verdict.*kind, [&](auto* v) { return name_of(v) == name; });
+          });
         };
-        if (llvm::all_of(instances, is_distinct) && !is_pack(capture.variable)) {
+        if (is_always(&Verdict::distinct) && !is_pack(capture.variable)) {
           closure.parameters += fmt::format(", {}value_t<decltype({})> {}", ours, name, name);
-          closure.bindings += fmt::format(", {}distinct({})", ours, name);
+          closure.bindings += fmt::format(
+              ", {}{}({})", ours, is_always(&Verdict::by_row) ? "by_row" : "distinct", name);
         } else {
           closure.captures.push_back(spell_capture(instances, capture));
         }
@@ -258,6 +294,7 @@ std::optional<std::string> rewrite_loops(const LoopPlan& plan, std::string_view 
   for (const auto& [id, instances] : llvm::enumerate(plan.parallel)) {
     rewriter.rewrite(instances, static_cast<int>(id));
   }
+  if (plan.neighborhood) rewriter.complete(*plan.neighborhood);
   return rewriter.finish();
 }
 

@@ -27,7 +27,7 @@ class Tracer {
       : context_(context), mutations_(mutations), unit_stride_(unit_stride) {}
 
   Effects trace(const CountedLoop& loop) &&;
-  Effects trace(const clang::Stmt& loop) &&;
+  Effects trace(const clang::Stmt& code) &&;
 
  private:
   struct Frame {
@@ -76,6 +76,7 @@ class Tracer {
   Value evaluate_call(const clang::CallExpr& expression);
   Value evaluate_construction(const clang::CXXConstructExpr& expression);
   Value index_ndarray(const Call& call, const clang::CallExpr& expression);
+  Value read_window(const Call& call, const clang::CallExpr& expression);
   std::optional<Value> call_library(const Call& call, const clang::CallExpr& expression);
   Value enter(const clang::FunctionDecl& callee, Value self,
               llvm::ArrayRef<const clang::Expr*> arguments, const clang::Expr& site);

@@ -45,6 +45,8 @@ Value Tracer::evaluate_call(const CallExpr& expression) {
   }
   if (call.object != nullptr && is_ndarray(call.object->getType()))
     return index_ndarray(call, expression);
+  if (call.object != nullptr && is_our_class(call.object->getType(), "window"))
+    return read_window(call, expression);
   if (call.callee != nullptr && call.object == nullptr && is_ours(*call.callee)) {
     if (auto result = call_library(call, expression)) return *std::move(result);
   }
@@ -95,6 +97,16 @@ Value Tracer::index_ndarray(const Call& call, const CallExpr& expression) {
   if (place.irregular) std::ranges::fill(numbers, Polynomial());
   llvm::append_range(place.subscripts, numbers);
   return view;
+}
+
+// Nothing writes what a window shows, so its reads are no dependence.
+Value Tracer::read_window(const Call& call, const CallExpr& expression) {
+  read(*call.object);
+  WindowRead use{{}, loops_, site_ != nullptr ? site_ : &expression};
+  for (const Expr* argument : call.arguments) use.offsets.push_back(evaluate(argument).number);
+  effects_.window_reads.push_back(std::move(use));
+  spend(1);
+  return {};
 }
 
 std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expression) {

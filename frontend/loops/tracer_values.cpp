@@ -36,12 +36,7 @@ Value Tracer::evaluate_node(const Expr& expression) {
     return evaluate_construction(*made);
   if (const auto* lambda = dyn_cast<LambdaExpr>(&expression)) return evaluate_lambda(*lambda);
   if (const auto* full = dyn_cast<FullExpr>(&expression)) return evaluate(full->getSubExpr());
-  if (const auto* given = dyn_cast<CXXDefaultArgExpr>(&expression))
-    return evaluate(given->getExpr());
-  if (const auto* given = dyn_cast<CXXDefaultInitExpr>(&expression))
-    return evaluate(given->getExpr());
-  if (const auto* value = dyn_cast<OpaqueValueExpr>(&expression))
-    return evaluate(value->getSourceExpr());
+  if (const auto meant = stood_for(expression)) return evaluate(*meant);
   if (const auto* constant = dyn_cast<SubstNonTypeTemplateParmExpr>(&expression)) {
     return evaluate(constant->getReplacement());
   }
@@ -57,7 +52,7 @@ Value Tracer::evaluate_node(const Expr& expression) {
   }
   if (const auto* part = dyn_cast<MemberExpr>(&expression)) {
     Value whole = evaluate(part->getBase());
-    if (part->isImplicitAccess() && frames_.empty()) whole.place.by_name = true;
+    if (is_member_of_this(*part) && frames_.empty()) whole.place.by_name = true;
     if (const auto* field = dyn_cast<FieldDecl>(part->getMemberDecl()))
       return member(whole, *field);
     return {.place = {.kind = Kind::variable,

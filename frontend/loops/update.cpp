@@ -115,23 +115,34 @@ class Matcher {
 }  // namespace
 
 std::string_view class_name(Operator op) {
-  constexpr std::string_view names[] = {"Add",    "Multiply", "BitAnd", "BitOr",
-                                        "BitXor", "Minimum",  "Maximum"};
+  constexpr std::string_view names[] = {"Add",           "Multiply", "BitAnd",  "BitOr",
+                                        "BitXor",        "Minimum",  "Maximum", "Extreme<false>",
+                                        "Extreme<true>", "KeepBest"};
   return names[static_cast<int>(op)];
 }
 
 std::string_view symbol(Operator op) {
-  constexpr std::string_view symbols[] = {"+", "*", "&", "|", "^", "min", "max"};
+  constexpr std::string_view symbols[] = {"+",   "*",   "&",       "|",       "^",
+                                          "min", "max", "minimum", "maximum", "update"};
   return symbols[static_cast<int>(op)];
 }
 
 std::optional<Operator> extremum(const FunctionDecl* callee) {
   if (is_our_function(callee, "min fmin fminf __hmin")) return Operator::minimum;
   if (is_our_function(callee, "max fmax fmaxf __hmax")) return Operator::maximum;
+  if (is_our_function(callee, "minimum")) return Operator::nan_minimum;
+  if (is_our_function(callee, "maximum")) return Operator::nan_maximum;
   return std::nullopt;
 }
 
 std::optional<Assignment> as_assignment(const Expr& expression, const ASTContext& context) {
+  if (const auto* call = dyn_cast<CXXMemberCallExpr>(&expression);
+      call != nullptr && is_our_function(call->getMethodDecl(), "update")) {
+    return Assignment{.target = call->getImplicitObjectArgument(),
+                      .operands = {call->getArg(0), call->getArg(1)},
+                      .reads_target = true,
+                      .reduction = Operator::best};
+  }
   const Operation operation = as_operation(expression);
   if (!BinaryOperator::isAssignmentOp(operation.kind)) return std::nullopt;
   Assignment assignment;

@@ -1,11 +1,23 @@
-// Recognises the updates that reductions are made of: x += e, x = x * e, x = max(x, e).
+// Recognises the updates that reductions are made of: x += e, x = x * e, x = max(x, e), and
+// x.update(e, i).
 #pragma once
 
 #include "frontend/clang/ast.h"
 
 namespace jitrun::frontend {
 
-enum class Operator : std::uint8_t { add, multiply, bit_and, bit_or, bit_xor, minimum, maximum };
+enum class Operator : std::uint8_t {
+  add,
+  multiply,
+  bit_and,
+  bit_or,
+  bit_xor,
+  minimum,
+  maximum,
+  nan_minimum,  ///< jitrun::minimum, which keeps a NaN.
+  nan_maximum,
+  best,  ///< The update() of a jitrun::argmin or argmax.
+};
 
 /// Its class in the prelude.
 std::string_view class_name(Operator op);
@@ -14,7 +26,7 @@ std::string_view symbol(Operator op);
 /// The family of a call of our min or max, in any spelling.
 std::optional<Operator> extremum(const clang::FunctionDecl* callee);
 
-/// Any assignment, increment or decrement of a number or a pointer.
+/// Any assignment, increment or decrement of a number or a pointer, or an argmin's update.
 struct Assignment {
   const clang::Expr* target = nullptr;
   /// What else it evaluates. For a reduction, that excludes the target's old value.

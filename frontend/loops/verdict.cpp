@@ -13,14 +13,38 @@ using Mode = Access::Mode;
 constexpr std::int64_t largest_reduction_bytes = 16 << 10;
 constexpr std::string_view use_atomics = "Reduce into a local variable, or use atomicAdd";
 
+// What `name` may mean in a class: its own member, or else one for each way to a base that has it.
+void look_up(const CXXRecordDecl& record, DeclarationName name,
+             SmallVector<const NamedDecl*>& found) {
+  if (const auto own = record.lookup(name); !own.empty()) {
+    found.push_back(own.front()->getUnderlyingDecl());
+    return;
+  }
+  for (const CXXBaseSpecifier& base : record.bases()) {
+    look_up(*base.getType()->getAsCXXRecordDecl(), name, found);
+  }
+}
+
 // Whether generated code can spell the way from the root's variable to its member.
 bool is_nameable(const Place& place) {
-  const auto is_plain = [&](const FieldDecl* field) {
+  QualType owner = Root{place.root.variable, place.root.self, {}}.type();
+  for (const FieldDecl* field : place.root.members) {
     const bool within_class = place.root.variable == nullptr && field == place.root.members[0];
-    return !field->getName().empty() && !field->isBitField() && !field->getParent()->isUnion() &&
-           (field->getAccess() == AS_public || within_class);
-  };
-  return place.by_name && llvm::all_of(place.root.members, is_plain);
+    const CXXRecordDecl* record = owner->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    if (record == nullptr || field->getName().empty() || field->isBitField() ||
+        field->getParent()->isUnion() || (field->getAccess() != AS_public && !within_class)) {
+      return false;
+    }
+    SmallVector<const NamedDecl*> meanings;
+    look_up(*record, field->getDeclName(), meanings);
+    if (meanings.size() != 1 || meanings[0] != field) return false;
+    owner = field->getType();
+  }
+  return place.by_name;
+}
+
+std::string spell(const Root& root) {
+  return (root.variable != nullptr ? "" : "this->") + root.name();
 }
 
 // (&first)[i], for a reference to an array's element: a copy of `first` has no neighbours.
@@ -105,7 +129,7 @@ class Judge {
                                 ? whole.type()
                                 : place.root.members[0]->getType();
     if (whole.variable == nullptr && !place.by_name)
-      return "through 'this' (a reduction names the member alone)";
+      return "through 'this', outside the loop's own text";
     if (!is_nameable(place) || place.irregular) return "by a way that the loop cannot make private";
     if (!copied.isTriviallyCopyableType(context_) || copied->isVariablyModifiedType() ||
         context_.getTypeSizeInChars(copied).getQuantity() > largest_reduction_bytes) {
@@ -229,7 +253,7 @@ class Judge {
     if (same_array ? never_meet(write, other) : !alias(a, b)) return;
     if (!same_array && a.kind == Kind::memory && b.kind == Kind::memory && is_nameable(a) &&
         is_nameable(b)) {
-      const auto [first, second] = std::minmax({a.root.name(), b.root.name()});
+      const auto [first, second] = std::minmax({spell(a.root), spell(b.root)});
       const bool safe =
           never_meet(write, other) && is_ndarray(a.root.type()) == is_ndarray(b.root.type());
       if (!safe) verdict_.checks.erase({first, second, true});
@@ -257,10 +281,20 @@ class Judge {
           place.root.members.empty() && !variable->getType()->isVoidPointerType() &&
           llvm::all_of(accesses_, [&](const Access* other) { return leaves_alone(*other, place); });
       if (is_alone) verdict_.distinct.insert(variable);
+      if (is_alone && keeps_to_rows(place)) verdict_.by_row.insert(variable);
       const bool in_step = place.subscripts.size() == 1 &&
                            (place.subscripts[0] - Polynomial::of(effects_.range.symbol)) == 0;
       verdict_.streams &= is_alone && (in_step || is_same_in_every_iteration(*access));
     }
+  }
+
+  bool keeps_to_rows(const Place& array) const {
+    return llvm::all_of(accesses_, [&](const Access* access) {
+      const Place& place = access->place;
+      if (place.kind != Kind::memory || place.root != array.root) return !alias(place, array);
+      return !place.flat && !place.irregular && !place.subscripts.empty() &&
+             (place.subscripts[0] - Polynomial::of(effects_.range.symbol)) == 0;
+    });
   }
 
   // Whether `other` lets the pointer of `array` be declared __restrict.

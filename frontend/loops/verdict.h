@@ -28,6 +28,8 @@ struct Verdict {
   std::set<OverlapCheck> checks;
   /// The arrays through which alone the loop reaches their memory, where it matters.
   std::set<const clang::ValueDecl*> distinct;
+  /// Those of `distinct` whose memory iteration i reaches only as row or element [i].
+  std::set<const clang::ValueDecl*> by_row;
   /// The variables that iterations must share, not copy. Null stands for `*this`.
   std::set<const clang::ValueDecl*> shared;
   bool streams = false;  ///< Iteration i touches only element i of each array, or a fixed one.

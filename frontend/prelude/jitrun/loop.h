@@ -47,27 +47,43 @@ JITRUN_OPERATOR(Maximum, false, outer, a < b || a != a ? b : a)
 #undef JITRUN_OPERATOR
 #undef JITRUN_REASSOCIATE
 
-template <class Op, class T, class F>
-JITRUN_INLINE void zip_numbers(T& a, T& b, F& f) {
-  f(Op(), a, b);
-}
-template <class Op, class T, size_t N, class F>
-JITRUN_INLINE void zip_numbers(T (&a)[N], T (&b)[N], F& f) {
-  for (size_t k = 0; k < N; ++k) zip_numbers<Op>(a[k], b[k], f);
-}
+template <class T>
+struct Scalar : Identity<T> {};
+template <class T, size_t N>
+struct Scalar<T[N]> : Scalar<T> {};
+/// T without a reference, const or any array bounds.
+template <class T>
+using element_t = typename Scalar<value_t<T>>::type;
 
 /// The part of a variable that one operator reduces: all of it, or the member that `Path` leads to.
+/// At each array on the way, that is the part of every element.
 template <class Op, auto... Path>
 struct Part {
+  template <class V, size_t N, class F>
+  JITRUN_INLINE static void zip(V (&a)[N], V (&b)[N], F& f) {
+    for (size_t k = 0; k < N; ++k) zip(a[k], b[k], f);
+  }
   template <class V, class F>
   JITRUN_INLINE static void zip(V& a, V& b, F& f) {
-    zip_numbers<Op>((a.*....*Path), (b.*....*Path), f);
+    if constexpr (sizeof...(Path) == 0) {
+      f(Op(), a, b);
+    } else {
+      descend<Path...>(a, b, f);
+    }
   }
   /// As zip(), if the part is one floating-point sum or product.
   template <class V, class F>
   JITRUN_INLINE static void zip_rounding(V& a, V& b, F& f) {
-    using T = value_t<decltype((a.*....*Path))>;
-    if constexpr (Op::rounds && (is_same<T, float> || is_same<T, double>)) zip(a, b, f);
+    if constexpr (Op::rounds && requires { (a.*....*Path); }) {
+      using T = value_t<decltype((a.*....*Path))>;
+      if constexpr (is_same<T, float> || is_same<T, double>) zip(a, b, f);
+    }
+  }
+
+ private:
+  template <auto Member, auto... Rest, class V, class F>
+  JITRUN_INLINE static void descend(V& a, V& b, F& f) {
+    Part<Op, Rest...>::zip(a.*Member, b.*Member, f);
   }
 };
 
@@ -141,6 +157,15 @@ struct Distinct<ndarray<T, N>> {
 template <class V>
 JITRUN_INLINE Distinct<V> distinct(V view) {
   return {view};
+}
+
+/// A Distinct of which iteration i reaches only row or element [i].
+template <class V>
+struct ByRow : Distinct<V> {};
+
+template <class V>
+JITRUN_INLINE ByRow<V> by_row(V view) {
+  return {{view}};
 }
 
 /// Whether a plain loop must run in order after all, because two of its arrays overlap. With
