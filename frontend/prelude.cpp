@@ -14,6 +14,7 @@ constexpr std::pair<std::string_view, std::string_view> headers_on_demand[] = {
     {"__half", "cuda_fp16.h"},
     {"rng", "jitrun/random.h"},
     {"argmin argmax minimum maximum", "jitrun/extrema.h"},
+    {"window", "jitrun/stencil.h"},
 };
 
 bool has_any_word(std::string_view text, std::string_view words) {
