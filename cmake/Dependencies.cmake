@@ -2,7 +2,6 @@
 
 find_package(Threads REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
 find_path(JITRUN_SPDLOG_INCLUDE spdlog/logger.h REQUIRED)
 find_path(JITRUN_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_path(JITRUN_DLPACK_INCLUDE dlpack/dlpack.h REQUIRED)

@@ -8,8 +8,9 @@ target_precompile_headers(jitrun_run PRIVATE
 # Its threads may outlive a dlclose, so it is never unloaded.
 add_library(jitrun SHARED)
 add_library(jitrun::jitrun ALIAS jitrun)
+set_target_properties(jitrun PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(jitrun PRIVATE jitrun_common jitrun_runtime jitrun_run)
-target_include_directories(jitrun PUBLIC ${PROJECT_SOURCE_DIR}/runtime/include)
+target_include_directories(jitrun PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>)
 target_compile_features(jitrun PUBLIC cxx_std_20)
 target_link_options(jitrun PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/library.map)

@@ -366,7 +366,7 @@ TEST_SUITE("cache") {
     CHECK(command({"run", main})["cache"] == "miss");
 
     const Scratch copy;
-    for (const char* library : {"libjitrun.so", "libjitrun-compiler.so"}) {
+    for (const char* library : {"libjitrun.so.1", "libjitrun-compiler.so"}) {
       fs::copy_file(library_folder() / library, copy / library);
     }
     const Environment with_copy{{"LD_LIBRARY_PATH", library_path_with(copy.path())}};
