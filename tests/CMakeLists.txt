@@ -26,6 +26,17 @@ foreach(file IN LISTS suites)
   set_tests_properties(${suite} PROPERTIES TIMEOUT 900)
 endforeach()
 
+if(TARGET jitrun-python)
+  get_directory_property(python DIRECTORY ${PROJECT_SOURCE_DIR}/python DEFINITION Python_EXECUTABLE)
+  file(GLOB python_suites CONFIGURE_DEPENDS python/test_*.py)
+  foreach(file IN LISTS python_suites)
+    string(REGEX REPLACE "^.*/test_(.*).py$" "python-\\1" suite ${file})
+    add_test(NAME ${suite} COMMAND ${python} -m pytest -q -rs ${file})
+    set_tests_properties(${suite} PROPERTIES TIMEOUT 900
+                         ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  endforeach()
+endif()
+
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                                -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 

@@ -9,10 +9,10 @@ set(rules
   "^targets/cpu/"                "^targets/cuda/"
   "^targets/cuda/"               "^targets/cpu/"
   "^targets/[a-z]+/run/"         "^(frontend|llvm|clang|lld)/|/compile/"
-  "^(cli|samples|bench)/"        "^(runtime|frontend|targets)/")
+  "^(cli|python|samples|bench)/" "^(runtime|frontend|targets)/")
 
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/*.h ${ROOT}/*.hpp ${ROOT}/*.cpp)
-list(FILTER files INCLUDE REGEX "^(runtime|frontend|targets|cli|samples|bench)/")
+list(FILTER files INCLUDE REGEX "^(runtime|frontend|targets|cli|python|samples|bench)/")
 list(LENGTH files count)
 if(count EQUAL 0)
   message(FATAL_ERROR "There are no sources under ${ROOT}")

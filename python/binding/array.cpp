@@ -1,0 +1,157 @@
+#include "python/binding/array.h"
+
+#include <algorithm>
+
+#include "python/binding/dlpack.h"
+#include "python/binding/loans.h"
+
+namespace jitrun::python {
+namespace {
+
+using namespace nb::literals;
+
+constexpr std::string_view place_names[] = {"host", "pinned", "device"};
+
+PyTypeObject* array_type = nullptr;
+
+Place to_place(std::string_view name) {
+  const auto* found = std::ranges::find(place_names, name);
+  if (found == std::end(place_names)) {
+    throw ArgumentError(R"(The place is "device", "pinned" or "host", not ")" + std::string(name) +
+                        "\".");
+  }
+  return static_cast<Place>(found - place_names);
+}
+
+std::string_view place_of(const OwnedArray& self) {
+  return place_names[static_cast<int>(self.array.place())];
+}
+
+template <auto make>
+OwnedArray create(nb::handle shape, nb::handle dtype, std::string_view place, int device) {
+  const nb::object model = imported("numpy", "empty")(0, dtype);
+  const ElementType type = Loans(1).borrow(model, "The array to make").type();
+  const Dims dims = to_dims(shape, "A shape");
+  return {without_gil([&] { return make(type, dims, to_place(place), device); }),
+          model.attr("dtype")};
+}
+
+OwnedArray copy_to_device(nb::handle source, int device) {
+  Loans loans(1);
+  const View view = loans.borrow(source, "The array to copy");
+  const bool names_fields = view.dtype() == DType::record && nb::hasattr(source, "dtype");
+  return {without_gil([&] { return to_device(view, device); }),
+          names_fields ? source.attr("dtype") : to_numpy_dtype(view.type())};
+}
+
+enum class Direction { to, from };
+
+template <Direction direction>
+void copy(const OwnedArray& self, nb::handle other, nb::handle stream) {
+  constexpr bool outward = direction == Direction::to;
+  Loans loans(1);
+  const View view = fit_record(loans.borrow(other, outward ? "The destination" : "The source"),
+                               self.array.view().type());
+  if (stream.is_none()) {
+    const WithoutGil released;
+    return outward ? self.array.copy_to(view) : self.array.copy_from(view);
+  }
+  loans.run(stream, [&](const Stream& chosen) {
+    outward ? self.array.copy_to(view, chosen) : self.array.copy_from(view, chosen);
+    return true;
+  });
+}
+
+nb::object to_host(const OwnedArray& self) {
+  nb::object host = imported("numpy", "empty")(to_tuple(self.array.shape()), self.dtype);
+  copy<Direction::to>(self, host, nb::none());
+  return host;
+}
+
+// The two array interfaces have one form, and an array has the one that suits its place.
+template <bool on_device>
+nb::dict array_interface(const OwnedArray& self) {
+  if (self.array.view().on_device() != on_device) {
+    throw nb::attribute_error(on_device ? "This array is on the host." : "This array is on a GPU.");
+  }
+  nb::dict interface;
+  interface["version"] = 3;
+  interface["data"] = nb::make_tuple(reinterpret_cast<std::uintptr_t>(self.array.data()), false);
+  interface["shape"] = to_tuple(self.array.shape());
+  interface["strides"] = to_tuple(self.array.view().strides());
+  interface["typestr"] = self.dtype.attr("str");
+  interface["descr"] = self.dtype.attr("descr");
+  if (on_device) interface["stream"] = 1;  // The legacy default, which ours are in order with.
+  return interface;
+}
+
+nb::object exporter(const OwnedArray& self) {
+  return dlpack_exporter(self.array, settle(self.array));
+}
+
+// NumPy asks for this when there is no interface, and would otherwise make an array of objects.
+nb::object as_numpy(nb::handle self, const nb::args& args, const nb::kwargs& options) {
+  if (as_owned_array(self)->array.view().on_device()) {
+    throw ArgumentError("This array is on a GPU. Copy it to the host with to_host().");
+  }
+  return imported("numpy", "asarray")(self, *args, **options);
+}
+
+}  // namespace
+
+const OwnedArray* as_owned_array(nb::handle object) {
+  return Py_TYPE(object.ptr()) == array_type ? nb::inst_ptr<OwnedArray>(object) : nullptr;
+}
+
+nb::object to_python(const Array& array) {
+  return nb::cast(OwnedArray{array, to_numpy_dtype(array.view().type())});
+}
+
+nb::object to_numpy(const Array& array) {
+  nb::object shared = array.dtype() == DType::record
+                          ? imported("numpy", "asarray")(to_python(array))
+                          : numpy_over(array);
+  if (array.shape().size() == 0) return shared[nb::tuple()];
+  return shared;
+}
+
+void bind_arrays(nb::module_& module) {
+  nb::class_<OwnedArray> type(module, "Array", nb::is_final(),
+                              "An array that owns its memory, on a GPU unless told otherwise.");
+  array_type = reinterpret_cast<PyTypeObject*>(type.ptr());
+  const auto def_maker = [&](const char* name, auto* make, const char* doc) {
+    type.def_static(name, make, "shape"_a, "dtype"_a = "float64", nb::kw_only(),
+                    "place"_a = "device", "device"_a = 0, doc);
+  };
+  def_maker("empty", &create<&Array::empty>, "A new array in C order.");
+  def_maker("zeros", &create<&Array::zeros>, "A new array of zeros in C order.");
+
+  type.def_ro("dtype", &OwnedArray::dtype)
+      .def_prop_ro("shape", [](const OwnedArray& self) { return to_tuple(self.array.shape()); })
+      .def_prop_ro("size", [](const OwnedArray& self) { return self.array.size(); })
+      .def_prop_ro("place", &place_of)
+      .def("to_host", &to_host, "A copy as a NumPy array, after the work queued on the GPU.")
+      .def("copy_to", &copy<Direction::to>, "destination"_a, "stream"_a = nb::none(),
+           "Copies every element, in order on `stream` or else after all queued work.")
+      .def("copy_from", &copy<Direction::from>, "source"_a, "stream"_a = nb::none(),
+           "As copy_to(), the other way.")
+      .def_prop_ro("__array_interface__", &array_interface<false>)
+      .def_prop_ro("__cuda_array_interface__", &array_interface<true>)
+      .def("__array__", &as_numpy)
+      .def("__dlpack__",
+           [](const OwnedArray& self, const nb::kwargs& options) {
+             options["stream"] = nb::none();  // There is no work left to order.
+             return exporter(self).attr("__dlpack__")(**options);
+           })
+      .def("__dlpack_device__",
+           [](const OwnedArray& self) { return exporter(self).attr("__dlpack_device__")(); })
+      .def("__repr__", [](const OwnedArray& self) {
+        return nb::str("<jitrun.Array {} {}, place={!r}>")
+            .format(self.dtype, to_tuple(self.array.shape()), place_of(self));
+      });
+
+  module.def("to_device", &copy_to_device, "array"_a, "device"_a = 0,
+             "A copy of `array` in the memory of a GPU.");
+}
+
+}  // namespace jitrun::python

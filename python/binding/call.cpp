@@ -1,0 +1,219 @@
+#include "python/binding/call.h"
+
+#include <nanobind/stl/complex.h>
+#include <algorithm>
+
+#include "python/binding/elements.h"
+
+namespace jitrun::python {
+namespace {
+
+using Keywords = std::vector<std::pair<std::string_view, nb::handle>>;
+
+bool has_parameter(const Signature& signature, std::string_view name) {
+  return std::ranges::count(signature, name, &Parameter::name) != 0;
+}
+
+std::string prototype(const std::string& entry, const Signature& signature) {
+  std::string list;
+  for (const Parameter& parameter : signature) {
+    list += (list.empty() ? "" : ", ") + parameter.type + " " + parameter.name;
+  }
+  return entry + "(" + list + ")";
+}
+
+// Sorts `keywords` into the places after the first `given`, or says why they do not fit there.
+std::optional<std::string> arrange(Keywords& keywords, const Signature& signature,
+                                   std::size_t given) {
+  const auto place = [&](const Keywords::value_type& keyword) -> std::size_t {
+    return std::ranges::find(signature, keyword.first, &Parameter::name) - signature.begin();
+  };
+  for (const auto& keyword : keywords) {
+    const std::string name(keyword.first);
+    if (place(keyword) == signature.size()) return "there is no parameter '" + name + "'";
+    if (place(keyword) < given) return "argument '" + name + "' is given twice";
+  }
+  std::ranges::sort(keywords, {}, place);
+  for (std::size_t k = 0; k < keywords.size(); ++k) {
+    if (place(keywords[k]) == given + k) continue;
+    const Parameter& missing = signature[given + k];
+    return "argument '" + missing.name + "' is missing" +
+           (missing.has_default ? ", and only the last ones can be left to their defaults" : "");
+  }
+  return std::nullopt;
+}
+
+nb::object number_of(const Result& result, DType dtype) {
+  switch (kind_of(dtype)) {
+    case 'b': return nb::cast(result.value<bool>());
+    case 'i': return nb::cast(result.value<std::int64_t>());
+    case 'u': return nb::cast(result.value<std::uint64_t>());
+    case 'f': return nb::cast(result.value<double>());
+    default: return nb::cast(result.value<std::complex<double>>());
+  }
+}
+
+}  // namespace
+
+const std::vector<Signature>& BoundFunction::signatures() {
+  if (!signatures_) {
+    auto found = without_gil([&] { return function.signatures(); });
+    if (!signatures_) signatures_ = std::move(found);  // Another thread may be reading them.
+  }
+  return *signatures_;
+}
+
+void BoundFunction::show_warnings(Cache cache) {
+  if (warnings_shown_ && cache == Cache::memory) return;
+  const std::vector<std::string> all = without_gil([&] { return function.warnings(); });
+  const std::size_t shown = warnings_shown_.value_or(0);
+  warnings_shown_ = std::max(shown, all.size());
+  for (std::size_t k = shown; k < all.size(); ++k) {
+    const nb::object category = imported("jitrun._errors", "CompileWarning");
+    if (PyErr_WarnEx(category.ptr(), all[k].c_str(), 1) != 0) throw nb::python_error();
+  }
+}
+
+Call::Call(BoundFunction& callee, nb::handle args, nb::handle keywords)
+    : callee_(callee), loans_(nb::len(args) + (keywords.is_valid() ? nb::len(keywords) : 0)) {
+  const auto positional = nb::borrow<nb::tuple>(args);
+  args_.reserve(positional.size());
+  for (const nb::handle argument : positional) add(argument);
+  if (keywords.is_valid() && nb::len(keywords) != 0) add_keywords(nb::borrow<nb::dict>(keywords));
+}
+
+// Of the first overload that has so many.
+const Parameter* Call::next_parameter() {
+  for (const Signature& signature : callee_.signatures()) {
+    if (args_.size() < signature.size()) return &signature[args_.size()];
+  }
+  return nullptr;
+}
+
+void Call::add(nb::handle argument) {
+  try {
+    args_.push_back(convert(argument));
+  } catch (const ArgumentError& error) {
+    const Parameter* parameter = next_parameter();
+    const std::string name =
+        parameter != nullptr ? "'" + parameter->name + "'" : std::to_string(args_.size() + 1);
+    throw ArgumentError(callee_.function.entry() + ": argument " + name + " is " + error.what());
+  }
+}
+
+Arg Call::convert(nb::handle argument) {
+  if (auto scalar = to_scalar(argument)) return *std::move(scalar);
+  View view = loans_.borrow(argument);
+  if (view.rank() != 0 && view.dtype() != DType::record) return view;
+
+  const Parameter* parameter = next_parameter();
+  if (parameter != nullptr && parameter->element) view = fit_record(view, *parameter->element);
+  // NumPy's scalars arrive as arrays of no dimensions, but a parameter may want a real one.
+  const bool wants_array = parameter != nullptr && (parameter->kind == Parameter::Kind::pointer ||
+                                                    parameter->kind == Parameter::Kind::array);
+  if (view.rank() != 0 || view.on_device() || wants_array) return view;
+  return {view.data(), view.type()};
+}
+
+void Call::add_keywords(const nb::dict& keywords) {
+  const std::vector<Signature>& overloads = callee_.signatures();
+  Keywords named;
+  Keywords settings;
+  for (const auto [key, value] : keywords) {
+    const auto name = nb::cast<std::string_view>(key);
+    const bool is_setting =
+        (name == "out" && !callee_.function.is_global()) || name == "stream" || name == "stop";
+    const bool is_parameter = std::ranges::any_of(
+        overloads, [&](const Signature& signature) { return has_parameter(signature, name); });
+    (is_setting && !is_parameter ? settings : named).emplace_back(name, value);
+  }
+
+  std::string refusals;
+  const bool fits = named.empty() || std::ranges::any_of(overloads, [&](const Signature& overload) {
+                      const auto problem = arrange(named, overload, args_.size());
+                      if (!problem) return true;
+                      const std::string& entry = callee_.function.entry();
+                      refusals += (refusals.empty() ? "" : "\n") + entry + ": " + *problem +
+                                  ". The call is " + prototype(entry, overload) + ".";
+                      return false;
+                    });
+  if (!fits) throw ArgumentError(refusals);
+  for (const auto& keyword : named) add(keyword.second);
+  for (const auto& [name, value] : settings) {
+    if (!value.is_none()) set(name, value);
+  }
+}
+
+void Call::set(std::string_view setting, nb::handle value) {
+  const std::string& entry = callee_.function.entry();
+  if (setting == "stream") {
+    stream_ = value;
+  } else if (setting == "out") {
+    options_.out = loans_.borrow(value, entry + ": out");
+  } else if (nb::isinstance<std::stop_source>(value)) {
+    options_.stop = nb::cast<std::stop_source&>(value).get_token();
+  } else {
+    throw ArgumentError(entry + ": stop is " + describe_type(value) + ". Pass a jitrun.Stop.");
+  }
+}
+
+Result Call::run(const Grid* grid) {
+  const Function& function = callee_.function;
+  if (grid == nullptr && function.is_global()) {
+    throw ArgumentError(function.entry() + " is a __global__ kernel, so it needs a grid. Write " +
+                        "kernel[grid, block](...) or kernel.forall(n)(...).");
+  }
+  if (grid != nullptr && stream_.is_none()) stream_ = grid->stream;
+  // A CPU target should refuse a GPU's array as such, and not the stream that came with it.
+  const bool has_stream = function.target() == Target::cuda || !stream_.is_none();
+  Result result = loans_.run(stream_, [&](const Stream& stream) {
+    if (has_stream) options_.stream = stream;
+    if (grid == nullptr) return function.call(args_, options_);
+    LaunchConfig config = grid->config;
+    config.stream = options_.stream;
+    config.stop = options_.stop;
+    return function.launch(config, std::as_const(args_));
+  });
+  callee_.show_warnings(result.report().cache);
+  return result;
+}
+
+Cache Call::compile() {
+  const Cache cache = without_gil([&] { return callee_.function.compile(args_); });
+  callee_.show_warnings(cache);
+  return cache;
+}
+
+std::string Call::inspect(Listing listing) {
+  return without_gil([&] { return callee_.function.inspect(listing, args_); });
+}
+
+nb::object Call::value_of(const Result& result) const {
+  const std::vector<Array>& arrays = result.arrays();
+  if (const auto type = result.type(); type && (arrays.empty() || !options_.out)) {
+    return type->dtype == DType::record ? record_of(result, *type) : number_of(result, type->dtype);
+  }
+  if (arrays.empty()) return nb::none();
+  if (arrays.size() == 1) return loans_.output(arrays[0]);
+  nb::list outputs;
+  for (const Array& array : arrays) outputs.append(loans_.output(array));
+  return nb::tuple(outputs);
+}
+
+nb::object Call::record_of(const Result& result, ElementType type) const {
+  std::string bytes(type.size, '\0');
+  result.read(bytes.data(), type);
+  nb::list fields;
+  for (const Field& field : without_gil([&] { return callee_.function.result_fields(args_); })) {
+    fields.append(nb::make_tuple(field.name, name(field.dtype), field.offset));
+  }
+  return imported("jitrun._records", "unpack")(nb::bytes(bytes.data(), bytes.size()), fields);
+}
+
+nb::list Call::lenders() const {
+  nb::list all = loans_.lenders();
+  all.append(stream_);
+  return all;
+}
+
+}  // namespace jitrun::python

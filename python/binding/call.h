@@ -1,0 +1,63 @@
+// One call from Python: its arguments on the way in, and its value on the way out.
+#pragma once
+
+#include "python/binding/loans.h"
+
+namespace jitrun::python {
+
+using Signature = std::vector<Parameter>;
+
+/// Python's `jitrun.Function`. The GIL guards what it remembers.
+class BoundFunction {
+ public:
+  explicit BoundFunction(Function function) : function(std::move(function)) {}
+
+  /// Asking may compile, so a plain call does without.
+  const std::vector<Signature>& signatures();
+  /// Hands the compiler's new warnings to Python's `warnings`, after a look-up that gave `cache`.
+  void show_warnings(Cache cache);
+
+  const Function function;
+
+ private:
+  std::optional<std::vector<Signature>> signatures_;
+  std::optional<std::size_t> warnings_shown_;
+};
+
+/// What `kernel[grid, block]` has settled.
+struct Grid {
+  LaunchConfig config;
+  nb::object stream = nb::none();
+};
+
+class Call {
+ public:
+  /// `args` is a tuple; `keywords` is a dict or null.
+  Call(BoundFunction& callee, nb::handle args, nb::handle keywords);
+
+  /// Launches over `grid`, or with none, calls.
+  Result run(const Grid* grid);
+  Cache compile();
+  std::string inspect(Listing listing);
+
+  /// None, a number, a named tuple for a struct, an array, or a tuple of arrays.
+  nb::object value_of(const Result& result) const;
+  /// What must live for as long as the result may be waited on.
+  nb::list lenders() const;
+
+ private:
+  void add(nb::handle argument);
+  Arg convert(nb::handle argument);
+  void add_keywords(const nb::dict& keywords);
+  void set(std::string_view setting, nb::handle value);
+  const Parameter* next_parameter();
+  nb::object record_of(const Result& result, ElementType type) const;
+
+  BoundFunction& callee_;
+  Loans loans_;
+  std::vector<Arg> args_;
+  CallOptions options_;
+  nb::handle stream_ = Py_None;
+};
+
+}  // namespace jitrun::python

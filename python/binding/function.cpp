@@ -1,0 +1,191 @@
+// Python's `Function`, the `Launch` that a grid makes of one, and their `Result`.
+#include <algorithm>
+
+#include "python/binding/call.h"
+#include "python/binding/elements.h"
+
+namespace jitrun::python {
+namespace {
+
+using namespace nb::literals;
+
+struct Launch {
+  nb::object kernel;
+  Grid grid;
+};
+
+struct BoundResult {
+  Result result;
+  nb::object value;
+  nb::list lenders;
+};
+
+struct Callee {
+  Callee(BoundFunction& function) : function(function) {}
+  Callee(Launch& launch)
+      : function(*nb::inst_ptr<BoundFunction>(launch.kernel)), grid(&launch.grid) {}
+
+  BoundFunction& function;
+  const Grid* grid = nullptr;
+};
+
+// A slot, and not a bound `__call__`, which would copy the arguments into a new tuple and dict.
+template <class Self>
+PyObject* call_slot(PyObject* self, PyObject* args, PyObject* keywords) {
+  try {
+    try {
+      if (!nb::inst_ready(self)) throw ArgumentError("Make functions with jitrun.jit().");
+      const Callee callee(*nb::inst_ptr<Self>(self));
+      Call call(callee.function, args, keywords);
+      return call.value_of(call.run(callee.grid)).release().ptr();
+    } catch (const Error&) {
+      translate_error(std::current_exception());
+    }
+  } catch (nb::python_error& error) {
+    error.restore();
+  } catch (const std::bad_alloc&) {
+    PyErr_NoMemory();
+  } catch (const std::exception& error) {
+    PyErr_SetString(PyExc_RuntimeError, error.what());
+  }
+  return nullptr;
+}
+
+template <class Self>
+nb::class_<Self> callable_class(nb::module_& module, const char* name, const char* doc) {
+  static const PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void*>(call_slot<Self>)}, {}};
+  const auto call_for_result = [](Self& self, const nb::args& args, const nb::kwargs& keywords) {
+    const Callee callee(self);
+    Call call(callee.function, args, keywords);
+    const Result result = call.run(callee.grid);
+    return BoundResult{result, call.value_of(result), call.lenders()};
+  };
+  return nb::class_<Self>(module, name, nb::type_slots(slots), nb::is_final(), doc)
+      .def("call", call_for_result, "As a plain call, but returns a Result, with its report.");
+}
+
+Dim3 to_dim3(nb::handle object, const char* what) {
+  Dims dims = to_dims(object, what);
+  if (dims.size() < 1 || dims.size() > 3) {
+    throw ArgumentError(std::string(what) + " has 1 to 3 dimensions, but is " + show(object) + ".");
+  }
+  while (dims.size() < 3) dims.push_back(1);
+  return {dims[0], dims[1], dims[2]};
+}
+
+Launch make_launch(nb::handle self, LaunchConfig config, nb::handle stream, nb::handle shared) {
+  const Function& kernel = nb::cast<BoundFunction&>(self).function;
+  if (!kernel.is_global()) {
+    throw ArgumentError(kernel.entry() +
+                        " is not a __global__ kernel, so it takes no grid. Call it instead.");
+  }
+  if (!shared.is_none()) config.shared = to_integer(shared, "The size of shared memory");
+  // Numba's users write 0 to get past the stream to the shared memory.
+  const bool is_zero = PyLong_CheckExact(stream.ptr()) && !static_cast<bool>(nb::bool_(stream));
+  return {nb::borrow(self), {std::move(config), is_zero ? nb::none() : nb::borrow(stream)}};
+}
+
+Launch over_grid(nb::handle self, nb::handle index) {
+  const Py_ssize_t count = PyTuple_Check(index.ptr()) ? PyTuple_GET_SIZE(index.ptr()) : 0;
+  if (count < 2 || count > 4) {
+    throw ArgumentError(
+        "A launch is kernel[grid, block, stream, shared_bytes], of which the last "
+        "two may be left out, and not kernel[" +
+        show(index) + "].");
+  }
+  const auto item = [&](int k) { return k < count ? PyTuple_GET_ITEM(index.ptr(), k) : Py_None; };
+  return make_launch(self,
+                     {.grid = to_dim3(item(0), "A grid"), .block = to_dim3(item(1), "A block")},
+                     item(2), item(3));
+}
+
+Launch over_count(nb::handle self, nb::handle n, nb::handle block, nb::handle stream,
+                  nb::handle shared) {
+  return make_launch(
+      self,
+      {.block = block.is_none() ? Dim3() : to_dim3(block, "A block"), .n = to_integer(n, "forall")},
+      stream, shared);
+}
+
+// As the command spells them, in the order of Listing.
+constexpr std::string_view listings[] = {"loops", "signature", "ir",       "asm",
+                                         "cuda",  "ptx",       "resources"};
+
+std::string inspect(BoundFunction& self, const nb::args& args, const nb::kwargs& keywords) {
+  const std::string show = args.size() != 0 ? nb::str(nb::handle(args[0])).c_str() : "";
+  const auto* found = std::ranges::find(listings, show);
+  if (found == std::end(listings)) {
+    std::string names;
+    for (const std::string_view name : listings) names.append(names.empty() ? "" : ", ") += name;
+    throw ArgumentError("The first argument of inspect() says what to show: " + names + ".");
+  }
+  const nb::object rest = nb::steal(PyTuple_GetSlice(args.ptr(), 1, args.size()));
+  return Call(self, rest, keywords).inspect(static_cast<Listing>(found - listings));
+}
+
+nb::list signatures(BoundFunction& self) {
+  constexpr const char* kinds[] = {"value", "array", "pointer", "any"};
+  nb::list overloads;
+  for (const Signature& signature : self.signatures()) {
+    nb::list parameters;
+    for (const Parameter& p : signature) {
+      const bool is_typed = p.element && p.element->size != 0;
+      parameters.append(named_tuple("Parameter", p.name, p.type, kinds[static_cast<int>(p.kind)],
+                                    is_typed ? to_numpy_dtype(*p.element) : nb::none(), p.rank,
+                                    p.read_only, p.has_default));
+    }
+    overloads.append(parameters);
+  }
+  return overloads;
+}
+
+nb::object report_of(const BoundResult& self) {
+  const Report report = self.result.report();
+  return named_tuple("Report", name(report.target), report.device, name(report.cache),
+                     report.bytes_moved, report.transfer_ms);
+}
+
+}  // namespace
+
+void bind_functions(nb::module_& module) {
+  nb::class_<BoundResult>(module, "Result", "What a call returned, and where it really ran.")
+      .def_ro("value", &BoundResult::value)
+      .def_prop_ro("report", &report_of)
+      .def(
+          "wait", [](const BoundResult& self) { self.result.wait(); }, ReleasesGil(),
+          "Blocks until an asynchronous cuda call has ended.");
+
+  callable_class<Launch>(module, "Launch", "A __global__ kernel and its grid. Call it to run it.");
+
+  using Self = BoundFunction;
+  callable_class<Self>(module, "Function",
+                       "C++ that is compiled on first use for each list of types.")
+      .def("__getitem__", &over_grid, "kernel[grid, block, stream, shared_bytes], as in Numba.")
+      .def("forall", &over_count, "n"_a, "block"_a = nb::none(), "stream"_a = nb::none(),
+           "shared"_a = nb::none(), "A launch of at least `n` threads in one dimension.")
+      .def(
+          "compile",
+          [](Self& self, const nb::args& args, const nb::kwargs& keywords) {
+            return name(Call(self, args, keywords).compile());
+          },
+          "Compiles for these arguments, runs nothing, and says where the code came from.")
+      .def("inspect", &inspect,
+           "inspect(show, *args): the loops, signature, ir, asm, cuda, ptx or resources.")
+      .def("signatures", &signatures, "The parameters of each overload, as the compiler saw them.")
+      .def(
+          "warnings", [](const Self& self) { return self.function.warnings(); }, ReleasesGil(),
+          "The compiler's warnings so far.")
+      .def_prop_ro("entry", [](const Self& self) { return self.function.entry(); })
+      .def_prop_ro("target", [](const Self& self) { return name(self.function.target()); })
+      .def_prop_ro("is_global", [](const Self& self) { return self.function.is_global(); })
+      .def_prop_ro(
+          "device",
+          [](const Self& self) { return without_gil([&] { return self.function.device(); }); },
+          "The name of the processor or GPU that it runs on.")
+      .def("__repr__", [](const Self& self) {
+        return nb::str("<jitrun.Function {} on {}>")
+            .format(self.function.entry(), name(self.function.target()));
+      });
+}
+
+}  // namespace jitrun::python

@@ -1,0 +1,196 @@
+#include "python/binding/loans.h"
+
+#include <map>
+#include <span>
+
+#include "python/binding/array.h"
+#include "python/binding/dlpack.h"
+
+namespace jitrun::python {
+
+/// A `jitrun._libraries.Library`, unpacked.
+struct Library {
+  nb::object to_capsule;
+  nb::object current_stream;
+  nb::object from_dlpack;
+
+  bool is_known() const { return !current_stream.is_none(); }
+};
+
+namespace {
+
+const Library& library_of(nb::handle array) {
+  // Never destroyed, as Python may be gone by then. The GIL guards it.
+  static auto& libraries = *new std::map<PyObject*, Library>;
+  const nb::handle type = array.type();
+  if (const auto known = libraries.find(type.ptr()); known != libraries.end()) return known->second;
+  const nb::object found = imported("jitrun._libraries", "library_of")(type);
+  type.inc_ref();  // So that no other type gets its address.
+  return libraries.try_emplace(type.ptr(), Library{found[0], found[1], found[2]}).first->second;
+}
+
+Dims dims_at(const std::int64_t* values, int rank) {
+  if (rank > max_rank) {
+    throw ArgumentError("an array of " + std::to_string(rank) + " dimensions, but the limit is " +
+                        std::to_string(max_rank) + ".");
+  }
+  return std::span(values, values != nullptr ? rank : 0);
+}
+
+View from_buffer(const Py_buffer& buffer) {
+  const char* format = buffer.format != nullptr ? buffer.format : "B";
+  return make_view(buffer.buf, from_buffer_format(format, buffer.itemsize),
+                   dims_at(buffer.shape, buffer.ndim), dims_at(buffer.strides, buffer.ndim),
+                   buffer.readonly != 0, false);
+}
+
+}  // namespace
+
+Loans::~Loans() {
+  for (Loan& loan : loans_) PyBuffer_Release(&loan.buffer);
+}
+
+View Loans::borrow(nb::handle array) {
+  Loan& loan = loans_.emplace_back();
+  loan.array = array;
+  try {
+    View view = view_of(loan);
+    loan.data = view.data();
+    loan.on_device = view.on_device();
+    return view;
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_Exception)) throw;
+    throw ArgumentError(describe_type(array) +
+                        " that cannot lend its memory: " + nb::str(error.value()).c_str());
+  }
+}
+
+View Loans::borrow(nb::handle array, std::string_view what) {
+  try {
+    return borrow(array);
+  } catch (const ArgumentError& error) {
+    throw ArgumentError(std::string(what) + " is " + error.what());
+  }
+}
+
+View Loans::view_of(Loan& loan) {
+  const nb::handle array = loan.array;
+  if (const OwnedArray* own = as_owned_array(array)) {
+    has_own_device_array_ |= own->array.view().on_device();
+    return own->array;
+  }
+  loan.library = &library_of(array);
+  if (loan.library->is_known()) return from_dlpack(loan);
+
+  if (PyObject_CheckBuffer(array.ptr()) != 0) {
+    if (PyObject_GetBuffer(array.ptr(), &loan.buffer, PyBUF_RECORDS_RO) == 0) {
+      return from_buffer(loan.buffer);
+    }
+    // A type may have a buffer for those of its arrays that are on the host.
+    nb::python_error refusal;
+    if (!nb::hasattr(array, "__cuda_array_interface__")) throw std::move(refusal);
+  }
+  // Before DLPack, as only this tells the lender's stream.
+  const nb::object interface = nb::getattr(array, "__cuda_array_interface__", nb::handle());
+  if (interface.is_valid()) return from_cuda_interface(interface);
+  if (nb::hasattr(array, "__dlpack__")) return from_dlpack(loan);
+  throw ArgumentError(describe_type(array) +
+                      ", which has no array memory to lend. Pass a NumPy, PyTorch or CuPy array.");
+}
+
+View Loans::from_dlpack(Loan& loan) {
+  const Library& library = *loan.library;
+  loan.capsule = library.to_capsule(loan.array);
+  const auto [tensor, read_only] = open_capsule(loan.capsule);
+  const auto [place, device] = tensor.device;
+  const bool on_device =
+      place == nb::device::cuda::value || place == nb::device::cuda_managed::value;
+  if (!on_device && place != nb::device::cpu::value && place != nb::device::cuda_host::value) {
+    throw ArgumentError("on DLPack's device type " + std::to_string(place) +
+                        ", which is neither the CPU nor CUDA.");
+  }
+  if (on_device && asked_ != &library) {
+    asked_ = &library;
+    device_ = device;
+    loan.stream = library.is_known() ? library.current_stream(device) : nb::int_(0);
+    order_.add(to_stream(loan.stream, device));
+    if (!library.is_known()) order_.add_unknown();
+  }
+
+  const ElementType type = from_dlpack_type(tensor.dtype);
+  Dims strides = dims_at(tensor.strides, tensor.ndim);
+  for (int k = 0; k < strides.size(); ++k) {
+    // Unsigned, because CuPy divides a negative stride as if it were.
+    strides[k] = static_cast<std::uint64_t>(strides[k]) * type.size;
+  }
+  return make_view(static_cast<std::byte*>(tensor.data) + tensor.byte_offset, type,
+                   dims_at(tensor.shape, tensor.ndim), strides, read_only, on_device);
+}
+
+View Loans::from_cuda_interface(nb::handle interface) {
+  const auto optional = [&](const char* key) { return interface.attr("get")(key); };
+  if (!optional("mask").is_none()) throw ArgumentError("a masked array. Pass its data.");
+  const nb::object stream = optional("stream");
+  order_.add(stream.is_none() ? Stream(nullptr, device_) : to_stream(stream, device_));
+  if (to_integer(interface["version"], "A version") < 3) order_.add_unknown();
+
+  const nb::object data = interface["data"];
+  const nb::object strides = optional("strides");
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  auto* address = reinterpret_cast<void*>(to_integer(data[0], "An address"));
+  return make_view(address, from_typestr(nb::str(nb::handle(interface["typestr"])).c_str()),
+                   to_dims(interface["shape"], "A shape"),
+                   strides.is_none() ? Dims() : to_dims(strides, "A stride"),
+                   PyObject_IsTrue(data[1].ptr()) != 0, true);
+}
+
+std::optional<Stream> Loans::choose(nb::handle chosen) {
+  if (!chosen.is_none()) return to_stream(chosen, device_);
+  if (has_own_device_array_ && asked_ != nullptr) order_.add(Stream(nullptr, device_));
+  return std::nullopt;
+}
+
+nb::object Loans::output(const Array& array) const {
+  // Outputs come last, and an input may start at the same address.
+  for (auto loan = loans_.rbegin(); loan != loans_.rend(); ++loan) {
+    if (loan->data == array.data()) return nb::borrow(loan->array);
+  }
+  const bool on_device = array.view().on_device();
+  for (const Loan& loan : loans_) {
+    if (loan.library != nullptr && loan.library->is_known() && loan.on_device == on_device &&
+        array.dtype() != DType::record) {
+      return loan.library->from_dlpack(dlpack_exporter(array, device_));
+    }
+  }
+  return on_device ? to_python(array) : to_numpy(array);
+}
+
+nb::list Loans::lenders() const {
+  nb::list all;
+  for (const Loan& loan : loans_) {
+    if (loan.on_device) all.append(loan.stream.is_valid() ? loan.stream : loan.array);
+  }
+  return all;
+}
+
+std::optional<Arg> to_scalar(nb::handle object) {
+  PyObject* const value = object.ptr();
+  if (PyBool_Check(value)) return value == Py_True;
+  if (PyLong_Check(value)) {
+    int overflow = 0;
+    const std::int64_t number = PyLong_AsLongLongAndOverflow(value, &overflow);
+    if (overflow == 0) return number;
+    const std::uint64_t large = PyLong_AsUnsignedLongLong(value);
+    if (PyErr_Occurred() == nullptr) return large;
+    PyErr_Clear();
+    throw ArgumentError("an integer of more than 64 bits.");
+  }
+  if (PyFloat_Check(value)) return PyFloat_AS_DOUBLE(value);
+  if (PyComplex_Check(value)) {
+    return std::complex(PyComplex_RealAsDouble(value), PyComplex_ImagAsDouble(value));
+  }
+  if (object.is_none()) return Arg(nullptr);
+  return std::nullopt;
+}
+
+}  // namespace jitrun::python

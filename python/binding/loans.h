@@ -1,0 +1,62 @@
+// Borrowing the memory of Python's arrays for one call, without a copy.
+#pragma once
+
+#include "python/binding/streams.h"
+
+namespace jitrun::python {
+
+struct Library;
+
+/// An ArgumentError from here has a text that continues "the argument is ...".
+class Loans {
+ public:
+  /// For at most `count` arrays.
+  explicit Loans(std::size_t count) { loans_.reserve(count); }
+  Loans(const Loans&) = delete;
+  ~Loans();
+
+  /// Valid while this and `array` live.
+  View borrow(nb::handle array);
+  /// The same, but an error's text starts with `what`.
+  View borrow(nb::handle array, std::string_view what);
+
+  /// Calls `work` without the GIL, with the stream to use: `chosen`, unless that is None.
+  template <class Work>
+  decltype(auto) run(nb::handle chosen, const Work& work) {
+    const std::optional<Stream> stream = choose(chosen);
+    const WithoutGil released;
+    return order_.run(stream, work);
+  }
+
+  /// A call's output: the array that was lent for it, else a new one of the lenders' kind.
+  nb::object output(const Array& array) const;
+  /// What must live for as long as the call's stream may be waited on.
+  nb::list lenders() const;
+
+ private:
+  struct Loan {
+    nb::handle array;
+    const Library* library = nullptr;
+    const void* data = nullptr;
+    bool on_device = false;
+    Py_buffer buffer{};
+    nb::object capsule;
+    nb::object stream;
+  };
+
+  View view_of(Loan& loan);
+  View from_dlpack(Loan& loan);
+  View from_cuda_interface(nb::handle interface);
+  std::optional<Stream> choose(nb::handle chosen);
+
+  std::vector<Loan> loans_;  // Never grows: a Py_buffer may point into itself.
+  StreamOrder order_;
+  const Library* asked_ = nullptr;  // For its current stream.
+  int device_ = 0;
+  bool has_own_device_array_ = false;
+};
+
+/// A Python bool, int, float or complex, or None, as an argument. Nothing for other objects.
+std::optional<Arg> to_scalar(nb::handle object);
+
+}  // namespace jitrun::python

@@ -1,0 +1,13 @@
+// The extension module, which `jitrun/__init__.py` presents.
+#include "python/binding/support.h"
+
+NB_MODULE(_core, module) {
+  using namespace jitrun::python;
+  // Functions in a script's globals may well outlive this module.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate_error);
+  bind_streams(module);
+  bind_arrays(module);
+  bind_functions(module);
+  bind_runtime(module);
+}

@@ -1,0 +1,192 @@
+// Python's `Runtime` and `Module`, and what the library knows of options and targets.
+#include <nanobind/stl/filesystem.h>
+#include <algorithm>
+
+#include "python/binding/array.h"
+#include "python/binding/call.h"
+#include "python/binding/elements.h"
+
+namespace jitrun::python {
+namespace {
+
+using namespace nb::literals;
+
+OptionValue to_option_value(nb::handle value) {
+  if (nb::isinstance<nb::bool_>(value)) return nb::cast<bool>(value);
+  if (nb::isinstance<nb::int_>(value)) return nb::cast<std::int64_t>(value);
+  if (nb::isinstance<nb::float_>(value)) return nb::cast<double>(value);
+  if (nb::isinstance<nb::str>(value)) return nb::cast<std::string>(value);
+  std::vector<OptionValue> items;
+  for (const nb::handle item : value) items.push_back(to_option_value(item));
+  return items;
+}
+
+Options to_options(const nb::kwargs& keywords) {
+  Options options;
+  for (const nb::handle pair : imported("jitrun._options", "flatten")(keywords)) {
+    options.push_back({nb::cast<std::string>(pair[0]), to_option_value(pair[1])});
+  }
+  return options;
+}
+
+std::string_view to_source(nb::handle source) {
+  if (nb::isinstance<nb::str>(source)) return nb::cast<std::string_view>(source);
+  throw ArgumentError("The source must be C++ in a str, but is " + describe_type(source) + ". " +
+                      (PyCallable_Check(source.ptr()) != 0
+                           ? "jitrun is not a decorator: it compiles no Python."
+                           : "For a file, use load_file(path).function()."));
+}
+
+template <auto form>
+BoundFunction register_as(const Runtime& self, nb::handle source, const nb::kwargs& keywords) {
+  const Options options = to_options(keywords);
+  const std::string_view text = to_source(source);
+  return BoundFunction(without_gil([&] { return (self.*form)(text, options); }));
+}
+
+BoundFunction guvectorize(const Runtime& self, nb::handle source, std::string_view layout,
+                          const nb::kwargs& keywords) {
+  const Options options = to_options(keywords);
+  const std::string_view text = to_source(source);
+  return BoundFunction(without_gil([&] { return self.guvectorize(text, layout, options); }));
+}
+
+Module load(const Runtime& self, nb::handle source, const nb::kwargs& keywords) {
+  const Options options = to_options(keywords);
+  const std::string_view text = to_source(source);
+  return without_gil([&] { return self.load(text, options); });
+}
+
+Module load_file(const Runtime& self, const std::filesystem::path& path,
+                 const nb::kwargs& keywords) {
+  const Options options = to_options(keywords);
+  return without_gil([&] { return self.load_file(path, options); });
+}
+
+nb::object cache_info(const Runtime& self) {
+  const CacheInfo info = without_gil([&] { return self.cache_info(); });
+  return named_tuple("CacheInfo", info.folder.empty() ? nb::none() : nb::cast(info.folder),
+                     info.entries, info.bytes, info.max_bytes, info.memory_hits, info.disk_hits,
+                     info.misses);
+}
+
+nb::list cache_entries(const Runtime& self) {
+  nb::list entries;
+  for (const CacheEntry& entry : without_gil([&] { return self.cache_entries(); })) {
+    const std::chrono::duration<double> last_used = entry.last_used.time_since_epoch();
+    entries.append(
+        named_tuple("CacheEntry", entry.id, entry.description, entry.bytes, last_used.count()));
+  }
+  return entries;
+}
+
+Variable find_variable(const Module& module, std::string_view name) {
+  const std::vector<Variable> all = without_gil([&] { return module.variables(); });
+  const auto found = std::ranges::find(all, name, &Variable::name);
+  // With an unknown name, the library's error lists the known ones.
+  return found != all.end() ? *found : Variable{std::string(name), DType::uint8};
+}
+
+void set_variable(const Module& self, std::string_view name, nb::handle value) {
+  Loans loans(1);
+  const Arg argument = [&]() -> Arg {
+    try {
+      if (auto scalar = to_scalar(value); scalar && !value.is_none()) return *scalar;
+      View view = loans.borrow(value);
+      if (view.dtype() == DType::record) view = fit_record(view, find_variable(self, name).element);
+      if (view.rank() != 0 || view.on_device()) return view;
+      return {view.data(), view.type()};
+    } catch (const ArgumentError& error) {
+      throw ArgumentError("The value for '" + std::string(name) + "' is " + error.what());
+    }
+  }();
+  without_gil([&] { self.set(name, argument); });
+}
+
+nb::object get_variable(const Module& self, std::string_view name) {
+  const Variable variable = find_variable(self, name);
+  const Array copy = Array::empty(variable.element, variable.size == 1 ? Dims() : variable.size);
+  without_gil([&] { self.get(name, copy); });
+  return to_numpy(copy);
+}
+
+nb::list variables(const Module& self) {
+  nb::list all;
+  for (const Variable& variable : without_gil([&] { return self.variables(); })) {
+    all.append(
+        named_tuple("Variable", variable.name, to_numpy_dtype(variable.element), variable.size));
+  }
+  return all;
+}
+
+Target to_target(const std::string& text) {
+  // Registering checks the name as the option's, with the same suggestions, and compiles nothing.
+  return jit("void f() {}", {{"target", text}}).target();
+}
+
+void bind_module(nb::module_& module) {
+  nb::class_<Module>(module, "Module", "Several kernels of one source, and their variables.")
+      .def(
+          "function",
+          [](const Module& self, std::string_view name) {
+            return BoundFunction(self.function(name));
+          },
+          "name"_a = "", ReleasesGil(),
+          "`name`, `ns::name` or `name<float, 16>`. With no name, the source's one entry.")
+      .def("entries", &Module::entries)
+      .def("variables", &variables, "The __constant__ and __device__ variables.")
+      .def("set", &set_variable, "name"_a, "value"_a,
+           "Writes a variable, after the work queued on the GPU. An array may fill only its start.")
+      .def("get", &get_variable, "name"_a,
+           "A variable's value, after the work queued on the GPU: a scalar or a flat array.");
+}
+
+}  // namespace
+
+void bind_runtime(nb::module_& module) {
+  bind_module(module);
+
+  nb::class_<Runtime>(module, "Runtime", "A cache, and in-memory headers.")
+      .def(
+          "__init__",
+          [](Runtime* self, const std::optional<std::filesystem::path>& folder,
+             std::optional<std::int64_t> cap) {
+            new (self) Runtime({.cache_dir = folder.value_or(""), .cache_max_bytes = cap});
+          },
+          nb::kw_only(), "cache_dir"_a = nb::none(), "cache_max_bytes"_a = nb::none())
+      .def("jit", &register_as<&Runtime::jit>)
+      .def("vectorize", &register_as<&Runtime::vectorize>)
+      .def("guvectorize", &guvectorize)
+      .def("reduce", &register_as<&Runtime::reduce>)
+      .def("stencil", &register_as<&Runtime::stencil>)
+      .def("load", &load)
+      .def("load_file", &load_file)
+      .def("add_header", &Runtime::add_header, "name"_a, "text"_a, ReleasesGil(),
+           "Lets source registered from now on #include this text under `name`.")
+      .def("cache_info", &cache_info)
+      .def("cache_entries", &cache_entries, "The most recently used first.")
+      .def("prune_cache", &Runtime::prune_cache, "max_bytes"_a = nb::none(), ReleasesGil(),
+           "Trims the disk cache to `max_bytes`, by default its cap.")
+      .def("clear_cache", &Runtime::clear_cache, ReleasesGil(),
+           "Empties the memory and disk caches. Loaded functions keep working.");
+
+  module.def(
+      "default_runtime", [] { return default_runtime(); }, ReleasesGil(),
+      "The runtime that jit() and the like use.");
+  module.def(
+      "available", [](const std::string& target) { return available(to_target(target)); },
+      "target"_a, ReleasesGil(), "Whether kernels can run on `target` here.");
+  module.def(
+      "known_options",
+      [] {
+        nb::list rows;
+        for (const OptionInfo& row : known_options()) {
+          rows.append(named_tuple("OptionInfo", row.name, row.values, row.targets, row.help));
+        }
+        return rows;
+      },
+      "The table of options.");
+  module.def("version", &version);
+}
+
+}  // namespace jitrun::python

@@ -1,0 +1,36 @@
+// Streams from Python, and keeping a call in order with the libraries that own its arrays.
+#pragma once
+
+#include "python/binding/support.h"
+
+namespace jitrun::python {
+
+/// From our own Stream, PyTorch's, CuPy's, Numba's, or a handle. `device` is for all but our own.
+Stream to_stream(nb::handle object, int device);
+
+/// Makes work look, to each library that lent it an array, as if it ran on that library's stream.
+class StreamOrder {
+ public:
+  void add(const Stream& stream);
+  /// For a lender whose own stream we cannot know: the work must end before the call returns.
+  void add_unknown() { must_finish_ = true; }
+
+  /// Calls `work` with `chosen`, else the first lender's stream, else the default one.
+  template <class Work>
+  decltype(auto) run(const std::optional<Stream>& chosen, const Work& work) const {
+    const Stream stream = chosen.value_or(streams_.empty() ? Stream() : streams_.front());
+    enter(stream);
+    auto result = work(stream);
+    leave(stream);
+    return result;
+  }
+
+ private:
+  void enter(const Stream& stream) const;
+  void leave(const Stream& stream) const;
+
+  std::vector<Stream> streams_;
+  bool must_finish_ = false;
+};
+
+}  // namespace jitrun::python

@@ -1,0 +1,81 @@
+#include "python/binding/support.h"
+
+#include <unistd.h>
+
+namespace jitrun::python {
+namespace {
+
+template <class... Details>
+void set_error(const char* type, const Error& error, const Details&... details) {
+  // A message may quote a file that is not UTF-8.
+  const std::string_view text = error.what();
+  const nb::object message = nb::steal(PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
+  const nb::object exception = imported("jitrun._errors", type)(message, details...);
+  PyErr_SetObject(exception.type().ptr(), exception.ptr());
+}
+
+}  // namespace
+
+WithoutGil::~WithoutGil() {
+  try {
+    PyEval_RestoreThread(state_);
+  } catch (...) {
+    // Python is exiting, and ends this daemon thread by unwinding it, which would abort.
+    while (true) ::pause();
+  }
+}
+
+void translate_error(const std::exception_ptr& error, void*) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const OptionError& e) {
+    set_error("OptionError", e);
+  } catch (const ArgumentError& e) {
+    set_error("ArgumentError", e);
+  } catch (const CompileError& e) {
+    set_error("CompileError", e, nb::steal(PyUnicode_DecodeFSDefault(e.file().c_str())), e.line(),
+              e.column());
+  } catch (const TargetError& e) {
+    set_error("TargetError", e);
+  } catch (const KernelError& e) {
+    set_error("KernelError", e);
+  } catch (const Cancelled& e) {
+    set_error("Cancelled", e);
+  } catch (const Error& e) {
+    set_error("Error", e);
+  }
+}
+
+nb::object imported(const char* module, const char* name) {
+  return nb::module_::import_(module).attr(name);
+}
+
+std::string describe_type(nb::handle object) {
+  return std::string("an object of type ") + nb::inst_name(object).c_str();
+}
+
+std::string show(nb::handle object) { return nb::repr(object).c_str(); }
+
+std::int64_t to_integer(nb::handle object, const char* what) {
+  const std::int64_t value = PyLong_AsLongLong(object.ptr());
+  if (value == -1 && PyErr_Occurred() != nullptr) {
+    PyErr_Clear();
+    throw ArgumentError(std::string(what) + " takes 64-bit integers, not " + show(object) + ".");
+  }
+  return value;
+}
+
+Dims to_dims(nb::handle object, const char* what) {
+  if (PySequence_Check(object.ptr()) == 0) return to_integer(object, what);
+  Dims dims;
+  for (const nb::handle item : object) dims.push_back(to_integer(item, what));
+  return dims;
+}
+
+nb::tuple to_tuple(const Dims& dims) {
+  nb::list items;
+  for (const std::int64_t value : dims) items.append(value);
+  return nb::tuple(items);
+}
+
+}  // namespace jitrun::python

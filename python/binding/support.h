@@ -1,0 +1,62 @@
+// What every part of the binding needs: the GIL, errors, and the package's Python half.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+#include <jitrun/jitrun.hpp>
+
+namespace jitrun::python {
+
+namespace nb = nanobind;
+
+void bind_streams(nb::module_& module);
+void bind_arrays(nb::module_& module);
+void bind_functions(nb::module_& module);
+void bind_runtime(nb::module_& module);
+
+/// Lets other Python threads run for as long as it lives.
+class WithoutGil {
+ public:
+  WithoutGil() = default;
+  WithoutGil(const WithoutGil&) = delete;
+  ~WithoutGil();
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
+/// For a bound function that touches no Python object.
+using ReleasesGil = nb::call_guard<WithoutGil>;
+
+template <class Work>
+decltype(auto) without_gil(const Work& work) {
+  const WithoutGil released;
+  return work();
+}
+
+/// Raises a jitrun::Error as its Python twin, and rethrows anything else.
+void translate_error(const std::exception_ptr& error, void* unused = nullptr);
+
+/// As `from module import name`.
+nb::object imported(const char* module, const char* name);
+
+/// One of the named tuples in `jitrun._types`.
+template <class... Fields>
+nb::object named_tuple(const char* name, const Fields&... fields) {
+  return imported("jitrun._types", name)(fields...);
+}
+
+/// For messages: "an object of type list".
+std::string describe_type(nb::handle object);
+std::string show(nb::handle object);
+
+/// An int or the like, such as one of NumPy's. `what` names it in the ArgumentError.
+std::int64_t to_integer(nb::handle object, const char* what);
+/// An integer or a sequence of them.
+Dims to_dims(nb::handle object, const char* what);
+nb::tuple to_tuple(const Dims& dims);
+
+}  // namespace jitrun::python

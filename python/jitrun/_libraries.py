@@ -1,0 +1,47 @@
+"""What DLPack leaves unsaid about an array's library: above all, which stream it is using."""
+
+import operator
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Library(NamedTuple):
+    to_capsule: Callable[[Any], object]
+    # With these, to_capsule orders no streams. Without, it readies the default stream.
+    current_stream: Callable[[int], object] | None = None
+    from_dlpack: Callable[[object], object] | None = None
+
+
+def library_of(array_type: type) -> Library:
+    """Imports nothing: whoever has such an array has imported its library."""
+    bases = {f"{base.__module__}.{base.__name__}" for base in array_type.__mro__}
+    if "torch.Tensor" in bases:
+        return _torch(sys.modules["torch"])
+    if "cupy.ndarray" in bases:
+        cupy = sys.modules["cupy"]
+        to_capsule = operator.methodcaller("__dlpack__", stream=-1)
+        return Library(to_capsule, cupy.cuda.get_current_stream, cupy.from_dlpack)
+    return Library(_standard_capsule)
+
+
+def _standard_capsule(array: Any) -> object:
+    try:
+        return array.__dlpack__(max_version=(1, 0), copy=False)
+    except TypeError:  # Before DLPack 1.0.
+        return array.__dlpack__()
+
+
+def _torch(torch: Any) -> Library:
+    # Tensor.__dlpack__ and torch.cuda.current_stream each cost about as much as a launch.
+    to_dlpack = torch.utils.dlpack.to_dlpack
+    current_stream = getattr(torch._C, "_cuda_getCurrentRawStream", torch.cuda.current_stream)
+
+    def to_capsule(tensor: Any) -> object:
+        if tensor.requires_grad:
+            raise BufferError("it requires a gradient. Pass tensor.detach().")
+        if tensor.is_conj() or tensor.is_neg():
+            raise BufferError("it is a lazy view. Pass tensor.resolve_conj().resolve_neg().")
+        return to_dlpack(tensor)
+
+    return Library(to_capsule, current_stream, torch.from_dlpack)

@@ -1,0 +1,59 @@
+"""Which Python objects the array forms return."""
+
+import gc
+
+import numpy as np
+
+import jitrun
+
+GAP = "double gap(double x, double y) { return fabs(x - y); }"
+
+
+def test_a_new_output_is_a_numpy_array_that_outlives_its_function(target):
+    gaps = jitrun.vectorize(GAP, target=target)(np.arange(6.0).reshape(2, 3), y=2)
+    gc.collect()
+    assert type(gaps) is np.ndarray
+    assert gaps.flags.writeable
+    assert gaps.tolist() == [[2, 1, 0], [1, 2, 3]]
+
+
+def test_a_given_output_is_returned_itself():
+    gap = jitrun.vectorize(GAP)
+    x = np.arange(3.0)
+    out = x[:]
+    assert gap(x, 1, out=out) is out
+    assert x.tolist() == [1, 0, 1]
+    assert gap(1, 3.5, out=None) == 2.5
+
+
+def test_several_outputs_are_a_tuple():
+    bounds = jitrun.guvectorize(
+        """void bounds(ndarray<const int> a, ndarray<int> low, ndarray<int> high) {
+             for (int64_t i = 0; i < a.size(); ++i) low[i] = a[i] - 1, high[i] = a[i] + 1;
+           }""",
+        "(n)->(n),(n)",
+    )
+    given = np.zeros(2, "i4")
+    low, high = bounds(np.array([5, 7], "i4"), None, high=given)
+    assert (low.tolist(), high.tolist()) == ([4, 6], [6, 8])
+    assert high is given
+
+
+def test_a_reduction_of_everything_is_a_number():
+    add = "auto add(auto a, auto b) { return a + b; }"
+    a = np.arange(6).reshape(2, 3)
+    total = jitrun.reduce(add, identity=0)(a)
+    assert (total, type(total)) == (15, int)
+    assert jitrun.reduce(add, identity=0, axis=1)(a).tolist() == [3, 12]
+
+
+def test_a_stencil_takes_its_options_as_keywords():
+    slope = jitrun.stencil(
+        "double slope(jitrun::window<double, 1> a) { return a(1) - a(-1); }", cval=7
+    )
+    assert slope(np.array([1.0, 2, 4, 8])).tolist() == [7, 3, 6, 7]
+
+
+def test_an_output_of_structs_is_bytes_to_be_viewed():
+    split = jitrun.vectorize("struct P { int q, r; }; P split(int x) { return {x / 10, x % 10}; }")
+    assert split(np.array([42], "i4")).view("i4,i4").tolist() == [(4, 2)]
