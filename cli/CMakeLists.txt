@@ -1,13 +1,16 @@
-add_executable(jitrun-cli
-  arguments.cpp
-  cache_command.cpp
-  commands.cpp
-  main.cpp
-  npy.cpp
-  output_file.cpp
-  report.cpp
-  values.cpp)
+# Archives come first: with no more libraries to load, the command starts sooner.
+find_path(JITRUN_PNG_INCLUDE png.h REQUIRED)
+find_library(JITRUN_PNG_LIBRARY NAMES libpng.a png REQUIRED)
+find_library(JITRUN_ZLIB_LIBRARY NAMES libz.a z REQUIRED)
+add_library(jitrun_png INTERFACE)
+target_include_directories(jitrun_png SYSTEM INTERFACE ${JITRUN_PNG_INCLUDE})
+target_link_libraries(jitrun_png INTERFACE ${JITRUN_PNG_LIBRARY} ${JITRUN_ZLIB_LIBRARY})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(jitrun-cli ${sources})
 set_target_properties(jitrun-cli PROPERTIES OUTPUT_NAME jitrun)
 target_include_directories(jitrun-cli PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(jitrun-cli PRIVATE jitrun jitrun_fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_precompile_headers(jitrun-cli PRIVATE <jitrun/jitrun.hpp> <fmt/format.h>)
+target_include_directories(jitrun-cli SYSTEM PRIVATE ${JITRUN_DLPACK_INCLUDE})
+target_link_libraries(jitrun-cli PRIVATE jitrun jitrun_fmt jitrun_png CLI11::CLI11
+                      nlohmann_json::nlohmann_json Threads::Threads)
+target_precompile_headers(jitrun-cli PRIVATE <jitrun/jitrun.hpp> <fmt/format.h> <algorithm>)

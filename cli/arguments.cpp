@@ -3,40 +3,25 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/values.h"
+#include "cli/data/guarded.h"
+#include "cli/data/values.h"
 
 namespace jitrun::cli {
 namespace {
 
 using Given = std::map<std::string, std::string>;
 
-Dim3 read_extents(const std::string& text, std::string_view flag) {
-  std::vector<std::int64_t> extents;
-  for (const std::string_view part : split(text, ','))
-    extents.push_back(read_count(part, fmt::format("Each extent of {}", flag)));
-  if (extents.size() > 3) refuse("{} takes X, X,Y or X,Y,Z, not {}.", flag, text);
-  extents.resize(3, 1);
-  return {extents[0], extents[1], extents[2]};
-}
+// CUDA code may read any array as float4s, since cudaMalloc's memory allows it.
+constexpr std::size_t cuda_alignment = 16;
 
 Arg placeholder(const Parameter& parameter) {
-  const bool is_fixed = parameter.element && parameter.element->size != 0;
-  const ElementType type = is_fixed ? *parameter.element : ElementType(DType::float64);
+  const ElementType type = element_type_for(parameter);
   if (parameter.kind == Parameter::Kind::value) return {Array::zeros(type, {}).data(), type};
   return Array::empty(type, std::vector<int>(parameter.rank.value_or(1)));
 }
 
-std::string prototype(const std::string& entry, const std::vector<Parameter>& parameters) {
-  std::vector<std::string> parts;
-  parts.reserve(parameters.size());
-  for (const Parameter& parameter : parameters)
-    parts.push_back(parameter.type + " " + parameter.name);
-  return fmt::format("{}({})", entry, fmt::join(parts, ", "));
-}
-
 // The overload whose parameters best match the names given.
-const std::vector<Parameter>& choose(const std::vector<std::vector<Parameter>>& overloads,
-                                     const Given& given) {
+const std::vector<Parameter>& choose(const Overloads& overloads, const Given& given) {
   return *std::ranges::max_element(overloads, {}, [&](const std::vector<Parameter>& parameters) {
     const auto named =
         std::ranges::count_if(parameters, [&](auto& p) { return given.contains(p.name); });
@@ -44,94 +29,129 @@ const std::vector<Parameter>& choose(const std::vector<std::vector<Parameter>>& 
   });
 }
 
-Arg as_arg(const std::variant<Data, Arg>& value) {
-  const auto* data = std::get_if<Data>(&value);
-  return data != nullptr ? Arg(data->in_c_order()) : std::get<Arg>(value);
-}
-
-}  // namespace
-
-std::pair<std::string, std::string> split_assignment(const std::string& text,
-                                                     std::string_view form) {
-  const std::size_t equals = text.find('=');
-  if (equals == 0 || equals == std::string::npos) refuse("'{}' is not of the form {}.", text, form);
-  return {text.substr(0, equals), text.substr(equals + 1)};
-}
-
-Options options_of(const CommandLine& line) {
-  Options options;
-  for (const std::string& text : line.options) {
-    auto [key, value] = split_assignment(text, "-o KEY=VALUE");
-    options.push_back({std::move(key), std::move(value)});
-  }
-  const auto add = [&](const char* key, const char* flag, const auto& value) {
-    if (value.empty()) return;
-    if (std::ranges::count(options, key, &Option::name) != 0)
-      refuse("Give {} or -o {}, not both.", flag, key);
-    options.push_back({key, value});
-  };
-  add("entry", "--entry", line.entry);
-  add("target", "--target", line.target);
-  add("defines", "-D", line.defines);
-  add("include_dirs", "-I", line.include_dirs);
-  return options;
-}
-
-std::optional<LaunchConfig> launch_of(const CommandLine& line) {
-  LaunchConfig config;
-  if (!line.grid.empty()) config.grid = read_extents(line.grid, "--grid");
-  if (!line.block.empty()) config.block = read_extents(line.block, "--block");
-  if (!line.shared.empty()) config.shared = read_count(line.shared, "--shared");
-  if (!line.threads.empty()) config.n = read_count(line.threads, "--n");
-  if (!config.grid && !config.block && !config.shared && !config.n) return std::nullopt;
-  if (config.n ? static_cast<bool>(config.grid) : !config.grid || !config.block) {
-    refuse("A launch takes both --grid and --block, or else --n.");
-  }
-  return config;
-}
-
-Arguments read_arguments(const CommandLine& line, const Module& module, const std::string& entry,
-                         const std::vector<std::vector<Parameter>>& overloads, Missing missing) {
+Given given_in(const CommandLine& line) {
   Given given;
   for (const std::string& text : line.values) {
     const auto assignment = split_assignment(text, "NAME=VALUE");
     if (!given.insert(assignment).second) refuse("'{}' is given twice.", assignment.first);
   }
-  const std::vector<Parameter>& parameters = choose(overloads, given);
+  return given;
+}
 
-  Arguments arguments;
-  for (const auto& [name, text] : given) {
-    if (std::ranges::count(parameters, name, &Parameter::name) != 0) continue;
-    const std::vector<Variable> variables = module.variables();
+class ArgumentReader {
+ public:
+  ArgumentReader(const CommandLine& line, const Module& module, const Function& function,
+                 const Overloads& overloads)
+      : line_(line),
+        module_(module),
+        function_(function),
+        given_(given_in(line)),
+        parameters_(choose(overloads, given_)) {}
+
+  Arguments read(Missing missing) && {
+    std::optional<std::string> out;
+    for (const auto& [name, text] : given_) {
+      if (is_parameter(name) || read_variable(name, text)) continue;
+      if (name != "out" || function_.is_global()) refuse_name(name);
+      out = text;
+    }
+    for (const std::string& text : line_.spare_values) {
+      given_.insert(split_assignment(text, "NAME=VALUE"));
+    }
+    for (const Parameter& parameter : needed(missing)) read_parameter(parameter);
+    if (out) read_out(*out);
+    return std::move(arguments_);
+  }
+
+ private:
+  bool is_parameter(const std::string& name) const {
+    return std::ranges::count(parameters_, name, &Parameter::name) != 0;
+  }
+
+  std::string prototype() const {
+    Words parts;
+    for (const Parameter& parameter : parameters_) {
+      parts.push_back(parameter.type + " " + parameter.name);
+    }
+    return compose("{}({})", function_.entry(), join(parts));
+  }
+
+  [[noreturn]] void refuse_name(const std::string& name) const {
+    Words unused;
+    for (const Parameter& parameter : parameters_) {
+      if (!given_.contains(parameter.name)) unused.push_back(parameter.name);
+    }
+    for (const Variable& variable : module_.variables()) unused.push_back(variable.name);
+    refuse("{} has no parameter '{}'.{}", prototype(), name, suggestion(name, unused));
+  }
+
+  // All but those at the end that are left to their defaults.
+  std::span<const Parameter> needed(Missing missing) const {
+    std::span needed(parameters_);
+    while (!needed.empty() && needed.back().has_default && !given_.contains(needed.back().name)) {
+      needed = needed.first(needed.size() - 1);
+    }
+    for (const Parameter& parameter : needed) {
+      if (missing == Missing::invent || given_.contains(parameter.name)) continue;
+      refuse("{0} needs a value for '{1}': add {1}=VALUE.", prototype(), parameter.name);
+    }
+    return needed;
+  }
+
+  bool read_variable(const std::string& name, const std::string& text) {
+    const std::vector<Variable> variables = module_.variables();
     const auto variable = std::ranges::find(variables, name, &Variable::name);
-    if (variable == variables.end())
-      refuse("{} has no parameter '{}'.", prototype(entry, parameters), name);
+    if (variable == variables.end()) return false;
     const Parameter as_array{.name = name,
                              .type = "a variable",
                              .kind = Parameter::Kind::pointer,
                              .element = variable->element};
-    arguments.variables.emplace_back(name, as_arg(read_value(as_array, text, line.seed)));
+    arguments_.variables.emplace_back(name, read_value(as_array, text, line_.seed));
+    return true;
   }
 
-  std::span wanted(parameters);
-  while (!wanted.empty() && wanted.back().has_default && !given.contains(wanted.back().name)) {
-    wanted = wanted.first(wanted.size() - 1);
-  }
-  for (const Parameter& parameter : wanted) {
-    if (missing == Missing::refuse && !given.contains(parameter.name)) {
-      refuse("{} needs a value for '{}': add {}=VALUE.", prototype(entry, parameters),
-             parameter.name, parameter.name);
+  void read_parameter(const Parameter& parameter) {
+    const auto text = given_.find(parameter.name);
+    if (text == given_.end()) return arguments_.list.push_back(placeholder(parameter));
+    Array value = read_value(parameter, text->second, line_.seed);
+    if (value.view().rank() == 0 && !takes_only_arrays(parameter)) {
+      arguments_.list.emplace_back(value.data(), value.view().type());
+      return;
     }
+    if (function_.is_global() && parameter.kind != Parameter::Kind::array) {
+      value = realigned(value, cuda_alignment);
+    }
+    arguments_.list.emplace_back(value);
+    keep(parameter, value);
   }
-  for (const Parameter& parameter : wanted) {
-    const auto text = given.find(parameter.name);
-    const auto value = text != given.end() ? read_value(parameter, text->second, line.seed)
-                                           : placeholder(parameter);
-    const auto* data = std::get_if<Data>(&value);
-    if (data != nullptr) arguments.arrays.emplace_back(parameter.name, *data);
-    arguments.list.push_back(data != nullptr ? Arg(data->view) : std::get<Arg>(value));
+
+  void read_out(const std::string& text) {
+    const std::vector<Field> outputs = function_.result_fields(arguments_.list);
+    if (outputs.size() != 1 || outputs[0].name != "out") refuse_name("out");
+    const Parameter parameter{
+        .name = "out", .kind = Parameter::Kind::array, .element = outputs[0].dtype};
+    arguments_.out = read_value(parameter, text, line_.seed);
+    keep(parameter, *arguments_.out);
   }
-  return arguments;
+
+  void keep(const Parameter& parameter, const Array& array) {
+    arguments_.arrays.push_back({parameter.name, array});
+    if (!parameter.read_only) arguments_.written.push_back(array);
+  }
+
+  const CommandLine& line_;
+  const Module& module_;
+  const Function& function_;
+  Given given_;
+  const std::vector<Parameter>& parameters_;
+  Arguments arguments_;
+};
+
+}  // namespace
+
+Arguments read_arguments(const CommandLine& line, const Module& module, const Function& function,
+                         const Overloads& overloads, Missing missing) {
+  return ArgumentReader(line, module, function, overloads).read(missing);
 }
 
 }  // namespace jitrun::cli

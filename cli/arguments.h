@@ -1,22 +1,18 @@
-// Turns a command line into options, arguments and a launch.
+// Matches each NAME=VALUE to a parameter or a variable, and reads it.
 #pragma once
 
 #include "cli/command_line.h"
-#include "cli/elements.h"
+#include "cli/data/elements.h"
 
 namespace jitrun::cli {
 
-Options options_of(const CommandLine& line);
-/// Nothing if no flag asks for a launch.
-std::optional<LaunchConfig> launch_of(const CommandLine& line);
-
-/// Splits at the first '='. `form` shows the user what was expected.
-std::pair<std::string, std::string> split_assignment(const std::string& text,
-                                                     std::string_view form);
+using Overloads = std::vector<std::vector<Parameter>>;
 
 struct Arguments {
   std::vector<Arg> list;
-  std::vector<std::pair<std::string, Data>> arrays;  ///< The array parameters, in order.
+  std::optional<Array> out;    ///< Where an array form is to write, if the user said.
+  std::vector<Named> arrays;   ///< Those of `list`, in order, and then `out`.
+  std::vector<Array> written;  ///< Those of `arrays` that the kernel may change.
   std::vector<std::pair<std::string, Arg>> variables;
 };
 
@@ -25,8 +21,7 @@ enum class Missing : std::uint8_t {
   invent,  ///< To compile, a parameter needs only a type.
 };
 
-/// Matches each NAME=VALUE to a parameter of one of `overloads`, or to a variable of `module`.
-Arguments read_arguments(const CommandLine& line, const Module& module, const std::string& entry,
-                         const std::vector<std::vector<Parameter>>& overloads, Missing missing);
+Arguments read_arguments(const CommandLine& line, const Module& module, const Function& function,
+                         const Overloads& overloads, Missing missing);
 
 }  // namespace jitrun::cli

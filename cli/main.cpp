@@ -1,121 +1,204 @@
 // The jitrun command: reads the command line, and turns errors into exit statuses.
-#include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 #include "cli/command_line.h"
+#include "cli/commands/check.h"
+#include "cli/data/numbers.h"
+#include "cli/help.h"
+#include "cli/interrupts.h"
+#include "cli/source.h"
+#include "cli/status.h"
+#include "cli/terminal.h"
 
 namespace jitrun::cli {
 namespace {
 
-constexpr const char* value_help =
-    R"(A VALUE is a number (2.5), a list (1,2,3), a .npy file, or a generator: zeros:1024x1536,
-ones:1000, arange:100 or rand:1000, each with an optional type such as :float32.
-
-Example:
-  jitrun run samples/increment.cpp a=ones:10000000 --target parallel)";
-
-void add_kernel_flags(CLI::App& command, CommandLine& line) {
-  // Each of these takes one value, so that NAME=VALUE may follow it.
-  const auto repeatable = [&](const char* name, std::vector<std::string>& into, const char* form,
-                              const char* help) {
-    command.add_option(name, into, help)->type_name(form)->allow_extra_args(false);
-  };
-  command.add_option("FILE", line.file, "The kernel source")->required();
-  command.add_option("NAME=VALUE", line.values,
-                     "A parameter, or a __constant__ or __device__ variable");
-  command.add_option("--entry", line.entry, "The function, where the source has several");
-  command.add_option("--target", line.target, "cpu, parallel or cuda");
-  repeatable("-o", line.options, "KEY=VALUE", "An option; see 'jitrun options'");
-  repeatable("-D", line.defines, "NAME=VALUE", "Define a macro");
-  repeatable("-I", line.include_dirs, "DIR", "Look here for headers");
-  command.add_option("--grid", line.grid, "Blocks of a __global__ kernel")->type_name("X[,Y,Z]");
-  command.add_option("--block", line.block, "Threads in each block")->type_name("X[,Y,Z]");
-  command.add_option("--shared", line.shared, "Dynamic shared memory of each block")
-      ->type_name("BYTES");
-  command.add_option("--n", line.threads, "Threads in all, instead of --grid")
-      ->type_name("THREADS");
-  repeatable("--save", line.saves, "NAME=PATH", "Write an array to a .npy file after running");
-  command.add_option("--seed", line.seed, "Varies what rand generates")
-      ->check(CLI::NonNegativeNumber);
-  command.add_flag("--json", line.json, "Print one JSON object");
-  command.footer(value_help);
+void require_one_of(const Words& known, const std::string& word, std::string_view kind) {
+  if (contains(known, word)) return;
+  refuse("'{}' is not {}.{} They are: {}.", word, kind, suggestion(word, known), join(known));
 }
 
-int dispatch(int argc, char** argv) {
-  CLI::App app("Compiles a C++ kernel and runs it where you ask: on cpu, parallel or cuda.",
-               "jitrun");
-  app.require_subcommand(1);
-  CommandLine line;
-  add_kernel_flags(
-      *app.add_subcommand("run", "Compile a kernel and run it")->callback([&] { run(line); }),
-      line);
-  add_kernel_flags(
-      *app.add_subcommand("check", "Validate and compile without running")->callback([&] {
-        check(line);
-      }),
-      line);
-  CLI::App* inspecting =
-      app.add_subcommand("inspect", "Show what the compiler makes of a kernel")->callback([&] {
-        inspect(line);
-      });
-  add_kernel_flags(*inspecting, line);
-  inspecting->add_option("--show", line.show, "What to show")
-      ->required()
-      ->check(CLI::IsMember({"loops", "cuda", "ptx"}));
-  app.add_subcommand("options", "List the options that -o and decorators take")
-      ->callback(list_options);
+std::optional<double> read_tolerance(const std::string& text, std::string_view flag) {
+  if (text.empty()) return std::nullopt;
+  const auto value = parse_exactly<double>(text);
+  if (!(value >= 0.0)) refuse("{} must be a number from 0 up, not '{}'.", flag, text);
+  return value;
+}
 
-  std::string action;
-  std::int64_t max_mb = -1;
-  CLI::App* cache = app.add_subcommand("cache", "Show or trim the disk cache")->callback([&] {
-    manage_cache(action, max_mb >= 0 ? std::optional(max_mb) : std::nullopt, line.json);
-  });
-  cache->add_option("ACTION", action)
-      ->required()
-      ->check(CLI::IsMember({"info", "list", "prune", "clear"}));
-  cache->add_option("--max-mb", max_mb, "For prune: the size to trim to, instead of the cap")
-      ->check(CLI::Range(0, 1 << 30));
-  cache->add_flag("--json", line.json, "Print JSON");
-
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    const bool unknown_command = argc > 1 && argv[1][0] != '-' && app.get_subcommands().empty();
-    if (unknown_command) {
-      throw ArgumentError(fmt::format(
-          "'{}' is not a command. They are: run, check, inspect, options, cache.", argv[1]));
-    }
-    return app.exit(error) == 0 ? 0 : 2;
+class Parser {
+ public:
+  Parser() {
+    app_.footer(help::overview);
+    app_.set_version_flag("--version", compose("jitrun {}", version()));
+    app_.require_subcommand(0, 1);
+    add_kernel_commands();
+    add_other_commands();
   }
-  if (std::fflush(stdout) != 0) throw ArgumentError("cannot write to standard output");
-  return 0;
-}
 
-int fail(const std::exception& error, int status) {
-  // A message about a place in the source says "error" itself.
-  const std::string_view text = error.what();
-  const bool is_placed =
-      text.substr(0, text.find('\n')).find(": error: ") != std::string_view::npos;
-  std::fprintf(stderr, "%s%s\n", is_placed ? "" : "jitrun: ", error.what());
-  return status;
+  Status execute(Words words) {
+    if (words.empty()) {
+      print_message(app_.help());
+      return Status::bad_input;
+    }
+    if (words[0] == "help") words = words.size() > 1 ? Words{words[1], "--help"} : Words{"--help"};
+    if (!words[0].starts_with('-')) require_one_of(command_names(), words[0], "a command");
+    try {
+      app_.parse(Words(words.rbegin(), words.rend()));
+    } catch (const CLI::Success& request) {
+      app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      explain(error);
+    }
+    return Status::success;
+  }
+
+ private:
+  CLI::App& add_command(const char* name, const char* purpose, const char* footer,
+                        std::function<void()> action) {
+    return *app_.add_subcommand(name, purpose)->footer(footer)->callback(std::move(action));
+  }
+
+  // Numbers are taken as text too, to be read and refused in one way everywhere.
+  static CLI::Option* add_flag(CLI::App& command, const char* name, std::string& into,
+                               const char* form, const char* purpose) {
+    return command.add_option(name, into, purpose)->type_name(form);
+  }
+  // Each use takes one value, so that NAME=VALUE may follow it.
+  static void add_flag(CLI::App& command, const char* name, Words& into, const char* form,
+                       const char* purpose) {
+    command.add_option(name, into, purpose)->type_name(form)->allow_extra_args(false);
+  }
+
+  void add_kernel_flags(CLI::App& to) {
+    const bool lists = to.get_name() == "bench";
+    add_flag(to, "FILE", line_.file, "", "The kernel source, or - for standard input")->required();
+    to.add_option("NAME=VALUE", line_.values,
+                  "A parameter, or a __constant__ or __device__ variable")
+        ->type_name("");
+    add_flag(to, "--entry", line_.entry, "NAME", "The function, where the source has several");
+    add_flag(
+        to, "--target", line_.target, lists ? "T,..." : "T",
+        lists ? "Of cpu, parallel and cuda; by default all that can run" : "cpu, parallel or cuda");
+    add_flag(to, "-o", line_.options, "KEY=VALUE", "An option; see 'jitrun options'");
+    add_flag(to, "-D", line_.defines, lists ? "NAME=VALUE,..." : "NAME=VALUE", "Define a macro");
+    add_flag(to, "-I", line_.include_dirs, "DIR", "Look here for headers");
+    add_flag(to, "--grid", line_.grid, "X[,Y,Z]", "Blocks of a __global__ kernel");
+    if (lists) {
+      add_flag(to, "--block", bench_.blocks, "SIZE,...", "Blocks to try: 64,128 or 8x8,16x16");
+    } else {
+      add_flag(to, "--block", line_.block, "X[,Y,Z]", "Threads in each block");
+    }
+    add_flag(to, "--n", line_.threads, "X[,Y,Z]", "Threads in all, instead of --grid");
+    add_flag(to, "--shared", line_.shared, "BYTES", "Dynamic shared memory: 1024, or 4xblock");
+    add_flag(to, "--save", line_.saves, "NAME=PATH", "Write an array as .npy, .csv or .png");
+    add_flag(to, "--expect", line_.expects, "NAME=FILE", "Exit with 5 unless the result is this");
+    add_flag(to, "--rtol", rtol_, "R", "The relative error allowed");
+    add_flag(to, "--atol", atol_, "A", "The absolute error allowed");
+    add_flag(to, "--seed", seed_, "N", "Varies what rand generates");
+    to.add_flag("--json", line_.json, "Print one JSON object");
+  }
+
+  const CommandLine& kernel_line() {
+    line_.rtol = read_tolerance(rtol_, "--rtol");
+    line_.atol = read_tolerance(atol_, "--atol");
+    line_.seed = parse_exactly<std::uint64_t>(seed_).value_or(0);
+    if (line_.seed == 0) line_.seed = read_count(seed_, "--seed");
+    read_piped_source(line_);
+    return line_;
+  }
+
+  void add_kernel_commands() {
+    add_kernel_flags(add_command("run", "Compile a kernel and run it", help::run,
+                                 [this] { run(kernel_line()); }));
+    add_kernel_flags(add_command("check", "Validate and compile without running", help::check,
+                                 [this] { check(kernel_line()); }));
+
+    CLI::App& timing = add_command("bench", "Time a kernel on each target", help::bench, [this] {
+      if (!repeat_.empty()) bench_.repeat = read_count(repeat_, "--repeat");
+      if (bench_.repeat == 0) refuse("--repeat must be 1 or more.");
+      bench(kernel_line(), bench_);
+    });
+    add_kernel_flags(timing);
+    add_flag(timing, "--sweep", bench_.sweep, "N=SIZES", "Vary a size: N=1000,5000 or N=1e3..1e8");
+    add_flag(timing, "--repeat", repeat_, "N", "Timed runs of each row; by default about 0.3 s");
+
+    CLI::App& showing =
+        add_command("inspect", "Show what the compiler makes of a kernel", help::inspect, [this] {
+          Words names;
+          for (const NamedListing& view : views) names.emplace_back(view.name);
+          require_one_of(names, choice_, "a view");
+          inspect(kernel_line(), choice_);
+        });
+    add_flag(showing, "--show", choice_, "VIEW", "What to show")->required();
+    add_kernel_flags(showing);
+  }
+
+  void add_other_commands() {
+    add_command("doctor", "Try each target, and say what is wrong with any", help::doctor, [this] {
+      doctor(line_.json);
+    }).add_flag("--json", line_.json, "Print one JSON object");
+    add_command("options", "List the options that -o and decorators take", help::options,
+                list_options);
+
+    CLI::App& cache = add_command("cache", "Show or trim the disk cache", help::cache, [this] {
+      require_one_of({"info", "list", "prune", "clear"}, choice_, "an action of 'jitrun cache'");
+      std::optional<std::int64_t> max_mb;
+      if (!max_mb_.empty())
+        max_mb = std::min<std::int64_t>(read_count(max_mb_, "--max-mb"), 1 << 30);
+      manage_cache(choice_, max_mb, line_.json);
+    });
+    add_flag(cache, "ACTION", choice_, "", "info, list, prune or clear")->required();
+    add_flag(cache, "--max-mb", max_mb_, "MB",
+             "For prune: the size to trim to, instead of the cap");
+    cache.add_flag("--json", line_.json, "Print JSON");
+  }
+
+  Words command_names() const {
+    Words names;
+    for (const CLI::App* command : app_.get_subcommands({})) names.push_back(command->get_name());
+    return names;
+  }
+
+  // A mistyped flag is the likely cause of whatever else went wrong.
+  [[noreturn]] void explain(const CLI::ParseError& error) const {
+    const CLI::App& command = app_.get_subcommands().empty() ? app_ : *app_.get_subcommands()[0];
+    const std::string more =
+        compose("See 'jitrun help{}'.", &command == &app_ ? "" : " " + command.get_name());
+    Words flags;
+    for (const CLI::Option* option : command.get_options()) flags.push_back(option->get_name());
+    for (const std::string& word : app_.remaining(true)) {
+      if (!word.starts_with('-')) continue;
+      const std::string flag = word.substr(0, word.find('='));
+      refuse("there is no flag {}.{} {}", flag, flag.size() > 2 ? suggestion(flag, flags) : "",
+             more);
+    }
+    refuse("{}. {}", error.what(), more);
+  }
+
+  CLI::App app_{"Compiles a C++ kernel and runs it where you ask: on cpu, parallel or cuda.",
+                "jitrun"};
+  CommandLine line_;
+  BenchLine bench_;
+  std::string choice_, rtol_, atol_, repeat_, max_mb_;
+  std::string seed_ = "0";
+};
+
+Status execute(Words words) {
+  try {
+    const Status status = Parser().execute(std::move(words));
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      refuse("cannot write to standard output");
+    return status;
+  } catch (const std::exception& error) {
+    print_error(error.what());
+    return status_of(error);
+  }
 }
 
 }  // namespace
 }  // namespace jitrun::cli
 
 int main(int argc, char** argv) {
-  using jitrun::cli::fail;
-  try {
-    return jitrun::cli::dispatch(argc, argv);
-  } catch (const jitrun::KernelError& error) {
-    return fail(error, 1);
-  } catch (const jitrun::CompileError& error) {
-    return fail(error, 3);
-  } catch (const jitrun::TargetError& error) {
-    return fail(error, 4);
-  } catch (const jitrun::Cancelled& error) {
-    return fail(error, 130);
-  } catch (const std::exception& error) {
-    return fail(error, 2);
-  }
+  jitrun::cli::handle_interrupts();
+  return static_cast<int>(jitrun::cli::execute({argv + 1, argv + argc}));
 }

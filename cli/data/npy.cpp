@@ -2,79 +2,74 @@
 // and then the elements:
 //
 //   \x93NUMPY 1 0 118 {'descr': '<f8', 'fortran_order': False, 'shape': (3, 4), }
-#include "cli/npy.h"
+#include "cli/data/npy.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 
-#include "cli/values.h"
+#include "cli/data/guarded.h"
+#include "cli/data/numbers.h"
 
 namespace jitrun::cli {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::uint32_t longest_header = 1 << 20;
 
 // Such as "f8", without the byte order.
 std::string type_code(DType dtype) {
-  return fmt::format("{}{}", name(dtype)[0], ElementType(dtype).size);
+  return compose("{}{}", name(dtype)[0], ElementType(dtype).size);
+}
+
+template <class Word>
+void swap_bytes(std::span<std::byte> bytes) {
+  for (Word& word : std::span(reinterpret_cast<Word*>(bytes.data()), bytes.size() / sizeof(Word))) {
+    word = static_cast<Word>(__builtin_bswap64(word) >> (64 - (8 * sizeof(Word))));
+  }
 }
 
 class NpyReader {
  public:
-  explicit NpyReader(const std::filesystem::path& path)
-      : path_(path), file_(path, std::ios::binary) {
-    std::error_code error;
-    left_ = std::filesystem::file_size(path, error);
-    if (error || !file_) complain(error ? error.message() : std::generic_category().message(errno));
-  }
+  explicit NpyReader(InputFile& file) : file_(file) {}
 
-  Data read() {
+  Array read() {
     read_header();
     const std::string_view descr = field("descr", "'\"", "'\"");
     const DType dtype = find_dtype(descr);
     Dims shape;
-    for (std::string_view extent : split(field("shape", "(", ")"), ',')) {
+    for (std::string_view extent : split(field("shape", "(", ")"), ",")) {
       if (extent.ends_with('L')) extent.remove_suffix(1);  // Python 2's long.
-      if (extent.find_first_not_of(' ') == std::string_view::npos) continue;
-      shape.push_back(
-          read_count(extent, fmt::format("{}: each extent in the header", path_.string())));
+      if (trim(extent).empty()) continue;
+      const auto count = parse_exactly<std::int64_t>(trim(extent));
+      if (count < 0) complain("its header has no valid 'shape'");
+      if (shape.size() == max_rank) complain(compose("it has over {} dimensions", max_rank));
+      shape.push_back(*count);
     }
     const std::string_view order = field("fortran_order", "TF", ",}");
     if (!order.starts_with("rue") && !order.starts_with("alse")) complain("its header is damaged");
 
     check_size(dtype, shape);
     const bool reversed = order.starts_with("rue");
-    const Array stored = Array::empty(dtype, reversed ? reverse(shape) : shape);
-    take(static_cast<char*>(stored.data()), stored.size() * stored.view().type().size);
-    normalize(stored, descr.starts_with('>'));
-    if (!reversed) return stored;
-    return {stored, View(stored.data(), dtype, shape, reverse(stored.view().strides()))};
+    const Array array = guarded_array(dtype, shape, reversed ? Order::fortran : Order::c);
+    file_.read(bytes_of(array));
+    normalize(array, descr.starts_with('>'));
+    return array;
   }
 
  private:
-  [[noreturn]] void complain(std::string_view problem) const {
-    refuse("cannot read {}: {}", path_.string(), problem);
-  }
+  [[noreturn]] void complain(std::string_view problem) const { file_.complain(problem); }
 
-  static Dims reverse(const Dims& dims) {
-    return std::views::reverse(std::span(dims.begin(), dims.end()));
-  }
-
-  void take(char* into, std::size_t bytes) {
-    if (!file_.read(into, static_cast<std::streamsize>(bytes))) complain("the file ends early");
-    left_ -= bytes;
-  }
+  void take(void* into, std::size_t bytes) { file_.read({static_cast<std::byte*>(into), bytes}); }
 
   void read_header() {
     char start[8] = {};
-    if (left_ >= sizeof start) take(start, sizeof start);
+    if (file_.left() >= sizeof start) take(start, sizeof start);
     if (std::string_view(start, magic.size()) != magic) complain("it is not a .npy file");
     if (start[6] < 1 || start[6] > 3)
-      complain(fmt::format("its format version is {}, not 1, 2 or 3", int{start[6]}));
+      complain(compose("its format version is {}, not 1, 2 or 3", int{start[6]}));
     std::uint32_t length = 0;
-    take(reinterpret_cast<char*>(&length), start[6] == 1 ? 2 : 4);
-    if (length > left_) complain("the file ends within its header");
+    take(&length, start[6] == 1 ? 2 : 4);
+    if (length > file_.left()) complain("it is truncated within its header");
+    if (length > longest_header) complain("its header is damaged");
     header_.resize(length);
     take(header_.data(), length);
   }
@@ -90,7 +85,7 @@ class NpyReader {
       complain("it holds a structured array, not numbers");
     const std::size_t close = open == none ? none : header_.find_first_of(closers, open + 1);
     if (close == none || openers.find(header_[open]) == none)
-      complain(fmt::format("its header has no valid '{}'", key));
+      complain(compose("its header has no valid '{}'", key));
     return std::string_view(header_).substr(open + 1, close - open - 1);
   }
 
@@ -100,56 +95,53 @@ class NpyReader {
     for (const DType dtype : number_types()) {
       if (code == type_code(dtype)) return dtype;
     }
-    complain(code.starts_with('O')
-                 ? "it holds Python objects, not numbers"
-                 : fmt::format("its type '{}' is not one that kernels take", descr));
+    complain(code.starts_with('O') ? "it holds Python objects, not numbers"
+                                   : compose("its type '{}' is not one that kernels take", descr));
   }
 
   // Before any memory is taken for it.
   void check_size(DType dtype, const Dims& shape) const {
     double bytes = ElementType(dtype).size;
     for (const std::int64_t extent : shape) bytes *= static_cast<double>(extent);
-    if (bytes > static_cast<double>(left_)) {
-      complain(fmt::format("it is truncated: {}[{}] takes {:.0f} bytes, but {} follow the header",
-                           name(dtype), fmt::join(shape, ", "), bytes, left_));
+    if (bytes > static_cast<double>(file_.left())) {
+      complain(compose("it is truncated: {}[{}] takes {:.0f} bytes, but {} follow the header",
+                       name(dtype), describe(shape), bytes, file_.left()));
     }
   }
 
   static void normalize(const Array& array, bool big_endian) {
     const ElementType type = array.view().type();
-    const std::span bytes(static_cast<unsigned char*>(array.data()), array.size() * type.size);
+    const std::span bytes = bytes_of(array);
     // A complex number's halves are swapped each on its own, and its alignment is one half's size.
-    for (auto word = bytes.begin(); big_endian && word != bytes.end(); word += type.alignment) {
-      std::reverse(word, word + type.alignment);
-    }
+    if (big_endian && type.alignment == 2) swap_bytes<std::uint16_t>(bytes);
+    if (big_endian && type.alignment == 4) swap_bytes<std::uint32_t>(bytes);
+    if (big_endian && type.alignment == 8) swap_bytes<std::uint64_t>(bytes);
     if (type.dtype == DType::bool_) {
-      for (unsigned char& byte : bytes) byte = static_cast<unsigned char>(byte != 0);
+      for (std::byte& byte : bytes) byte = static_cast<std::byte>(byte != std::byte{});
     }
   }
 
-  const std::filesystem::path& path_;
-  std::ifstream file_;
-  std::uintmax_t left_ = 0;
+  InputFile& file_;
   std::string header_;
 };
 
 }  // namespace
 
-Data read_npy(const std::filesystem::path& path) { return NpyReader(path).read(); }
+Array read_npy(InputFile& file) { return NpyReader(file).read(); }
 
 bool write_npy(std::FILE* file, const Array& array) {
   const std::size_t size = array.view().type().size;
-  std::string header =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  size == 1 ? '|' : '<', type_code(array.dtype()), fmt::join(array.shape(), ", "),
-                  array.shape().size() == 1 ? "," : "");
+  std::string header = compose("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                               size == 1 ? '|' : '<', type_code(array.dtype()),
+                               describe(array.shape()), array.shape().size() == 1 ? "," : "");
   const std::size_t before_header = magic.size() + 4;
   header.append(63 - ((before_header + header.size()) % 64), ' ').append("\n");
   const std::string start = std::string(magic) + '\1' + '\0' +
                             static_cast<char>(header.size() % 256) +
                             static_cast<char>(header.size() / 256) + header;
   return std::fwrite(start.data(), 1, start.size(), file) == start.size() &&
-         std::cmp_equal(std::fwrite(array.data(), size, array.size(), file), array.size());
+         std::cmp_equal(std::fwrite(in_c_order(array).data(), size, array.size(), file),
+                        array.size());
 }
 
 }  // namespace jitrun::cli

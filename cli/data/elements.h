@@ -3,31 +3,14 @@
 
 #include <jitrun/jitrun.hpp>
 
-#include <fmt/format.h>
+#include "cli/text.h"
 
 namespace jitrun::cli {
 
-template <class... Args>
-[[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
-  throw ArgumentError(fmt::format(format, std::forward<Args>(args)...));
-}
-
-/// An array in any layout, and the memory behind it.
-struct Data {
-  Array memory;
-  View view;
-
-  Data() = default;
-  Data(const Array& array) : memory(array), view(array.view()) {}
-  Data(Array memory, const View& view) : memory(std::move(memory)), view(view) {}
-
-  /// The same elements in C order; a copy only if they are not so already.
-  Array in_c_order() const {
-    if (view.strides() == memory.view().strides() && view.shape() == memory.shape()) return memory;
-    Array copy = Array::empty(view.type(), view.shape());
-    copy.copy_from(view);
-    return copy;
-  }
+/// Every array here is dense, in C or Fortran order. A number is an array of no dimensions.
+struct Named {
+  std::string name;
+  Array array;
 };
 
 template <class T>
@@ -55,9 +38,31 @@ decltype(auto) with_type(DType dtype, Use use) {
   }
 }
 
+/// In the order that they have in memory.
 template <class T>
 std::span<T> elements(const Array& array) {
   return {static_cast<T*>(array.data()), static_cast<std::size_t>(array.size())};
+}
+
+inline std::span<std::byte> bytes_of(const Array& array) {
+  return {static_cast<std::byte*>(array.data()),
+          static_cast<std::size_t>(array.size()) * array.view().type().size};
+}
+
+/// Element `k`, counting in C order whatever the layout.
+void* element_at(const Array& array, std::int64_t k);
+/// Wide enough to hold a value of any type exactly.
+std::complex<long double> value_at(const Array& array, std::int64_t k);
+
+/// As "3, 4".
+std::string describe(const Dims& shape);
+/// As "float32[3, 4]".
+std::string describe(const Array& array);
+
+/// Whether its values are whole numbers, as those of bool are too.
+inline bool is_integer(DType dtype) { return dtype <= DType::uint64; }
+inline bool is_complex(DType dtype) {
+  return dtype == DType::complex64 || dtype == DType::complex128;
 }
 
 /// Every DType but `record`.

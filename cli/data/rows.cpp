@@ -1,0 +1,182 @@
+#include "cli/data/rows.h"
+
+#include <iconv.h>
+#include <algorithm>
+
+namespace jitrun::cli {
+namespace {
+
+constexpr auto none = std::string_view::npos;
+
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+// Just past the quote that closes the one at `open`. Two quotes in a row close nothing.
+std::size_t skip_quoted(std::string_view text, std::size_t open) {
+  for (std::size_t at = open + 1; (at = text.find('"', at)) != none; at += 2) {
+    if (at + 1 == text.size() || text[at + 1] != '"') return at + 1;
+  }
+  return none;
+}
+
+// A spreadsheet's #N/A, #DIV/0! or #NAME?, which must not pass for a comment.
+bool starts_with_error_value(std::string_view text) {
+  if (!text.starts_with('#')) return false;
+  const std::size_t end = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ/0", 1);
+  return text.starts_with("#N/A") ||
+         (end != none && end > 3 && (text[end] == '!' || text[end] == '?'));
+}
+
+void replace_all(std::string& text, std::string_view old, char with) {
+  if (text.find(old) == none) return;
+  std::size_t kept = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const bool matches = text.compare(at, old.size(), old) == 0;
+    text[kept++] = matches ? with : text[at];
+    at += matches ? old.size() : 1;
+  }
+  text.resize(kept);
+}
+
+// With no mark, the zero half of an ASCII character gives UTF-16 away.
+const char* wide_encoding(std::string_view bytes) {
+  if (bytes.size() < 2) return nullptr;
+  if (bytes.starts_with("\xFF\xFE") || (bytes[0] != 0 && bytes[1] == 0)) return "UTF-16LE";
+  if (bytes.starts_with("\xFE\xFF") || (bytes[0] == 0 && bytes[1] != 0)) return "UTF-16BE";
+  return nullptr;
+}
+
+}  // namespace
+
+bool looks_numeric(std::string_view field) {
+  if (field.find_first_not_of("0123456789.,+-eEj()") == none) {
+    return field == "-" || (field.find_first_of("0123456789") != none && !field.ends_with(',') &&
+                            field.find_first_of("eEj") != 0);
+  }
+  if (field.starts_with('-') || field.starts_with('+')) field.remove_prefix(1);
+  static const Words words{"nan", "inf", "infinity", "true", "false", "na", "n/a", "null", "none"};
+  return starts_with_error_value(field) || (field.size() <= 8 && contains(words, lowercase(field)));
+}
+
+Rows::Rows(std::string file, std::string bytes) : file_(std::move(file)), text_(std::move(bytes)) {
+  decode();
+  find_rows();
+  if (!rows.empty() && trim(rows[0].text).size() == 5 && rows[0].text.starts_with("sep=")) {
+    separator = rows[0].text[4];  // Excel's way of stating it.
+    rows.erase(rows.begin());
+  } else {
+    find_separator();
+  }
+  // Spreadsheets save an empty row as bare separators. A lone "" is a missing value instead.
+  std::erase_if(rows, [&](const Row& row) {
+    if (row.text.find_first_not_of(" \t,;\"") != none) return false;
+    const Fields& found = fields(row);
+    return found.size() > 1 && std::ranges::all_of(found, &std::string_view::empty);
+  });
+}
+
+void Rows::complain(std::int64_t line, std::string_view problem) const {
+  refuse("{}:{}: {}", file_, line, problem);
+}
+
+void Rows::decode() {
+  if (const char* encoding = wide_encoding(text_)) {
+    std::string narrow(2 * text_.size(), '\0');
+    char* from = text_.data();
+    char* to = narrow.data();
+    std::size_t unread = text_.size();
+    std::size_t room = narrow.size();
+    iconv_t converter = ::iconv_open("UTF-8", encoding);
+    if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+      complain(1, compose("this system cannot convert {}. Save the file as UTF-8.", encoding));
+    }
+    ::iconv(converter, &from, &unread, &to, &room);
+    ::iconv_close(converter);
+    narrow.resize(narrow.size() - room);
+    if (unread != 0) complain(1 + std::ranges::count(narrow, '\n'), "the UTF-16 text is damaged.");
+    text_ = std::move(narrow);
+  }
+  if (text_.starts_with("\uFEFF")) text_.erase(0, 3);
+  replace_all(text_, "\r\n", '\n');
+  replace_all(text_, "\r", '\n');
+  replace_all(text_, "\u2212", '-');  // The typographer's minus sign.
+  if (const std::size_t zero = text_.find('\0'); zero != none) {
+    complain(1 + std::ranges::count(text_.substr(0, zero), '\n'),
+             "there is a zero byte, so this is not text in UTF-8 or UTF-16.");
+  }
+}
+
+std::size_t Rows::end_of_row(std::size_t start, std::int64_t line) const {
+  std::size_t at = start;
+  while (at < text_.size() && text_[at] != '\n') {
+    const bool opens =
+        text_[at] == '"' && (at == start || std::string_view(" \t,;").find(text_[at - 1]) != none);
+    at = opens ? skip_quoted(text_, at) : at + 1;
+    if (at == none) complain(line, "a quote is never closed.");
+  }
+  return at;
+}
+
+void Rows::find_rows() {
+  const std::string_view all = text_;
+  std::int64_t line = 1;
+  for (std::size_t start = 0; start < all.size();) {
+    std::size_t end = std::min(all.find('\n', start), all.size());
+    const std::string_view content = trim(all.substr(start, end - start));
+    if (content.starts_with('#') && !starts_with_error_value(content)) {
+      comments.push_back({content.substr(1), line});
+    } else if (!content.empty()) {
+      end = end_of_row(start, line);
+      rows.push_back({all.substr(start, end - start), line});
+    }
+    line += 1 + std::ranges::count(all.substr(start, end - start), '\n');
+    start = end + 1;
+  }
+}
+
+// It is the one that finds the most numbers in a row. The search is from the end, away from titles.
+void Rows::find_separator() {
+  for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
+    if (trim(row->text).find_first_of("\t;, ") == none) continue;
+    const auto numbers_with = [&](char candidate) {
+      const Fields& found = split_row(row->text, candidate);
+      return found.size() > 1 ? std::ranges::count_if(found, looks_numeric) : 0;
+    };
+    std::ptrdiff_t most = 0;
+    for (const char candidate : {'\t', ';', ','}) {
+      const std::ptrdiff_t count = numbers_with(candidate);
+      if (count <= most) continue;
+      most = count;
+      separator = candidate;
+    }
+    // Text has spaces too, so they beat another separator only by leaving nothing but numbers.
+    const std::ptrdiff_t spaced = numbers_with(' ');
+    const bool is_clean = spaced == std::ssize(fields_) && (spaced > most || separator == ',');
+    if (spaced > 0 && (most == 0 || is_clean)) separator = ' ';
+    if (most + spaced > 0) return;
+  }
+}
+
+const Fields& Rows::fields(const Row& row) const { return split_row(row.text, separator); }
+
+const Fields& Rows::split_row(std::string_view text, char at) const {
+  const auto separates = [&](char c) { return at == ' ' ? is_blank(c) : c == at; };
+  if (at == ' ') text = trim(text);
+  fields_.clear();
+  for (std::size_t start = 0; start <= text.size();) {
+    while (start < text.size() && is_blank(text[start]) && (at != '\t' || text[start] == ' ')) {
+      ++start;
+    }
+    std::size_t end = start;
+    if (text.substr(start).starts_with('"')) end = std::min(skip_quoted(text, start), text.size());
+    while (end < text.size() && !separates(text[end])) ++end;
+    std::string_view field = trim(text.substr(start, end - start));
+    if (field.size() > 1 && field.starts_with('"') && field.ends_with('"')) {
+      field = trim(field.substr(1, field.size() - 2));
+    }
+    fields_.push_back(field);
+    start = end + 1;
+  }
+  return fields_;
+}
+
+}  // namespace jitrun::cli

@@ -1,0 +1,82 @@
+#include "cli/results.h"
+
+#include <algorithm>
+
+#include "cli/data/compare.h"
+#include "cli/data/input_file.h"
+#include "cli/data/values.h"
+#include "cli/interrupts.h"
+
+namespace jitrun::cli {
+namespace {
+
+// Text is read as the type and the rank that the result turned out to have.
+Array read_expected(const Named& actual, const std::string& text, std::uint64_t seed) {
+  const int rank = actual.array.view().rank();
+  const Array expected =
+      read_value({.name = actual.name,
+                  .kind = Parameter::Kind::array,
+                  .element = actual.array.dtype(),
+                  .rank = rank <= 2 ? std::optional(std::max(rank, 1)) : std::nullopt},
+                 text, seed);
+  const bool is_list = !file_in(text) && !is_generator(text);
+  if (!is_list || expected.size() != actual.array.size()) return expected;
+  Array shaped = Array::empty(expected.dtype(), actual.array.shape());
+  shaped.copy_from(expected);
+  return shaped;
+}
+
+}  // namespace
+
+Saves::Saves(const CommandLine& line, Call& call) {
+  for (const std::string& text : line.saves) {
+    const auto [name, path] = split_assignment(text, "--save NAME=PATH");
+    const std::optional<Array> array = call.require(name, "--save");
+    const OutputFile& file = files_.emplace_back(name, path).second;
+    if (array) file.check_fit(*array);
+    const auto is_same = [&](auto& other) {
+      return other.second.destination() == file.destination();
+    };
+    if (std::ranges::count_if(files_, is_same) > 1) refuse("--save names {} twice.", path);
+    for (const std::string& expected : line.expects) {
+      const auto source = file_in(split_assignment(expected, "--expect NAME=FILE").second);
+      std::error_code absent;
+      if (source && std::filesystem::equivalent(*source, path, absent)) {
+        refuse("--save would overwrite {}, which --expect compares with.", path);
+      }
+    }
+  }
+}
+
+void Saves::write(const Outcome& outcome) {
+  for (auto& [name, file] : files_) file.stage(outcome.find(name, "--save").array);
+  const Uninterrupted together;
+  for (auto& [name, file] : files_) file.publish();
+}
+
+Expectations::Expectations(const CommandLine& line, Call& call) : line_(line) {
+  for (const std::string& text : line.expects) {
+    const auto& [name, value] = values_.emplace_back(split_assignment(text, "--expect NAME=FILE"));
+    call.require(name, "--expect");
+    if (const auto path = file_in(value)) InputFile(*path).left();
+  }
+}
+
+Words Expectations::failures(const Outcome& outcome) const {
+  Words failures;
+  for (const auto& [name, text] : values_) {
+    const Named& actual = outcome.find(name, "--expect");
+    const Array expected = read_expected(actual, text, line_.seed);
+    const double usual =
+        is_integer(actual.array.dtype())
+            ? 0
+            : std::max(usual_error(actual.array.dtype()), usual_error(expected.dtype()));
+    const Tolerance tolerance{line_.rtol.value_or(usual), line_.atol.value_or(0)};
+    if (const auto found = difference(actual, expected, tolerance)) {
+      failures.push_back(compose("--expect {}={} failed: {}.", name, text, *found));
+    }
+  }
+  return failures;
+}
+
+}  // namespace jitrun::cli

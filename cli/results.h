@@ -1,0 +1,36 @@
+// What the user asked to have done with a kernel's results: --save and --expect.
+#pragma once
+
+#include <list>
+
+#include "cli/call.h"
+#include "cli/data/output_file.h"
+
+namespace jitrun::cli {
+
+class Saves {
+ public:
+  /// Checks every name and destination. Throws ArgumentError.
+  Saves(const CommandLine& line, Call& call);
+
+  /// Replaces no file until all are written.
+  void write(const Outcome& outcome);
+
+ private:
+  std::list<std::pair<std::string, OutputFile>> files_;
+};
+
+class Expectations {
+ public:
+  /// Checks every name and file. Throws ArgumentError.
+  Expectations(const CommandLine& line, Call& call);
+
+  /// A sentence for each that is not met.
+  Words failures(const Outcome& outcome) const;
+
+ private:
+  const CommandLine& line_;
+  std::vector<std::pair<std::string, std::string>> values_;
+};
+
+}  // namespace jitrun::cli

@@ -1,0 +1,13 @@
+// Registers the kernel source that a command line names, with its options.
+#pragma once
+
+#include "cli/command_line.h"
+
+namespace jitrun::cli {
+
+/// Fills `line.source` if the file is standard input or a pipe.
+void read_piped_source(CommandLine& line);
+
+Module load_source(const CommandLine& line);
+
+}  // namespace jitrun::cli
