@@ -1,6 +1,6 @@
 // Solves Laplace's equation by Jacobi iteration: the steady heat of a plate whose edges are held.
 //
-//   jitrun run samples/jacobi.cpp plate=rand:256x256 spare=zeros:256x256 --target cuda
+//   jitrun run samples/jacobi.cpp plate=rand:128x128 spare=zeros:128x128 --target cuda
 //
 // On "cuda", the while loop runs on the host and each prange nest on the GPU. The arrays cross
 // once each way, however many sweeps there are; in between, only `change` comes back.

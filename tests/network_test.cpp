@@ -43,8 +43,8 @@ std::string picture(int label, int size, std::mt19937& random) {
   return bytes;
 }
 
-const std::string train_images = "train-images-idx3-ubyte";
-const std::string train_labels = "train-labels-idx1-ubyte";
+constexpr const char* train_images = "train-images-idx3-ubyte";
+constexpr const char* train_labels = "train-labels-idx1-ubyte";
 
 struct IdxFolder : Scratch {
   explicit IdxFolder(std::uint32_t height = 18, std::uint32_t width = 21) {
@@ -151,11 +151,12 @@ TEST_CASE("a bad IDX file is refused, with its name and the cause") {
 
 TEST_CASE("damaged gzip data is refused") {
   const IdxFolder folder;
+  const std::string compressed = fmt::format("{}.gz", train_images);
   std::string bytes = folder.gzip(train_images);
-  folder.write(train_images + ".gz", bytes.substr(0, bytes.size() / 2));
+  folder.write(compressed, bytes.substr(0, bytes.size() / 2));
   CHECK_HAS(refusal({folder.path()}), train_images, "unexpected end of file in the gzip data");
   bytes[bytes.size() / 2] ^= 1;
-  folder.write(train_images + ".gz", bytes);
+  folder.write(compressed, bytes);
   CHECK_HAS(refusal({folder.path()}), train_images, "in the gzip data");
 }
 
