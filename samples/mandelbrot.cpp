@@ -1,6 +1,6 @@
 // Draws the Mandelbrot set.
 //
-//   jitrun run samples/mandelbrot.cpp image=zeros:1024x1536x3 --save image=mandelbrot.png
+//   jitrun run samples/mandelbrot.cpp image=zeros:512x768x3 --save image=mandelbrot.png
 //
 // Each pixel loops for as long as its own orbit takes to escape. On a CPU, neighbouring pixels
 // still share a SIMD register: a lane that has finished waits for the others.
