@@ -26,3 +26,4 @@ target_precompile_headers(jitrun-compiler PRIVATE
   <complex> <filesystem> <ranges> <stop_token> <fmt/format.h> <llvm/IR/IRBuilder.h>
   <llvm/IR/Module.h>)
 add_dependencies(jitrun jitrun-compiler)
+add_subdirectory(cuda/nvrtc)

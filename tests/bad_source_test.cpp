@@ -1,6 +1,7 @@
 // Source that would crash or hang a compiler is an error, and the host lives on. Each case has a
 // process of its own, so that a failure here takes no other test with it.
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <chrono>
 #include <limits>
 #include <thread>
@@ -46,6 +47,11 @@ void check_refused(const std::string& source, const std::string& reason) {
     CHECK_FAILS(CompileError, jit(source)(1), reason);
     CHECK(run_number(default_runtime(), 7) == Cache::miss);
   });
+}
+
+Cache compile_kernel(const std::string& before, const std::string& body) {
+  return Kernel(Target::cuda, before + "__global__ void k(int* x) { " + body + " }")
+      .compile(iota<int>(1));
 }
 
 void check_gives(const std::string& source, int expected) {
@@ -130,25 +136,22 @@ TEST_SUITE("bad_source") {
   }
 
   TEST_CASE("the same in a __global__ kernel, which NVRTC compiles") {
-    const auto compile = [](const std::string& before, const std::string& body) {
-      Kernel(Target::cuda, before + "__global__ void k(int* x) { " + body + " }")
-          .compile(iota<int>(1));
-    };
     on_cuda([&] {
       const std::string twice = "#define TWICE(unused, a) a a\n";
       const auto doubled = [](int times) {
         return repeat("TWICE(0, ", times) + "++*x;" + repeat(")", times);
       };
       CHECK_FAILS(CompileError,
-                  compile("#define M0 ;\n" + series("#define M{0} M{1} M{1}\n", 40), "M40"),
+                  compile_kernel("#define M0 ;\n" + series("#define M{0} M{1} M{1}\n", 40), "M40"),
                   "over 8000000 tokens");
-      CHECK_FAILS(CompileError, compile(twice, doubled(40)), "over 8000000 tokens");
-      CHECK_FAILS(CompileError, compile("", "*x = 0" + repeat(" + x[1]", 50'000) + ";"),
+      CHECK_FAILS(CompileError, compile_kernel(twice, doubled(40)), "over 8000000 tokens");
+      CHECK_FAILS(CompileError, compile_kernel("", "*x = 0" + repeat(" + x[1]", 50'000) + ";"),
                   "over 100000 tokens");
-      CHECK_FAILS(CompileError, compile("template <int N> int r = r<N + 1>;", "*x = r<0>;"),
+      CHECK_FAILS(CompileError, compile_kernel("template <int N> int r = r<N + 1>;", "*x = r<0>;"),
                   "excessive recursion");
-      CHECK_NOTHROW(compile(twice, doubled(8)));
-      CHECK_NOTHROW(compile("", "*x = " + repeat("(", 20'000) + "1" + repeat(")", 20'000) + ";"));
+      CHECK_NOTHROW(compile_kernel(twice, doubled(8)));
+      CHECK_NOTHROW(
+          compile_kernel("", "*x = " + repeat("(", 20'000) + "1" + repeat(")", 20'000) + ";"));
     });
   }
 
@@ -176,6 +179,49 @@ TEST_SUITE("bad_source") {
 
   TEST_CASE("a compile that would never end" * doctest::skip(!long_tests())) {
     check_refused(slow_to_compile(), "took over 120 seconds");
+  }
+
+  TEST_CASE("templates that explode in NVRTC are stopped, and the host keeps nothing of them") {
+    in_fresh_process_with_nvrtc([] {
+      const std::jthread watcher(watch_memory);
+      CHECK_FAILS(CompileError,
+                  compile_kernel(R"(
+        template <int N, class... Path> constexpr long leaves =
+            leaves<N - 1, Path..., Path..., int> + leaves<N - 1, Path..., Path..., char>;
+        template <class... Path> constexpr long leaves<0, Path...> = 1;
+        )",
+                                 "*x = leaves<60>;"),
+                  "over 1024 MiB to parse", "templates");
+      CHECK(compile_kernel("", "*x = 1;") == Cache::miss);
+    });
+  }
+
+  TEST_CASE("an NVRTC compile that would never end" * doctest::skip(!long_tests())) {
+    in_fresh_process_with_nvrtc([] {
+      const std::string spin = "constexpr bool spin(int n) { while (n > 0) --n; return true; }\n";
+      CHECK_FAILS(CompileError,
+                  compile_kernel(spin, repeat("static_assert(spin(400000));\n", 20'000)),
+                  "took over 120 seconds");
+      CHECK(compile_kernel("", "*x = 1;") == Cache::miss);
+    });
+  }
+
+  TEST_CASE("NVRTC's process is no child of the host's, and a forked host gets its own") {
+    in_fresh_process_with_nvrtc([] {
+      const auto compiles = [](int from) {
+        bool right = true;
+        for (int k = from; k < from + 3; ++k) {
+          const Kernel kernel(Target::cuda, fmt::format("__global__ void k{}() {{}}", k));
+          right = right && has(kernel.inspect(Listing::ptx), fmt::format("k{}", k));
+        }
+        return right;
+      };
+      CHECK(compiles(100));
+      CHECK(::waitpid(-1, nullptr, WNOHANG) == -1);
+      const Fork child([&] { return compiles(200); });
+      CHECK(compiles(300));
+      CHECK(child.outcome() == "succeeded");
+    });
   }
 
   TEST_CASE("huge source") {

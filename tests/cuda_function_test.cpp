@@ -134,6 +134,92 @@ TEST_CASE("contiguous loops use 16-byte accesses, at any alignment and length") 
   });
 }
 
+TEST_CASE("nests, and loops that reach their neighbours, run every iteration once") {
+  on_cuda([] {
+    const Kernel nest(cuda, R"(long f(ndarray<int, 3> a) {
+      for (auto i : prange(a.shape(0))) for (auto j : prange(a.shape(1) - 1, -1, -1))
+        for (int k = 1; k < a.shape(2); ++k) a(i, j, k) += 1;
+      long total = 0;
+      for (auto i : prange(a.shape(0))) for (auto j : prange(a.shape(1)))
+        for (auto k : prange(a.shape(2))) total += a(i, j, k) * k;
+      return total; })");
+    for (const long width : {100, 128, 129, 130, 1000}) {
+      CAPTURE(width);
+      constexpr long rows = 7L * 501;
+      std::vector<int> a(rows * width), expected(a.size(), 1);
+      for (long row = 0; row < rows; ++row) expected[row * width] = 0;
+      CHECK(nest(View(a.data(), {7, 501, width})).value<long>() == rows * width * (width - 1) / 2);
+      CHECK(a == expected);
+    }
+  });
+  on_cuda([] {
+    const Kernel difference(cuda, R"(void f(ndarray<const int> x, ndarray<int> y) {
+      for (int64_t i = 1; i < y.size() - 1; ++i) y[i] += x[i + 1] - x[i - 1]; })");
+    std::vector<int> y(1'000'003), expected(y.size(), 2);
+    expected.front() = expected.back() = 0;
+    difference(iota<int>(y.size()), y);
+    CHECK(y == expected);
+  });
+}
+
+TEST_CASE("an error that only NVRTC finds has the column that the user wrote") {
+  on_cuda([] {
+    CHECK_FAILS(CompileError,
+                Kernel(cuda,
+                       "void f(ndarray<int> a) {\n\tfor (auto i : prange(2)) a[i] = 1 + "
+                       "__builtin_bitreverse8(i);\n}")
+                    .compile(iota<int>(2)),
+                "<source>:2:38: error", "__builtin_bitreverse8");
+  });
+}
+
+TEST_CASE("boundscheck names the line, the array, the index and who used it") {
+  const Options checked{{"boundscheck", true}};
+  on_cuda([&] {
+    const Kernel kernel(cuda, R"(double f(ndarray<double, 2> m, ndarray<const int> at) {
+      double total = 0;
+      for (auto i : prange(m.shape(0))) for (auto j : prange(10, 0, -2))
+        total += m(i, at[i] * (j == 4)) + m[i][0];
+      return total; })",
+                        checked);
+    std::vector<double> m(3000, 1);
+    std::vector<int> at(1000);
+    const View matrix(m.data(), {1000, 3});
+    at[700] = 3;
+    CHECK_FAILS(KernelError, kernel(matrix, at), "f: <source>:4: index 3", "axis 1 of 'm'",
+                "extent is 3", "in iteration (700, 4)");
+    at[700] = -1;
+    CHECK_FAILS(KernelError, kernel(matrix, at), "index -1");
+    at[700] = 2;
+    CHECK(kernel(matrix, at).value<double>() == 10'000);
+  });
+  on_cuda([&] {
+    const Kernel kernel(cuda,
+                        "void f(ndarray<float> a, long n) {\n"
+                        " for (long i = 0; i < n; ++i) a[i] += 1;\n a[n] = 0; }",
+                        checked);
+    constexpr long n = 1 << 20;
+    kernel(iota<float>(2), 1);
+    const Array a = Array::zeros(DType::float32, {n}, Place::device);
+    CHECK_FAILS(KernelError, kernel(a, n + 1), "<source>:2: index 1048576", "'a'",
+                "in iteration 1048576");
+    CHECK_FAILS(KernelError, kernel(a, n), "<source>:3: index 1048576", "'a'");
+  });
+  on_cuda([&] {
+    const Kernel kernel(cuda, R"(__global__ void k(ndarray<const int> x, ndarray<int> y) {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      y[i] = x[i];
+      __syncthreads(); })",
+                        checked);
+    kernel.launch({.grid = 1, .block = 1}, iota<int>(1), iota<int>(1));
+    const Array x = to_device(iota<int>(128)), y = to_device(iota<int>(127));
+    CHECK_FAILS(KernelError, kernel.launch({.grid = 2, .block = 64}, x, y),
+                "k: <source>:3: index 127", "'y'", "extent is 127",
+                "in block (1, 0, 0), thread (63, 0, 0)");
+    CHECK_NOTHROW(kernel.launch({.grid = 2, .block = 64}, x, iota<int>(128)));
+  });
+}
+
 TEST_CASE("large host arrays cross whole, in any layout") {
   on_cuda([] {
     const Kernel kernel(cuda,

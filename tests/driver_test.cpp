@@ -122,6 +122,30 @@ TEST_SUITE("driver") {
               "libnvrtc.so.13", "Reinstall");
   }
 
+  TEST_CASE("a survey lists what is there, and the cause and the remedy for what is not") {
+    const auto facts = [] {
+      std::map<std::string, std::string> by_name;
+      for (const Fact& fact : survey(Target::cuda)) by_name[fact.name] = fact.value;
+      return by_name;
+    };
+    const Scratch toolkit;
+    in_fresh_process(
+        [&] {
+          CHECK(facts()["driver"] == "for CUDA 12.4");
+          CHECK_HAS(facts()["GPU 1"], "Stand-in GPU 1, sm_90");
+          CHECK_HAS(facts()["NVRTC"], "is not under CUDA_HOME=", "Install the CUDA toolkit");
+        },
+        with(stand_in("version=12040 devices=2"), "CUDA_HOME", toolkit.path()));
+    toolkit.write("lib64/libnvrtc.so.13", "not a library");
+    in_fresh_process(
+        [&] {
+          CHECK_HAS(facts()["driver"], "CUDA 11.8", "Update the driver");
+          CHECK_HAS(facts()["NVRTC"], "unusable", "Reinstall");
+          CHECK(facts().size() == 2);
+        },
+        with(stand_in("version=11080"), "CUDA_HOME", toolkit.path()));
+  }
+
   TEST_CASE("the CPU targets never open the driver") {
     for (const char* target : {"cpu", "parallel"}) {
       const Finished run =

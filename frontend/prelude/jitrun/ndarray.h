@@ -3,6 +3,7 @@
 
 #include <jitrun/abi.h>
 #include <jitrun/base.h>
+#include <jitrun/fail.h>
 #include <jitrun/watch.h>
 
 namespace jitrun::detail {
@@ -29,6 +30,19 @@ struct Value<T&&> : Value<T> {};
 template <class T>
 using value_t = typename Value<T>::type;
 
+// For Clang, boundscheck works on the IR. For NVRTC, an index carries the line that it is on.
+#ifdef JITRUN_BOUNDSCHECK
+struct Subscript {
+  template <class Index>
+  JITRUN_INLINE Subscript(Index i, const char* file = __builtin_FILE(), int line = __builtin_LINE())
+      : value(i), file(file), line(line) {}
+
+  int64_t value;
+  const char* file;
+  int line;
+};
+#endif
+
 }  // namespace jitrun::detail
 
 template <class T, int N = 1>
@@ -51,14 +65,37 @@ class ndarray<const T, N> {
   }
   JITRUN_INLINE const T* data() const { return data_; }
 
+#ifdef JITRUN_BOUNDSCHECK
+  JITRUN_INLINE decltype(auto) operator[](jitrun::detail::Subscript i) const {
+    return index<const T>(checked(i));
+  }
+  template <class... Index>
+  JITRUN_INLINE const T& operator()(jitrun::detail::Subscript first, Index... rest) const {
+    return element(checked(first, rest...), rest...);
+  }
+#else
   /// An element or, with N > 1, a row.
   JITRUN_INLINE decltype(auto) operator[](int64_t i) const { return index<const T>(i); }
   template <class... Index>
   JITRUN_INLINE const T& operator()(Index... indices) const {
     return element(indices...);
   }
+#endif
 
  protected:
+#ifdef JITRUN_BOUNDSCHECK
+  template <class... Index>
+  JITRUN_INLINE int64_t checked(jitrun::detail::Subscript first, Index... rest) const {
+    const int64_t indices[] = {first.value, static_cast<int64_t>(rest)...};
+#pragma unroll
+    for (int k = 0; k <= int(sizeof...(rest)); ++k) {
+      if (static_cast<uint64_t>(indices[k]) >= static_cast<uint64_t>(shape_[k]))
+        jitrun::detail::out_of_bounds(data_, k, N, indices[k], shape_[k], first.file, first.line);
+    }
+    return first.value;
+  }
+#endif
+
   template <class U>
   JITRUN_INLINE decltype(auto) index(int64_t i) const {
 #ifndef __CUDACC_RTC__
@@ -111,11 +148,21 @@ template <class T, int N>
 class ndarray : public ndarray<const T, N> {
  public:
   JITRUN_INLINE T* data() const { return this->data_; }
+#ifdef JITRUN_BOUNDSCHECK
+  JITRUN_INLINE decltype(auto) operator[](jitrun::detail::Subscript i) const {
+    return this->template index<T>(this->checked(i));
+  }
+  template <class... Index>
+  JITRUN_INLINE T& operator()(jitrun::detail::Subscript first, Index... rest) const {
+    return this->element(this->checked(first, rest...), rest...);
+  }
+#else
   JITRUN_INLINE decltype(auto) operator[](int64_t i) const { return this->template index<T>(i); }
   template <class... Index>
   JITRUN_INLINE T& operator()(Index... indices) const {
     return this->element(indices...);
   }
+#endif
 };
 
 namespace jitrun::detail {

@@ -7,8 +7,9 @@
 #include "runtime/support/text.h"
 #include "targets/cuda/compile/host_half.h"
 #include "targets/cuda/compile/kernel_compiler.h"
-#include "targets/cuda/compile/nvrtc.h"
+#include "targets/cuda/compile/listing.h"
 #include "targets/cuda/compile/ptx.h"
+#include "targets/cuda/prelude/jitrun/cuda_abi.h"
 #include "targets/native/compile/codegen.h"
 
 namespace jitrun::cuda {
@@ -19,12 +20,27 @@ constexpr frontend::Dialect dialect{.prelude = "jitrun/cuda_host.h", .pairs_with
 std::string device_text(const Request& request, const frontend::Program& program,
                         const Variant& variant) {
   return fmt::format(
-      "#include <jitrun/cuda_device.h>\n"
+      "{}"
       "const bool jitrun::detail::unit_stride = {};\n"
       "{}{}{}\n"
       "#line 1 \"generated\"\n"
       "{}\n",
-      variant.unit_stride, program.preamble, start_of_main(request), program.text, program.probe);
+      start_of_prelude(request, "cuda_device.h"), variant.unit_stride, program.preamble,
+      start_of_main(request), program.text, program.probe);
+}
+
+// The frontend numbers loops in the order of the source.
+std::vector<ListedKernel> loops_in(const NvrtcOutput& output, const std::string& entry) {
+  std::multimap<int, std::string_view> by_number;
+  for (const std::string_view symbol : Ptx(output.ptx).kernels()) {
+    if (const auto number = loop_of(symbol)) by_number.emplace(*number, symbol);
+  }
+  std::vector<ListedKernel> loops;
+  for (const auto& [number, symbol] : by_number) {
+    loops.push_back({fmt::format("{}, parallel loop {},", entry, number + 1), std::string(symbol),
+                     abi::gpu::block_size});
+  }
+  return loops;
 }
 
 class CudaCompiler final : public Compiler {
@@ -38,10 +54,16 @@ class CudaCompiler final : public Compiler {
     Artifact artifact;
     auto program = frontend::translate(request, dialect, entry, variant, inspection);
     if (!program) return artifact;
-    const NvrtcInput input{.text = device_text(request, *program, variant)};
-    if (inspection != nullptr) {
+    NvrtcInput input{.text = device_text(request, *program, variant)};
+    if (inspection != nullptr && inspection->listing == Listing::cuda) {
+      inspection->text = std::move(input.text);
+      return artifact;
+    }
+    if (inspection != nullptr && lists_device_code(inspection->listing)) {
+      input.report_resources = true;
+      const NvrtcOutput output = run_nvrtc(request, input);
       inspection->text =
-          inspection->listing == Listing::cuda ? input.text : run_nvrtc(request, input).ptx;
+          list_device_code(request, inspection->listing, output, loops_in(output, entry));
       return artifact;
     }
 
@@ -56,9 +78,11 @@ class CudaCompiler final : public Compiler {
         .after_optimizing = redirect_array_accesses};
     artifact.shared_object = native::compile_shared_object(request, dialect, *program, pipeline);
     artifact.cubin = std::move(device.cubin);
-    program->entry.can_fault = std::ranges::any_of(
-        artifact.loop_kernels,
-        [&](const std::string& kernel) { return ptx.reaches(kernel, abi::fault_symbol); });
+    program->entry.can_fault =
+        request.settings.boundscheck ||
+        std::ranges::any_of(artifact.loop_kernels, [&](const std::string& kernel) {
+          return ptx.reaches(kernel, abi::fault_symbol);
+        });
     artifact.entries = {std::move(program->entry)};
     artifact.warnings = std::move(program->warnings);
     return artifact;

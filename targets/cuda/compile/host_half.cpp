@@ -96,6 +96,11 @@ void redirect(Instruction& access) {
 
 }  // namespace
 
+std::optional<int> loop_of(std::string_view kernel) {
+  if (!kernel.starts_with(kernel_prefix)) return std::nullopt;
+  return std::stoi(KernelName(kernel).loop);
+}
+
 std::vector<std::string> pair_kernels(llvm::Module& module,
                                       const std::vector<std::string_view>& kernels,
                                       const Request& request) {

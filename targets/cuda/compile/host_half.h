@@ -12,6 +12,9 @@ class Module;
 
 namespace jitrun::cuda {
 
+/// The id of the loop that a kernel runs, if it is a loop's.
+std::optional<int> loop_of(std::string_view kernel);
+
 /// Pairs each loop that the host launches with one of NVRTC's `kernels`. Returns their symbols, in
 /// the order of the numbers that the host code now knows them by.
 std::vector<std::string> pair_kernels(llvm::Module& module,

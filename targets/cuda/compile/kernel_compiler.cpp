@@ -7,7 +7,7 @@
 #include "runtime/arrays/types.h"
 #include "runtime/support/limits.h"
 #include "runtime/support/text.h"
-#include "targets/cuda/compile/nvrtc.h"
+#include "targets/cuda/compile/listing.h"
 #include "targets/cuda/compile/ptx.h"
 
 namespace jitrun::cuda {
@@ -104,7 +104,12 @@ NvrtcOutput compile_resolving_overloads(const Request& request, const NvrtcInput
 }  // namespace
 
 Artifact compile_kernel_set(const Request& request, const KernelSet& set, Inspection* inspection) {
-  NvrtcInput input{.for_kernels = true};
+  if (inspection != nullptr && inspection->listing == Listing::ir) {
+    throw OptionError(
+        "NVRTC compiles a __global__ kernel on target \"cuda\", and shows no LLVM IR. Ask for the "
+        "PTX.");
+  }
+  NvrtcInput input{.for_kernels = true, .report_resources = inspection != nullptr};
   std::vector<std::string> addresses;
   Signature named_types;  // A template argument may be a type that the source never mentions.
   for (const KernelSet::Kernel& kernel : set.kernels) {
@@ -117,7 +122,7 @@ Artifact compile_kernel_set(const Request& request, const KernelSet& set, Inspec
   for (const std::string& variable : set.variables) {
     input.names.insert(input.names.end(), {address_of(variable), type_of(variable)});
   }
-  input.text = "#include <jitrun/cuda_kernels.h>\n" +
+  input.text = start_of_prelude(request, "cuda_kernels.h") +
                frontend::header_preamble(request, named_types, true) +
                frontend::macro_preamble(request.settings) + start_of_main(request) +
                request.texts[0].text + "\n";
@@ -127,7 +132,6 @@ Artifact compile_kernel_set(const Request& request, const KernelSet& set, Inspec
   }
 
   NvrtcOutput output = compile_resolving_overloads(request, input, set, addresses);
-  if (inspection != nullptr) inspection->text = output.ptx;
   const Ptx ptx(output.ptx);
   Artifact artifact;
   for (const KernelSet::Kernel& kernel : set.kernels) {
@@ -137,7 +141,7 @@ Artifact compile_kernel_set(const Request& request, const KernelSet& set, Inspec
     entry.symbol = output.symbols[address];
     entry.signature =
         signature_of(kernel.written, read_facts(output.symbols[parameters_of(address)]));
-    entry.can_fault = ptx.reaches(entry.symbol, abi::fault_symbol);
+    entry.can_fault = request.settings.boundscheck || ptx.reaches(entry.symbol, abi::fault_symbol);
     // Grid-wide barriers find their workspace through these registers.
     entry.cooperative = ptx.reaches(entry.symbol, "%envreg1;");
     if (std::ranges::count(ptx.kernels(), entry.symbol) == 0)
@@ -149,6 +153,11 @@ Artifact compile_kernel_set(const Request& request, const KernelSet& set, Inspec
     const Facts facts = read_facts(output.symbols[type_of(variable)]).at(0);
     artifact.variables.push_back(
         {{variable, facts.element, facts.count}, output.symbols[address_of(variable)]});
+  }
+  if (inspection != nullptr && lists_device_code(inspection->listing)) {
+    std::vector<ListedKernel> listed;
+    for (const EntryPoint& entry : artifact.entries) listed.push_back({entry.name, entry.symbol});
+    inspection->text = list_device_code(request, inspection->listing, output, listed);
   }
   artifact.cubin = std::move(output.cubin);
   artifact.warnings = std::move(output.warnings);

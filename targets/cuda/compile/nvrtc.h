@@ -1,4 +1,4 @@
-// NVRTC, opened at run time.
+// Compiles device code with NVRTC.
 #pragma once
 
 #include <map>
@@ -12,6 +12,7 @@ struct NvrtcInput {
   bool for_kernels = false;  ///< `__global__` source, with the user's headers and NVIDIA's.
   /// Kernels and variables to instantiate, as address expressions.
   std::vector<std::string> names;
+  bool report_resources = false;  ///< In the log.
 };
 
 struct NvrtcOutput {
@@ -19,11 +20,17 @@ struct NvrtcOutput {
   std::string ptx;
   std::map<std::string, std::string> symbols;  ///< For each of the input's names.
   std::vector<Diagnostic> warnings;
+  std::string log;
 };
 
 /// Throws Rejection for bad source, and OptionError for an architecture that NVRTC lacks.
 NvrtcOutput run_nvrtc(const Request& request, const NvrtcInput& input);
 
+/// 90 for "sm_90" or "sm_90a".
+int capability_of(const std::string& arch);
+
+/// The directives that bring in one of the preludes, with the checks that the options ask for.
+std::string start_of_prelude(const Request& request, std::string_view header);
 /// The directive that makes what follows line 1 of the user's main file.
 std::string start_of_main(const Request& request);
 

@@ -23,6 +23,27 @@ int number(llvm::StringRef digits) {
   return digits.getAsInteger(10, value) ? 0 : value;
 }
 
+// NVRTC reads text that we have rewritten, with each line in its place but not each column. Returns
+// the offset in the `written` line whose surroundings are most like those of `at` in `compiled`.
+std::size_t trace_back(std::string_view compiled, std::size_t at, std::string_view written) {
+  constexpr std::size_t reach = 60;
+  const auto likeness = [&](std::size_t candidate) {
+    const auto same = [&](std::size_t a, std::size_t b) {
+      return a < compiled.size() && b < written.size() &&
+             (compiled[a] == written[b] || written[b] == '\t');
+    };
+    std::size_t after = 0, before = 0;
+    while (after < reach && same(at + after, candidate + after)) ++after;
+    while (after != 0 && before < reach && same(at - before - 1, candidate - before - 1)) ++before;
+    return after + before;
+  };
+  std::size_t best = std::min(at, written.size());
+  for (std::size_t candidate = 0; candidate < written.size(); ++candidate) {
+    if (likeness(candidate) > likeness(best)) best = candidate;
+  }
+  return best;
+}
+
 class LogReader {
  public:
   explicit LogReader(const Request& request) : request_(request) {}
@@ -37,16 +58,16 @@ class LogReader {
         messages_.pop_back();
         place_ = Place::done;
       }
-    } else if (tool_error_.match(line, &parts)) {
+    } else if (!line.starts_with("ptxas info") && tool_error_.match(line, &parts)) {
       start(Severity::error, parts[2]);
       place_ = Place::done;
     } else if (place_ == Place::own && line.trim() == "^") {
-      messages_.back().column =
-          std::max(static_cast<int>(line.find('^')) - 1, 1);  // It is indented by 2.
+      set_column(line.find('^'));
       place_ = Place::done;
     } else if (place_ == Place::unplaced && context_.match(line, &parts)) {
       if (locate(parts[2], number(parts[1]))) place_ = Place::done;
     }
+    previous_ = line;
   }
 
   std::vector<Diagnostic> take() { return std::move(messages_); }
@@ -74,7 +95,19 @@ class LogReader {
     return true;
   }
 
+  void set_column(std::size_t caret) {
+    constexpr std::size_t indent = 2;
+    Diagnostic& message = messages_.back();
+    const std::string* text = request_.files.read(message.file);
+    if (text == nullptr || caret < indent) return;
+    const auto lines = split(*text, '\n');
+    if (message.line < 1 || std::cmp_greater(message.line, lines.size())) return;
+    message.column = 1 + static_cast<int>(trace_back(previous_.substr(indent), caret - indent,
+                                                     lines[message.line - 1]));
+  }
+
   const Request& request_;
+  llvm::StringRef previous_;
   const llvm::Regex head_{
       R"(^([^ ].*)\(([0-9]+)\): (error|catastrophic error|warning)( #[-0-9D]+)?: (.*)$)"};
   const llvm::Regex tool_error_{"^(ptxas|nvrtc|error|Error).*[:;] +(.*)$"};

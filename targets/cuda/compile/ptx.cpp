@@ -21,7 +21,8 @@ std::string_view name_in(std::string_view header) {
 
 }  // namespace
 
-// A routine runs from its directive, in the first column, to the next routine or variable.
+// A routine runs from its directive, in the first column, to the next routine, variable or
+// section of debug information.
 Ptx::Ptx(std::string_view text) {
   std::string_view header;
   for (const std::string_view line : split(text, '\n')) {
@@ -31,7 +32,8 @@ Ptx::Ptx(std::string_view text) {
     } else if (line == ";" && !header.empty()) {  // It was only a declaration.
       routines_.pop_back();
       header = {};
-    } else if (line.starts_with(".global") || line.starts_with(".const")) {
+    } else if (line.starts_with(".global") || line.starts_with(".const") ||
+               line.starts_with("\t.section")) {
       header = {};
     } else if (!header.empty()) {
       routines_.back().text = {header.data(), line.data() + line.size()};
@@ -45,6 +47,14 @@ std::vector<std::string_view> Ptx::kernels() const {
     if (routine.is_kernel) names.push_back(routine.name);
   }
   return names;
+}
+
+std::optional<int> Ptx::launch_bound(std::string_view kernel) const {
+  constexpr std::string_view directive = "\n.maxntid ";
+  const auto routine = std::ranges::find(routines_, kernel, &Routine::name);
+  if (routine == routines_.end() || !has(routine->text, directive)) return std::nullopt;
+  return std::stoi(
+      std::string(routine->text.substr(routine->text.find(directive) + directive.size(), 16)));
 }
 
 bool Ptx::reaches(std::string_view kernel, std::string_view word) const {

@@ -1,6 +1,7 @@
 // What can be read off PTX text.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +13,8 @@ class Ptx {
   explicit Ptx(std::string_view text);
 
   std::vector<std::string_view> kernels() const;
+  /// The most threads in a block that `__launch_bounds__` allows.
+  std::optional<int> launch_bound(std::string_view kernel) const;
   /// Whether `kernel`, or a function that it may call, holds `word`.
   bool reaches(std::string_view kernel, std::string_view word) const;
 

@@ -3,9 +3,27 @@
 #include <set>
 
 #include "runtime/support/text.h"
+#include "targets/native/run/bad_index.h"
 #include "targets/native/run/call_scope.h"
 
 namespace jitrun::cuda {
+namespace {
+
+std::string describe(const abi::gpu::BadIndex& bad, const Invocation* invocation,
+                     std::span<const abi::gpu::Axis> axes) {
+  const std::string what =
+      native::describe_bad_index(invocation, bad.data, bad.axis, bad.rank, bad.index, bad.extent);
+  if (axes.empty())
+    return fmt::format("{}, in block ({}), thread ({})", what, join(bad.block), join(bad.thread));
+  std::vector<long> indices(axes.size());
+  long rest = bad.iteration;
+  for (std::size_t k = axes.size(); k-- > 0; rest /= axes[k].count)
+    indices[k] = axes[k].first + ((rest % axes[k].count) * axes[k].step);
+  return axes.size() == 1 ? fmt::format("{}, in iteration {}", what, indices[0])
+                          : fmt::format("{}, in iteration ({})", what, join(indices));
+}
+
+}  // namespace
 
 Cubin::Cubin(Device& device, const Artifact& artifact) : device_(device) {
   const Device::Scope scope(device);
@@ -42,15 +60,18 @@ void* Cubin::variable(const std::string& symbol) const {
   return address;
 }
 
-void Cubin::check_fault(std::string_view entry, StreamHandle stream) const {
+void Cubin::check_fault(std::string_view entry, const Invocation* invocation, StreamHandle stream,
+                        std::span<const abi::gpu::Axis> axes) const {
   if (!can_fault()) return;
-  abi::GpuFault fault{};
+  abi::gpu::Fault fault{};
   device_.enqueue_copy(&fault, fault_, sizeof fault, stream);
   device_.synchronize(stream);
   if (fault.raised == 0) return;
   device_.check(device_.api.cuMemsetD8Async(fault_, 0, sizeof fault, stream), "clearing a fault");
   device_.synchronize(stream);
-  native::throw_kernel_error(entry, fault.message, fault.file, fault.line);
+  const std::string message =
+      fault.message[0] != '\0' ? fault.message : describe(fault.bad_index, invocation, axes);
+  native::throw_kernel_error(entry, message.c_str(), fault.file, fault.line);
 }
 
 const char* lasting_name(const std::string& name) {

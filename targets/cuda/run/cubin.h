@@ -1,6 +1,7 @@
 // Machine code loaded onto a GPU.
 #pragma once
 
+#include "targets/cuda/prelude/jitrun/cuda_abi.h"
 #include "targets/cuda/run/device.h"
 
 namespace jitrun::cuda {
@@ -23,8 +24,10 @@ class Cubin {
   std::unique_lock<std::mutex> take_turn() const {
     return can_fault() ? std::unique_lock(turn_) : std::unique_lock<std::mutex>();
   }
-  /// If the code can fault, waits for `stream`, and throws KernelError if it has.
-  void check_fault(std::string_view entry, StreamHandle stream) const;
+  /// If the code can fault, waits for `stream`, and throws KernelError if it has. `axes` are those
+  /// of the loop that ran, if it was one.
+  void check_fault(std::string_view entry, const Invocation* invocation, StreamHandle stream,
+                   std::span<const abi::gpu::Axis> axes = {}) const;
 
  private:
   Device& device_;

@@ -3,6 +3,7 @@
 #include "runtime/support/text.h"
 #include "targets/cuda/run/gpu_function.h"
 #include "targets/cuda/run/gpu_kernels.h"
+#include "targets/cuda/run/survey.h"
 #include "targets/cuda/run/toolkit.h"
 #include "targets/native/run/processor.h"
 
@@ -24,6 +25,8 @@ class CudaBackend final : public Backend {
     return Device::get(settings.device).facts.name.c_str();
   }
 
+  std::vector<Fact> survey() const override { return survey_installation(); }
+
   Machine machine(const Settings& settings) const override {
     const bool for_own_gpu = settings.arch.empty();
     const std::string arch = for_own_gpu ? own_architecture(settings.device) : settings.arch;
@@ -44,7 +47,7 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<Callable> load_function(const Artifact& artifact, const Settings& settings,
                                           const Log& log) const override {
-    return load_gpu_function(Device::get(settings.device), artifact, log);
+    return load_gpu_function(Device::get(settings.device), artifact, settings, log);
   }
 
   std::unique_ptr<Launchable> load_kernels(const Artifact& artifact,

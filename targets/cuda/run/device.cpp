@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "runtime/access.h"
+#include "runtime/arrays/layout.h"
 #include "runtime/support/text.h"
 #include "targets/cuda/run/transfer.h"
 
@@ -15,6 +16,10 @@ constinit std::atomic<Device*> devices[most_devices] = {};
 bool ruins_context(Status status) {
   const int code = static_cast<int>(status);
   return code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719);
+}
+
+[[noreturn]] void throw_ruin(const std::string& story) {
+  throw KernelError(story + ". CUDA cannot be used again until this process restarts.");
 }
 
 }  // namespace
@@ -38,6 +43,7 @@ DeviceFacts device_facts(int ordinal) {
                                   attribute(DeviceAttribute::capability_minor),
                     .multiprocessors = attribute(DeviceAttribute::multiprocessors),
                     .max_shared_bytes = attribute(DeviceAttribute::max_shared_bytes)};
+  api.cuDeviceTotalMem(&facts.memory_bytes, ordinal);
   for (int axis = 0; axis < 3; ++axis) {
     facts.max_block[axis] = attribute(DeviceAttribute::max_block_x, axis);
     facts.max_grid[axis] = attribute(DeviceAttribute::max_grid_x, axis);
@@ -52,6 +58,10 @@ PointerFacts pointer_facts(const void* address) {
   void* answers[] = {&facts.type, &facts.device, &facts.is_managed};
   driver().cuPointerGetAttributes(std::size(asked), asked, answers, address);
   return facts;
+}
+
+bool is_pinned_block(const View& host) {
+  return is_contiguous(host) && pointer_facts(host.data()).type == MemoryType::host;
 }
 
 Device& Device::get(int ordinal) {
@@ -115,10 +125,13 @@ void Device::fail(Status status, std::string_view action) const {
   auto story = std::make_unique<std::string>(
       fmt::format("{}, or a kernel queued before it, failed on the GPU: {}", last_launch_.load(),
                   api.describe(status)));
-  const std::string message = *story + ". CUDA cannot be used again until this process restarts.";
   const std::string* none = nullptr;
   if (ruin_.compare_exchange_strong(none, story.get())) std::ignore = story.release();
-  throw KernelError(message);
+  throw_ruin(*ruin_.load());
+}
+
+void Device::report_ruin() const {
+  if (const std::string* ruin = ruin_.load(std::memory_order_acquire)) throw_ruin(*ruin);
 }
 
 void* Device::take_from_pool(std::size_t bytes) {
@@ -194,11 +207,21 @@ void Device::copy(const View& source, const View& destination, const Stream* str
   if (stream == nullptr) synchronize(nullptr);
 }
 
+std::shared_ptr<void> Device::make_stream(unsigned flags) {
+  StreamHandle stream = nullptr;
+  check(api.cuStreamCreate(&stream, flags), "making a stream");
+  return {stream, [this](StreamHandle made) { quietly([&] { api.cuStreamDestroy(made); }); }};
+}
+
+std::shared_ptr<void> Device::make_event(unsigned flags) {
+  EventHandle event = nullptr;
+  check(api.cuEventCreate(&event, flags), "making an event");
+  return {event, [this](EventHandle made) { quietly([&] { api.cuEventDestroy(made); }); }};
+}
+
 std::shared_ptr<void> Device::create_stream() {
   const Scope scope(*this);
-  StreamHandle stream = nullptr;
-  check(api.cuStreamCreate(&stream, 0), "making a stream");
-  return {stream, [this](StreamHandle made) { quietly([&] { api.cuStreamDestroy(made); }); }};
+  return make_stream(0);
 }
 
 void Device::wait(const Stream& stream) {
@@ -213,12 +236,10 @@ void Device::wait_all() {
 
 std::shared_ptr<void> Device::record_event(const Stream& stream) {
   const Scope scope(*this);
-  EventHandle event = nullptr;
-  check(api.cuEventCreate(&event, 0), "making an event");
-  std::shared_ptr<void> owner(
-      event, [this](EventHandle made) { quietly([&] { api.cuEventDestroy(made); }); });
-  check(api.cuEventRecord(event, stream.handle()), "recording an event");
-  return owner;
+  std::shared_ptr<void> event = make_event(0);
+  check(api.cuEventRecord(static_cast<EventHandle>(event.get()), stream.handle()),
+        "recording an event");
+  return event;
 }
 
 void Device::wait_event(void* event) {

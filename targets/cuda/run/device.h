@@ -17,6 +17,7 @@ struct DeviceFacts {
   int capability = 0;  ///< 90 for sm_90.
   int multiprocessors = 0;
   int max_shared_bytes = 0;
+  std::size_t memory_bytes = 0;
   std::array<int, 3> max_block{};
   std::array<int, 3> max_grid{};
 };
@@ -58,7 +59,12 @@ class Device final : public Gpu {
   /// Memory that the GPU is known to have finished with by the time that it is dropped.
   std::shared_ptr<void> allocate_scratch(std::size_t bytes);
 
+  /// Throws KernelError if a fault has ruined the context, whichever thread met it.
+  void report_ruin() const;
+
   // These need a Scope.
+  std::shared_ptr<void> make_stream(unsigned flags);
+  std::shared_ptr<void> make_event(unsigned flags);
   void synchronize(StreamHandle stream) const {
     check(api.cuStreamSynchronize(stream), "waiting for the GPU");
   }
@@ -105,5 +111,7 @@ struct PointerFacts {
   int is_managed = 0;
 };
 PointerFacts pointer_facts(const void* address);
+/// Whether the bus can carry a host view as it lies: it is contiguous, and page-locked.
+bool is_pinned_block(const View& host);
 
 }  // namespace jitrun::cuda

@@ -61,6 +61,7 @@ struct PoolProperties {
   F(cuGetErrorString, 6000, Status, const char**)                                              \
   F(cuDeviceGetCount, 2000, int*)                                                              \
   F(cuDeviceGetName, 2000, char*, int, int)                                                    \
+  F(cuDeviceTotalMem, 3020, std::size_t*, int)                                                 \
   F(cuDeviceGetAttribute, 2000, int*, DeviceAttribute, int)                                    \
   F(cuDevicePrimaryCtxRetain, 7000, Context*, int)                                             \
   F(cuCtxGetCurrent, 4000, Context*)                                                           \

@@ -6,6 +6,6 @@
 namespace jitrun::cuda {
 
 std::unique_ptr<Callable> load_gpu_function(Device& device, const Artifact& artifact,
-                                            const Log& log);
+                                            const Settings& settings, const Log& log);
 
 }  // namespace jitrun::cuda

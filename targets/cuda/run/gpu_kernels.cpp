@@ -185,10 +185,11 @@ class GpuKernels final : public Launchable {
     if (std::ranges::count(geometry.grid, 0) != 0) return;
 
     ResidentArguments resident(device_, invocation, config.stream);
+    resident.copy_in();
     const bool can_fault = invocation.entry.can_fault;
     const auto turn = can_fault ? cubin_.take_turn() : std::unique_lock<std::mutex>();
     kernel.launch(geometry, config.stream.handle(), Parameters(invocation).get());
-    if (can_fault) cubin_.check_fault(invocation.entry.name, config.stream.handle());
+    if (can_fault) cubin_.check_fault(invocation.entry.name, &invocation, config.stream.handle());
     resident.finish(can_fault);
   }
 

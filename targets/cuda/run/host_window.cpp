@@ -52,6 +52,7 @@ void* HostWindow::locate(void* address, std::size_t size, abi::Use use) {
     throw KernelError(invocation_.entry.name + ": serial code reached past the end of an array");
   }
   if (region->mirror == nullptr) {
+    if (prepare_) std::exchange(prepare_, nullptr)();
     region->storage =
         std::make_unique_for_overwrite<std::byte[]>(region->range.size() + widest_alignment);
     const auto start = reinterpret_cast<std::uintptr_t>(region->storage.get());

@@ -12,8 +12,10 @@ namespace jitrun::cuda {
 /// Needs a Device::Scope throughout.
 class HostWindow {
  public:
-  HostWindow(Device& device, const Invocation& invocation, StreamHandle stream)
-      : device_(device), invocation_(invocation), stream_(stream) {}
+  /// `prepare` runs once, before the first access to any array.
+  HostWindow(Device& device, const Invocation& invocation, StreamHandle stream,
+             std::function<void()> prepare)
+      : device_(device), invocation_(invocation), stream_(stream), prepare_(std::move(prepare)) {}
 
   /// abi::Services::locate.
   void* locate(void* address, std::size_t size, abi::Use use);
@@ -38,6 +40,7 @@ class HostWindow {
   Device& device_;
   const Invocation& invocation_;
   StreamHandle stream_;
+  std::function<void()> prepare_;
   ByteRange hull_{0, UINTPTR_MAX};  // Around all regions, once they are found.
   std::vector<Region> regions_;
 };

@@ -19,8 +19,8 @@ View bytes_of(ByteRange range) {
 }  // namespace
 
 ResidentArguments::ResidentArguments(Device& device, const Invocation& invocation,
-                                     const Stream& stream)
-    : device_(device), invocation_(invocation), stream_(stream) {
+                                     const Stream& stream, const void* output)
+    : device_(device), invocation_(invocation), stream_(stream), output_(output) {
   for (std::size_t k = 0; k < invocation.args.size(); ++k) {
     if (Access::kind(invocation.args[k]) != Access::ArgKind::array) continue;
     if (Access::device(view(k)) == device.ordinal || view(k).size() == 0) continue;
@@ -30,12 +30,7 @@ ResidentArguments::ResidentArguments(Device& device, const Invocation& invocatio
       add(k);
     }
   }
-  if (copies_.empty()) return;
-  device.synchronize(stream.handle());  // Earlier work may still be filling these arrays.
-  const Stopwatch stopwatch;
-  for (Copy& copy : copies_) copy_in(copy);
-  device.synchronize(stream.handle());
-  milliseconds_ = stopwatch.milliseconds();
+  for (Copy& copy : copies_) make_room(copy);
 }
 
 // After a failure, kernels may still be using the copies.
@@ -80,17 +75,21 @@ void ResidentArguments::add(std::size_t k) {
   copies_.push_front(std::move(joined));
 }
 
-void ResidentArguments::copy_in(Copy& copy) {
+View ResidentArguments::source_of(const Copy& copy) const {
+  return copy.packed ? view(copy.arguments[0]) : bytes_of(copy.range);
+}
+
+bool ResidentArguments::is_read(const Copy& copy) const {
+  return copy.arguments.size() > 1 || view(copy.arguments[0]).data() != output_;
+}
+
+void ResidentArguments::make_room(Copy& copy) {
   const View& first = view(copy.arguments[0]);
   copy.packed = copy.arguments.size() == 1 && copy.range.size() > byte_size(first);
-  const View source = copy.packed ? first : bytes_of(copy.range);
   // Arrays that share a copy keep their alignment by keeping their low address bits.
   const std::size_t lead = copy.arguments.size() > 1 ? copy.range.begin % 256 : 0;
-  copy.memory = device_.allocate_scratch(lead + byte_size(source));
+  copy.memory = device_.allocate_scratch(lead + byte_size(source_of(copy)));
   copy.start = static_cast<std::byte*>(copy.memory.get()) + lead;
-  upload(device_, source, copy.start, stream_.handle());
-  bytes_moved_ += static_cast<std::int64_t>(byte_size(source));
-
   for (const std::size_t k : copy.arguments) {
     abi::Slot& slot = invocation_.slots[k];
     if (copy.packed) {
@@ -100,6 +99,69 @@ void ResidentArguments::copy_in(Copy& copy) {
       slot.data = copy.start + (reinterpret_cast<std::uintptr_t>(slot.data) - copy.range.begin);
     }
   }
+}
+
+void ResidentArguments::copy_in() {
+  if (!wait_on_host()) return;
+  crossed_ = true;
+  device_.synchronize(stream_.handle());  // Earlier work may still be filling these arrays.
+  const Stopwatch stopwatch;
+  for (const Copy& copy : copies_) {
+    if (copy.relayed || !is_read(copy)) continue;
+    const View source = source_of(copy);
+    upload(device_, source, copy.start, stream_.handle());
+    bytes_moved_ += static_cast<std::int64_t>(byte_size(source));
+  }
+  device_.synchronize(stream_.handle());
+  milliseconds_ += stopwatch.milliseconds();
+}
+
+// Whatever of the array lies outside the rows stays on the host, since nothing touches it.
+std::optional<Cargo> ResidentArguments::as_cargo(const Copy& copy, const Rows& rows) const {
+  const View host = source_of(copy);
+  const auto bytes = static_cast<std::int64_t>(byte_size(host));
+  const std::int64_t size = host.type().size;
+  const auto offset_of = [&](const Rows::Array& array) {
+    return reinterpret_cast<std::intptr_t>(array.data) -
+           reinterpret_cast<std::intptr_t>(copy.start);
+  };
+  const auto is_within = [&](const Rows::Array& array) {
+    return offset_of(array) >= 0 && offset_of(array) < bytes;
+  };
+  if (copy.arguments.size() != 1 || std::ranges::count_if(rows.arrays, is_within) != 1)
+    return std::nullopt;
+  const Rows::Array& array = *std::ranges::find_if(rows.arrays, is_within);
+  // A loop that runs far beyond the array says little about it, and its offsets might overflow.
+  const std::int64_t most = array.pitch > 0 ? 2 * (bytes / array.pitch) : 0;
+  if (rows.count > most || rows.first < -most || rows.first > most || array.pitch % size != 0 ||
+      offset_of(array) % size != 0)
+    return std::nullopt;
+  return Cargo{.host = host,
+               .packed = copy.start,
+               .first = (offset_of(array) + (rows.first * array.pitch)) / size,
+               .row_size = array.pitch / size,
+               .goes_in = is_read(copy),
+               .comes_out = !invocation_.entry.signature[copy.arguments[0]].read_only};
+}
+
+bool ResidentArguments::relay(const Rows& rows, std::int64_t fewest_at_once,
+                              const Relay::Work& work, const std::stop_token& stop) {
+  std::vector<Cargo> cargo;
+  std::vector<Copy*> carried;
+  for (Copy& copy : copies_) {
+    if (auto item = as_cargo(copy, rows)) {
+      cargo.push_back(*item);
+      carried.push_back(&copy);
+    }
+  }
+  Relay relay(device_, std::move(cargo), rows.count, rows.grain);
+  if (relay.rows_at_once() < fewest_at_once) return false;
+  for (Copy* copy : carried) copy->relayed = true;
+  copy_in();
+  const Stopwatch stopwatch;
+  bytes_moved_ += relay.run(work, stop);
+  milliseconds_ += stopwatch.milliseconds();
+  return true;
 }
 
 void ResidentArguments::copy_out(const Copy& copy, std::size_t k) {
@@ -123,11 +185,11 @@ void ResidentArguments::finish(bool must_wait) {
     return Access::set_pending(invocation_.result, Access::on_device(stream_, device_.ordinal));
   }
   device_.synchronize(stream_.handle());
-  if (copies_.empty()) return;
+  if (!crossed_) return;  // Nothing has touched the host arrays.
   const Stopwatch stopwatch;
   for (const Copy& copy : copies_) {
     for (const std::size_t k : copy.arguments) {
-      if (!invocation_.entry.signature[k].read_only) copy_out(copy, k);
+      if (!copy.relayed && !invocation_.entry.signature[k].read_only) copy_out(copy, k);
     }
   }
   device_.synchronize(stream_.handle());

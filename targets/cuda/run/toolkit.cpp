@@ -1,7 +1,5 @@
 #include "targets/cuda/run/toolkit.h"
 
-#include <jitrun/error.hpp>
-
 #include "runtime/support/posix.h"
 #include "runtime/support/text.h"
 

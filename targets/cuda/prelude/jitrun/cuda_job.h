@@ -1,6 +1,7 @@
 // A parallel loop as the host half passes it to the device half.
 #pragma once
 
+#include <jitrun/cuda_abi.h>
 #include <jitrun/loop.h>
 
 namespace jitrun::detail {
@@ -30,12 +31,23 @@ JITRUN_INLINE Pack<First, Rest...> pack(const First& first, const Rest&... rest)
   return {first, pack(rest...)};
 }
 
-template <bool Streams, class Space, class Body, class... B>
+template <class Index, long Step>
+JITRUN_INLINE const Axis<Index, Step>& innermost(const Axis<Index, Step>& space) {
+  return space;
+}
+template <class Outer, class Inner>
+JITRUN_INLINE const Inner& innermost(const Nest<Outer, Inner>& space) {
+  return space.inner;
+}
+
+template <int Cost, bool Streams, class Space, class Body, class... B>
 struct GpuJob {
   Space space;
   Body body;
   Pack<B...> bindings;
 
+  using Innermost = value_t<decltype(innermost(space))>;
+  static constexpr bool is_flat = is_same<Space, Innermost>;
   static constexpr bool reduces = (B::reduces || ...);
 
   // How many consecutive iterations make a 16-byte access of the narrowest array.
@@ -47,6 +59,12 @@ struct GpuJob {
      ...);
     return Streams && Space::consecutive && 16 % narrowest == 0 && narrowest < 16 ? 16 / narrowest
                                                                                   : 0;
+  }
+
+  // Costlier iterations gain nothing by strips, and would only take longer to compile.
+  static constexpr bool takes_strips() {
+    constexpr int costliest = 200;
+    return packet_size() == 0 && Cost != 0 && Cost <= costliest && Innermost::consecutive;
   }
 };
 

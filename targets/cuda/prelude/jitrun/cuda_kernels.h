@@ -20,6 +20,10 @@ namespace jitrun::detail {
 
 const bool unit_stride = false;
 
+#ifdef JITRUN_BOUNDSCHECK
+inline long current_iteration() { return 0; }
+#endif
+
 template <long... Numbers>
 struct Facts {};
 template <class... Lists>

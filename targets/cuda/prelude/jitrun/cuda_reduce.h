@@ -37,7 +37,7 @@ JITRUN_INLINE T reduce_warp(Op op, T value) {
 // Thread 0 gets the result.
 template <class Op, class T>
 T reduce_block(Op op, T value) {
-  constexpr int warps = abi::gpu_block_size / 32;
+  constexpr int warps = abi::gpu::block_size / 32;
   __shared__ abi::Cell of_warp[warps];
   value = reduce_warp<32>(op, value);
   __syncthreads();
@@ -48,7 +48,7 @@ T reduce_block(Op op, T value) {
 
 /// Each block publishes its totals, and the last to do so combines them all.
 template <class... B>
-JITRUN_INLINE void reduce_grid(const abi::GpuGrid& grid, B&... binding) {
+JITRUN_INLINE void reduce_grid(const abi::gpu::Grid& grid, B&... binding) {
   abi::Cell* partials = grid.partials;
   const auto publish = [&](auto op, auto&, auto& own) JITRUN_INLINE {
     const auto total = reduce_block(op, own);
@@ -70,7 +70,7 @@ JITRUN_INLINE void reduce_grid(const abi::GpuGrid& grid, B&... binding) {
   const auto combine = [&]<class T>(auto op, T&, T& own) JITRUN_INLINE {
     // Operators that start from a value, not from an identity, may see one twice.
     T total = op.start(own);
-    for (unsigned block = threadIdx.x; block < gridDim.x; block += abi::gpu_block_size) {
+    for (unsigned block = threadIdx.x; block < gridDim.x; block += abi::gpu::block_size) {
       const uint4 words = __ldcg(reinterpret_cast<const uint4*>(partials + block));
       total = op.apply(total, from_cell<T>({words.x, words.y, words.z, words.w}));
     }
