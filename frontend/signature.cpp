@@ -28,38 +28,6 @@ PrintingPolicy policy(const ASTContext& context) {
   return policy;
 }
 
-// "const float*", as the scanner and most users write it.
-std::string shown_type(const ASTContext& context, QualType type) {
-  type.removeLocalRestrict();
-  std::string text = type.getAsString(policy(context));
-  for (const char* spaced : {" *", " &"}) {
-    if (const std::size_t at = text.find(spaced); at != std::string::npos) text.erase(at, 1);
-  }
-  return text;
-}
-
-std::optional<DType> dtype_of(const ASTContext& context, QualType type) {
-  if (const auto* enumeration = type->getAsEnumDecl()) type = enumeration->getIntegerType();
-  if (type->isBooleanType()) return DType::bool_;
-  if (type->isIntegerType() && context.getTypeSize(type) <= 64) {
-    const DType narrowest = type->isSignedIntegerType() ? DType::int8 : DType::uint8;
-    return static_cast<DType>(static_cast<int>(narrowest) +
-                              llvm::Log2_64(context.getTypeSize(type) / 8));
-  }
-  if (type->isSpecificBuiltinType(BuiltinType::Float)) return DType::float32;
-  if (type->isSpecificBuiltinType(BuiltinType::Double)) return DType::float64;
-  if (is_our_class(type, "__half")) return DType::float16;
-  if (is_our_class(type, "complex")) {
-    const auto part = dtype_of(context, element_of(type));
-    if (part == DType::float32) return DType::complex64;
-    if (part == DType::float64) return DType::complex128;
-  }
-  if (type->isRecordType() && !is_ndarray(type) && type.isTriviallyCopyableType(context)) {
-    return DType::record;
-  }
-  return std::nullopt;
-}
-
 ElementType element_type(const NamedDecl& owner, QualType type, std::string_view role) {
   const ASTContext& context = owner.getASTContext();
   const auto dtype = type->isIncompleteType() ? std::nullopt : dtype_of(context, type);
@@ -239,6 +207,37 @@ std::string type_spelling(const Formal& formal) {
 }
 
 }  // namespace
+
+std::string shown_type(const ASTContext& context, QualType type) {
+  type.removeLocalRestrict();
+  std::string text = type.getAsString(policy(context));
+  for (const char* spaced : {" *", " &"}) {
+    if (const std::size_t at = text.find(spaced); at != std::string::npos) text.erase(at, 1);
+  }
+  return text;
+}
+
+std::optional<DType> dtype_of(const ASTContext& context, QualType type) {
+  if (const auto* enumeration = type->getAsEnumDecl()) type = enumeration->getIntegerType();
+  if (type->isBooleanType()) return DType::bool_;
+  if (type->isIntegerType() && context.getTypeSize(type) <= 64) {
+    const DType narrowest = type->isSignedIntegerType() ? DType::int8 : DType::uint8;
+    return static_cast<DType>(static_cast<int>(narrowest) +
+                              llvm::Log2_64(context.getTypeSize(type) / 8));
+  }
+  if (type->isSpecificBuiltinType(BuiltinType::Float)) return DType::float32;
+  if (type->isSpecificBuiltinType(BuiltinType::Double)) return DType::float64;
+  if (is_our_class(type, "__half")) return DType::float16;
+  if (is_our_class(type, "complex")) {
+    const auto part = dtype_of(context, element_of(type));
+    if (part == DType::float32) return DType::complex64;
+    if (part == DType::float64) return DType::complex128;
+  }
+  if (type->isRecordType() && !is_ndarray(type) && type.isTriviallyCopyableType(context)) {
+    return DType::record;
+  }
+  return std::nullopt;
+}
 
 std::string open_probe(const std::string& entry) {
   return fmt::format("void jitrun_probe(auto... jitrun_any) {{ ::{}(jitrun_any...); }}", entry);

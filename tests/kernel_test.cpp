@@ -42,7 +42,6 @@ TEST_CASE("every launch is checked against the signature") {
     CHECK_FAILS(ArgumentError, kernel.function(4, 1, x, x), "needs a grid");
     CHECK_FAILS(ArgumentError, jit("void f() {}").launch({.n = 1}), "not a __global__ kernel");
   });
-  CHECK_FAILS(TargetError, jit(saxpy), "__global__", "target=\"cuda\"");
 }
 
 TEST_CASE("a launch beyond a limit names the limit and the request, and the next works") {

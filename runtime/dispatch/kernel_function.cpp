@@ -123,12 +123,6 @@ class KernelFunction final : public Access::FunctionImpl {
 
 std::shared_ptr<Access::FunctionImpl> make_kernel_function(Registration registration,
                                                            std::shared_ptr<KernelLibrary> library) {
-  if (registration.settings.target != Target::cuda) {
-    raise<TargetError>(
-        "{} is a __global__ kernel, which this version of jitrun cannot run on target \"{}\". Use "
-        "target=\"cuda\", or write it as a function with a prange loop.",
-        registration.entry.name, name(registration.settings.target));
-  }
   return std::make_shared<KernelFunction>(std::move(registration), std::move(library));
 }
 

@@ -10,7 +10,8 @@ namespace jitrun {
 namespace {
 
 std::string settings_key(const Settings& s) {
-  return fmt::format("{}\n{} {} {}", s.code_key, s.device, s.arch, s.cache);
+  return fmt::format("{}\n{} {} {} {}", s.code_key, s.device, s.arch, s.cache,
+                     s.threads.value_or(0));
 }
 
 bool is_plain(const Registration& kernel) {
@@ -86,7 +87,9 @@ std::unique_lock<std::mutex> KernelLibrary::bring_variables_to(const UnitRef& un
     for (const DeviceVariable& variable : unit->artifact.variables) {
       const auto old = std::ranges::find(before, variable.name, &DeviceVariable::name);
       if (old == before.end()) continue;
-      copy_elements(holder_->code->variable(*old), unit->code->variable(variable), &stream);
+      const View from = holder_->code->variable(*old);
+      const View to = unit->code->variable(variable);
+      copy_elements(from, to, from.on_device() || to.on_device() ? &stream : nullptr);
     }
   }
   holder_ = unit;

@@ -60,7 +60,5 @@ struct GridKernel {
 
 /// An array of GridKernel, in the order of Artifact::entries.
 inline constexpr char kernels_symbol[] = "jitrun_kernels";
-/// An array of addresses, in the order of Artifact::variables.
-inline constexpr char variables_symbol[] = "jitrun_variables";
 
 }  // namespace jitrun::abi

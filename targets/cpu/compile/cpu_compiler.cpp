@@ -1,5 +1,6 @@
 #include "targets/cpu/compile/cpu_compiler.h"
 
+#include "targets/cpu/compile/grid/grid_compiler.h"
 #include "targets/native/compile/codegen.h"
 
 namespace jitrun::cpu {
@@ -24,8 +25,9 @@ class CpuCompiler final : public Compiler {
     return artifact;
   }
 
-  Artifact compile_kernels(const Request& request, const KernelSet&, Inspection*) const override {
-    reject(request, "__global__ kernels compile for target \"cuda\" only");
+  Artifact compile_kernels(const Request& request, const KernelSet& kernels,
+                           Inspection* inspection) const override {
+    return compile_grid(request, kernels, inspection);
   }
 };
 

@@ -3,6 +3,7 @@
 #include "runtime/access.h"
 #include "runtime/support/log.h"
 #include "runtime/support/text.h"
+#include "targets/cpu/run/cpu_kernels.h"
 #include "targets/cpu/run/loop_runner.h"
 #include "targets/native/run/processor.h"
 #include "targets/native/run/shared_object.h"
@@ -76,8 +77,9 @@ class CpuBackend final : public Backend {
     return std::make_unique<CpuFunction>(artifact, settings, threads);
   }
 
-  std::unique_ptr<Launchable> load_kernels(const Artifact&, const Settings&) const override {
-    throw TargetError("__global__ kernels run on target \"cuda\" only.");
+  std::unique_ptr<Launchable> load_kernels(const Artifact& artifact,
+                                           const Settings& settings) const override {
+    return load_cpu_kernels(artifact, settings, services, thread_count(settings));
   }
 };
 

@@ -8,8 +8,10 @@
 #define __JITRUN_CPU__ 1
 #define __CUDACC__ 1
 #define __CUDA_ARCH__ 800
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 0
 
-#include <jitrun/entry.h>
+#include <jitrun/unpack.h>
 
 #define __global__ __attribute__((annotate("jitrun.kernel")))
 #define __launch_bounds__(threads, ...) __attribute__((annotate("jitrun.threads", (threads) + 0)))
@@ -17,6 +19,7 @@
 #define __grid_constant__
 #define __constant__
 #define __managed__
+#define __inline_hint__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
 // The one specifier that implies `static` in a function, yet also goes with `static` and `extern`.

@@ -1,0 +1,256 @@
+#include "frontend/kernels.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/Sema/Sema.h>
+
+#include "frontend/clang/ast.h"
+#include "frontend/prelude.h"
+#include "frontend/signature.h"
+#include "runtime/arrays/types.h"
+#include "runtime/support/limits.h"
+#include "runtime/support/text.h"
+
+namespace jitrun::frontend {
+namespace {
+
+using namespace clang;
+
+constexpr const char* no_ptx =
+    "inline PTX is not supported on CPU targets. Give them another way under #ifdef __JITRUN_CPU__";
+constexpr const char* no_launch =
+    "dynamic parallelism is not supported: launch each kernel from the host";
+
+const AnnotateAttr* annotation(const FunctionDecl& function, StringRef name) {
+  for (const AnnotateAttr* attribute :
+       function.getMostRecentDecl()->specific_attrs<AnnotateAttr>()) {
+    if (attribute->getAnnotation() == name) return attribute;
+  }
+  return nullptr;
+}
+
+// The initialiser of `__shared__ int n = 0` would never run.
+bool is_initialised_shared(const Decl* declaration) {
+  const auto* variable = dyn_cast<VarDecl>(declaration);
+  if (variable == nullptr || variable->getTLSKind() == VarDecl::TLS_None || !variable->hasInit())
+    return false;
+  const auto* construction = dyn_cast<CXXConstructExpr>(variable->getInit()->IgnoreImplicit());
+  return construction == nullptr || construction->getParenOrBraceRange().isValid();
+}
+
+// Only what the kernel leads to counts: a header may hold much that it does not use.
+void check_reachable_code(const FunctionDecl& kernel) {
+  const SourceManager& sources = kernel.getASTContext().getSourceManager();
+  const auto refuse = [&](SourceLocation at, std::string why) {
+    throw Rejection(locate(sources, at, std::move(why)));
+  };
+  llvm::SetVector<const FunctionDecl*> functions;
+  functions.insert(&kernel);
+  const auto use = [&](const ValueDecl* used, const Stmt& code) {
+    if (is_initialised_shared(used))
+      refuse(used->getLocation(), "a __shared__ variable cannot have an initialiser");
+    const auto* function = dyn_cast<FunctionDecl>(used);
+    if (function == nullptr || is_ours(*function)) return;
+    if (annotation(*function, "jitrun.kernel") != nullptr) refuse(code.getBeginLoc(), no_launch);
+    if (const FunctionDecl* definition = function->getDefinition()) {
+      functions.insert(definition);
+    } else if (!function->isExternC() && !function->isPureVirtual() && !function->isTrivial()) {
+      refuse(code.getBeginLoc(),
+             fmt::format("'{}' is called but never defined", function->getNameAsString()));
+    }
+  };
+  for (std::size_t k = 0; k < functions.size(); ++k) {  // NOLINT(modernize-loop-convert): it grows
+    walk(functions[k]->getBody(), [&](const Stmt& code) {
+      if (const auto* name = dyn_cast<DeclRefExpr>(&code)) use(name->getDecl(), code);
+      if (const auto* member = dyn_cast<MemberExpr>(&code)) use(member->getMemberDecl(), code);
+      if (const auto* made = dyn_cast<CXXConstructExpr>(&code)) use(made->getConstructor(), code);
+      const auto* assembly = dyn_cast<GCCAsmStmt>(&code);
+      if (assembly != nullptr && !trim(assembly->getAsmString()).empty())
+        refuse(code.getBeginLoc(), no_ptx);
+      return true;
+    });
+  }
+}
+
+// Clang stumbles over CUDA's syntax, and over PTX's operands, without knowing what they are.
+void name_features(const Request& request, Rejection& rejection) {
+  Diagnostic error = rejection.diagnostics.front();
+  const auto file = std::ranges::find(request.texts, error.file, &SourceFile::path);
+  if (file == request.texts.end() || error.line < 1) return;
+  const auto lines = split(file->text, '\n');
+  const auto says = [&](const char* text) { return error.message.find(text) != std::string::npos; };
+  if (says(" in asm") || says(" asm ") || says("inline assembly")) {
+    error.message = no_ptx;
+  } else if (std::cmp_less_equal(error.line, lines.size()) &&
+             lines[error.line - 1].find("<<<") != std::string_view::npos) {
+    error.message = no_launch;
+  } else {
+    return;
+  }
+  rejection.diagnostics = {std::move(error)};
+}
+
+// As on cuda, an address is a uint64, and whatever else is no number is a struct.
+ElementType element_type(Sema& sema, QualType type) {
+  const ASTContext& context = sema.getASTContext();
+  type = context.getBaseElementType(type);
+  if (!sema.isCompleteType({}, type)) return {};
+  if (type->isPointerType()) return DType::uint64;
+  const TypeInfoChars layout = context.getTypeInfoInChars(type.getCanonicalType());
+  return {dtype_of(context, type).value_or(DType::record),
+          static_cast<std::uint32_t>(layout.Width.getQuantity()),
+          static_cast<std::uint16_t>(layout.Align.getQuantity())};
+}
+
+Formal read_parameter(Sema& sema, const ParmVarDecl& parameter, std::size_t position) {
+  const ASTContext& context = sema.getASTContext();
+  QualType type = parameter.getType();
+  Formal formal;
+  formal.name =
+      parameter.getName().empty() ? fmt::format("arg{}", position) : parameter.getNameAsString();
+  formal.type = shown_type(context, type);
+  if (type->isReferenceType()) {
+    throw Rejection(
+        locate(context.getSourceManager(), parameter.getLocation(),
+               "a __global__ kernel cannot take a reference. Pass a value or a pointer"));
+  }
+  if (is_ndarray(type)) {
+    formal.kind = Parameter::Kind::array;
+    formal.rank = rank_of(type);
+    type = element_of(type);
+  } else if (type->isPointerType()) {
+    formal.kind = Parameter::Kind::pointer;
+    type = type->getPointeeType();
+  }
+  formal.read_only = formal.kind != Parameter::Kind::value && type.isConstant(context);
+  formal.element = element_type(sema, type);
+  return formal;
+}
+
+const VarDecl& generated_variable(ASTContext& context, const std::string& name) {
+  return *context.getTranslationUnitDecl()->lookup(&context.Idents.get(name)).find_first<VarDecl>();
+}
+
+std::string kernel_constant(std::size_t k) { return fmt::format("jitrun_kernel{}", k); }
+std::string thread_symbol(std::size_t k) { return fmt::format("jitrun_thread{}", k); }
+std::string variable_symbol(std::size_t k) { return fmt::format("jitrun_variable{}", k); }
+
+KernelProgram::Kernel read_kernel(Sema& sema, const Request& request, const std::string& name,
+                                  std::size_t k) {
+  ASTContext& context = sema.getASTContext();
+  const APValue* address = generated_variable(context, kernel_constant(k)).evaluateValue();
+  const FunctionDecl* function =
+      cast<FunctionDecl>(address->getLValueBase().get<const ValueDecl*>())->getDefinition();
+  if (function == nullptr || annotation(*function, "jitrun.kernel") == nullptr)
+    reject(request, fmt::format("'{}' is not a __global__ kernel with a body", name));
+  if (function->getNumParams() > limits::arguments)
+    reject(request, fmt::format("a kernel may have at most {} parameters", limits::arguments));
+  check_reachable_code(*function);
+
+  KernelProgram::Kernel kernel{.entry = {.name = name, .symbol = thread_symbol(k)}};
+  for (const ParmVarDecl* parameter : function->parameters()) {
+    kernel.entry.signature.push_back(
+        read_parameter(sema, *parameter, kernel.entry.signature.size()));
+  }
+  if (const AnnotateAttr* bound = annotation(*function, "jitrun.threads"))
+    kernel.launch_bound = (*bound->args_begin())->EvaluateKnownConstInt(context).getZExtValue();
+  return kernel;
+}
+
+DeviceVariable read_variable(Sema& sema, const std::string& name, std::size_t k) {
+  ASTContext& context = sema.getASTContext();
+  const QualType type = generated_variable(context, variable_symbol(k)).getType()->getPointeeType();
+  const ConstantArrayType* array = context.getAsConstantArrayType(type);
+  const auto size = array != nullptr ? context.getConstantArrayElementCount(array) : 1;
+  return {{name, element_type(sema, type), static_cast<std::int64_t>(size)}, variable_symbol(k)};
+}
+
+// A kernel may share its name with a template, such as `max`. Then its types must be spelled out.
+std::string appendix_for(const KernelSet& set, bool spell_types) {
+  std::string text =
+      "const bool jitrun::detail::unit_stride = false;\n"
+      "const ::jitrun::abi::Services* jitrun_services;\n";
+  for (std::size_t k = 0; k < set.kernels.size(); ++k) {
+    const KernelSet::Kernel& kernel = set.kernels[k];
+    std::string address = "&::" + kernel.name;
+    if (spell_types && kernel.name.find('<') == std::string::npos) {
+      std::vector<std::string_view> types;
+      for (const Formal& formal : kernel.written) types.push_back(formal.type);
+      address = fmt::format("static_cast<void (*)({})>({})", join(types), address);
+    }
+    text += fmt::format(R"(
+constexpr auto {0} = ::jitrun::detail::kernel_address({1});
+extern "C" void {2}(const ::jitrun::abi::Slot* jitrun_slots) {{
+  ::jitrun::detail::call_kernel<{0}>({0}, jitrun_slots);
+}})",
+                        kernel_constant(k), address, thread_symbol(k));
+  }
+  for (std::size_t k = 0; k < set.variables.size(); ++k) {
+    text += fmt::format("\nextern \"C\" auto* const {} = __builtin_addressof(::{});",
+                        variable_symbol(k), set.variables[k]);
+  }
+  return text;
+}
+
+// A template argument may be a type that the source never mentions.
+Signature types_named_in(const KernelSet& set) {
+  Signature named;
+  for (const KernelSet::Kernel& kernel : set.kernels) {
+    for (const DType dtype : {DType::float16, DType::complex64, DType::complex128}) {
+      if (kernel.name.find(cpp_name(dtype)) != std::string::npos)
+        named.emplace_back().element = dtype;
+    }
+  }
+  return named;
+}
+
+// The cache key covers the files that the scanner found, so the compiler may read no others.
+void refuse_unscanned(const Request& request, const std::vector<Dependency>& others) {
+  for (const Dependency& file : others) {
+    if (file.digest.empty()) continue;
+    reject(request, fmt::format("__global__ source must name each header plainly, as in #include "
+                                "\"{}\". NVIDIA's own headers are not read on CPU targets",
+                                file.path));
+  }
+}
+
+KernelProgram translate_with(const Request& request, const Dialect& dialect, const KernelSet& set,
+                             bool spell_types) {
+  KernelProgram result;
+  Program& program = result.program;
+  program.preamble =
+      header_preamble(request, types_named_in(set), false) + macro_preamble(request.settings);
+  program.text = request.texts[0].text;
+  program.appendix = appendix_for(set, spell_types);
+  program.arguments_overlap = true;  // Besides, CUDA code reads memory as any type that it likes.
+  const auto read = [&](Sema& sema) {
+    for (const KernelSet::Kernel& kernel : set.kernels)
+      result.kernels.push_back(read_kernel(sema, request, kernel.name, result.kernels.size()));
+    for (const std::string& name : set.variables)
+      result.variables.push_back(read_variable(sema, name, result.variables.size()));
+  };
+  std::vector<Dependency> others;
+  program.warnings =
+      parse({request, dialect, program.preamble, program.text, program.appendix}, read, &others);
+  refuse_unscanned(request, others);
+  return result;
+}
+
+}  // namespace
+
+KernelProgram translate_kernels(const Request& request, const Dialect& dialect,
+                                const KernelSet& set) {
+  for (bool spell_types = false;; spell_types = true) {
+    try {
+      return translate_with(request, dialect, set, spell_types);
+    } catch (Rejection& rejection) {
+      const std::string& message = rejection.diagnostics.front().message;
+      if (message.find("'kernel_address'") == std::string::npos) {
+        name_features(request, rejection);
+        throw;
+      }
+      if (spell_types) reject(request, "the entry is not one __global__ kernel. Check its name");
+    }
+  }
+}
+
+}  // namespace jitrun::frontend

@@ -1,0 +1,138 @@
+#include "targets/cpu/compile/grid/entries.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "targets/cpu/compile/grid/lockstep.h"
+#include "targets/cpu/compile/grid/primitives.h"
+#include "targets/cpu/grid_abi.h"
+#include "targets/native/compile/services.h"
+
+namespace jitrun::cpu {
+namespace {
+
+using namespace llvm;
+
+// The parameters of an abi::RowEntry.
+enum : unsigned { arguments, block, x_first, x_last, y, z };
+
+Function* copy_as_entry(Function& thread, const Twine& name,
+                        SmallVectorImpl<ReturnInst*>& returns) {
+  LLVMContext& context = thread.getContext();
+  Type* pointer = PointerType::getUnqual(context);
+  Type* number = Type::getInt32Ty(context);
+  Function* entry =
+      Function::Create(FunctionType::get(Type::getVoidTy(context),
+                                         {pointer, pointer, number, number, number, number}, false),
+                       GlobalValue::InternalLinkage, name, thread.getParent());
+  ValueToValueMapTy copies;
+  copies[thread.getArg(0)] = entry->getArg(arguments);
+  CloneFunctionInto(entry, &thread, copies, CloneFunctionChangeType::LocalChangesOnly, returns);
+  entry->addParamAttr(arguments, Attribute::NoAlias);
+  entry->addParamAttr(arguments, Attribute::ReadOnly);
+  for (const unsigned index : {x_first, x_last, y, z}) {
+    const ConstantRange range(APInt(32, 0), APInt(32, abi::most_block_threads + 1));
+    entry->addParamAttr(index, Attribute::get(context, Attribute::Range, range));
+  }
+  return entry;
+}
+
+// Wraps all but the local variables in a loop. Returns its x.
+PHINode* loop_over_row(Function& entry, ArrayRef<ReturnInst*> returns) {
+  BasicBlock* body = &entry.getEntryBlock();
+  BasicBlock* start = BasicBlock::Create(entry.getContext(), "", &entry, body);
+  for (Instruction& instruction : make_early_inc_range(*body)) {
+    const auto* local = dyn_cast<AllocaInst>(&instruction);
+    if (local != nullptr && isa<Constant>(local->getArraySize()))
+      instruction.moveBefore(*start, start->end());
+  }
+  IRBuilder<> build(start);
+  build.CreateBr(body);
+  build.SetInsertPoint(body, body->begin());
+  PHINode* x = build.CreatePHI(build.getInt32Ty(), 2);
+
+  BasicBlock* next = BasicBlock::Create(entry.getContext(), "", &entry);
+  BasicBlock* end = BasicBlock::Create(entry.getContext(), "", &entry);
+  for (ReturnInst* exit : returns) {
+    build.SetInsertPoint(exit);
+    build.CreateBr(next);
+    exit->eraseFromParent();
+  }
+  build.SetInsertPoint(next);
+  Value* following = build.CreateAdd(x, build.getInt32(1), "", true, true);
+  build.CreateCondBr(build.CreateICmpULT(following, entry.getArg(x_last)), body, end);
+  x->addIncoming(entry.getArg(x_first), start);
+  x->addIncoming(following, next);
+  build.SetInsertPoint(end);
+  build.CreateRetVoid();
+  return x;
+}
+
+Constant* array_of(Module& module, Type* element, ArrayRef<Constant*> items) {
+  return native::data_constant(module,
+                               ConstantArray::get(ArrayType::get(element, items.size()), items));
+}
+
+// An abi::GridKernel.
+Constant* describe(Module& module, const GridKernel& kernel) {
+  IRBuilder<> build(module.getContext());
+  Constant* null = ConstantPointerNull::get(build.getPtrTy());
+  SmallVector<Constant*> variables;
+  for (const SharedLayout::Variable& variable : kernel.shared.variables) {
+    variables.push_back(
+        ConstantStruct::getAnon({native::text_constant(module, variable.name),
+                                 build.getInt32(variable.offset), build.getInt32(variable.size)}));
+  }
+  return ConstantStruct::getAnon(
+      {kernel.one_lane != nullptr ? kernel.one_lane : null,
+       kernel.gang != nullptr ? kernel.gang : null,
+       variables.empty() ? null : array_of(module, variables[0]->getType(), variables),
+       build.getInt32(variables.size()), build.getInt32(kernel.shared.bytes),
+       build.getInt32(kernel.most_threads), build.getInt32(kernel.one_lane_suspends ? 1 : 0),
+       build.getInt32(kernel.gang_suspends ? 1 : 0)});
+}
+
+}  // namespace
+
+OutlinedHelpers lower_helpers(Module& module, ArrayRef<Function*> threads) {
+  OutlinedHelpers helpers;
+  for (Function& function : module) {
+    if (function.isDeclaration() || is_contained(threads, &function)) continue;
+    keep_warps_in_step(function);
+    if (none_of(instructions(function), is_primitive)) continue;
+    helpers.exist = true;
+    helpers.suspend |= any_of(instructions(function), suspends);
+    lower_primitives_of_helper(function);
+  }
+  return helpers;
+}
+
+void add_one_lane_entry(GridKernel& kernel, const OutlinedHelpers& helpers) {
+  SmallVector<ReturnInst*> returns;
+  Function& entry = *copy_as_entry(*kernel.thread, kernel.name + ".kernel", returns);
+  keep_warps_in_step(entry);
+  kernel.one_lane = &entry;
+  kernel.one_lane_suspends = helpers.suspend || any_of(instructions(entry), suspends);
+
+  ThreadPlace place{entry.getArg(block), {entry.getArg(x_first), entry.getArg(y), entry.getArg(z)}};
+  BasicBlock& body = entry.getEntryBlock();
+  if (!kernel.one_lane_suspends) place.index[0] = loop_over_row(entry, returns);
+  if (helpers.exist) {
+    IRBuilder<> build(&*body.getFirstNonPHIOrDbgOrAlloca());
+    publish_place(build, place);
+  }
+  lower_primitives(entry, place);
+}
+
+void export_kernels(Module& module, ArrayRef<GridKernel> kernels) {
+  if (kernels.empty()) return;
+  SmallVector<Constant*> rows;
+  for (const GridKernel& kernel : kernels) {
+    rows.push_back(describe(module, kernel));
+    kernel.thread->eraseFromParent();
+  }
+  native::export_as(*cast<GlobalValue>(array_of(module, rows[0]->getType(), rows)),
+                    abi::kernels_symbol);
+}
+
+}  // namespace jitrun::cpu

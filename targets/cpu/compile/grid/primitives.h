@@ -1,0 +1,47 @@
+// The undefined functions of <jitrun/grid.h>, and what their calls become.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace jitrun::cpu {
+
+namespace primitive {
+inline constexpr llvm::StringRef index = "__jitrun_index";
+inline constexpr llvm::StringRef barrier = "__jitrun_barrier";
+inline constexpr llvm::StringRef ballot = "__jitrun_ballot";
+inline constexpr llvm::StringRef shuffle = "__jitrun_shuffle";
+inline constexpr llvm::StringRef active_mask = "__jitrun_active_mask";
+// These are added to the IR.
+inline constexpr llvm::StringRef shared = "__jitrun_shared";  ///< ptr (): the block's memory.
+inline constexpr llvm::StringRef yield = "__jitrun_yield";    ///< void (): the thread is polling.
+inline constexpr llvm::StringRef converge = "__jitrun_converge";  ///< As abi::Block::converge.
+}  // namespace primitive
+
+/// The argument of primitive::index for the size of the dynamic shared memory.
+inline constexpr int dynamic_shared_index = 12;
+
+bool is_primitive(const llvm::Instruction& instruction);
+/// Whether it is a primitive that waits for other threads.
+bool suspends(const llvm::Instruction& instruction);
+
+/// Declares the primitive if need be.
+llvm::CallInst* call_primitive(llvm::IRBuilder<>& build, llvm::StringRef name, llvm::Type* result,
+                               llvm::ArrayRef<llvm::Value*> arguments = {});
+
+/// An abi::Block, and threadIdx.
+struct ThreadPlace {
+  llvm::Value* block;
+  std::array<llvm::Value*, 3> index;
+};
+
+/// Replaces each call of a primitive in `function`, for a thread that runs alone.
+void lower_primitives(llvm::Function& function, const ThreadPlace& place);
+
+// A helper that could not be inlined, being recursive or called through a pointer, finds its place
+// in a thread-local variable.
+
+/// Stores `place` there at `build`, and again whenever the function has been suspended.
+void publish_place(llvm::IRBuilder<>& build, const ThreadPlace& place);
+void lower_primitives_of_helper(llvm::Function& helper);
+
+}  // namespace jitrun::cpu
