@@ -1,5 +1,28 @@
 # The libraries that jitrun builds on. None needs the CUDA toolkit: that is opened at run time.
 
+# An active conda environment that has LLVM has the rest too, and must not be mixed with the system.
+if(EXISTS "$ENV{CONDA_PREFIX}/include/clang")
+  list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
+endif()
+
+function(is_llvm_22 result program)
+  execute_process(COMMAND ${program} --version OUTPUT_VARIABLE version)
+  if(NOT version MATCHES "^22\\.")
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
+find_program(JITRUN_LLVM_CONFIG NAMES llvm-config-22 llvm-config NAMES_PER_DIR VALIDATOR is_llvm_22)
+set(llvm_found TRUE)
+is_llvm_22(llvm_found ${JITRUN_LLVM_CONFIG})
+if(NOT llvm_found)
+  message(FATAL_ERROR
+    "jitrun needs LLVM 22, with Clang's and LLD's static libraries. On Debian, scripts/build "
+    "installs them. On any Linux, conda-forge has them:\n"
+    "  conda env create -f environment.yml && conda activate jitrun\n"
+    "For an LLVM of your own, set JITRUN_LLVM_CONFIG to its llvm-config.")
+endif()
+
 find_package(Threads REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(JITRUN_SPDLOG_INCLUDE spdlog/logger.h REQUIRED)
@@ -11,16 +34,6 @@ add_library(jitrun_fmt INTERFACE)
 target_compile_definitions(jitrun_fmt INTERFACE FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL)
 target_include_directories(jitrun_fmt SYSTEM INTERFACE ${JITRUN_SPDLOG_INCLUDE})
 
-find_program(JITRUN_LLVM_CONFIG NAMES llvm-config-22 llvm-config)
-if(JITRUN_LLVM_CONFIG)
-  execute_process(COMMAND ${JITRUN_LLVM_CONFIG} --version OUTPUT_VARIABLE llvm_version
-                  OUTPUT_STRIP_TRAILING_WHITESPACE)
-endif()
-if(NOT llvm_version MATCHES "^22\\.")
-  message(FATAL_ERROR "jitrun needs LLVM 22 with Clang's and LLD's libraries. On Debian, "
-                      "scripts/build installs them. Elsewhere, set JITRUN_LLVM_CONFIG.")
-endif()
-
 function(llvm_config result)
   execute_process(COMMAND ${JITRUN_LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE text
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
@@ -29,6 +42,7 @@ function(llvm_config result)
 endfunction()
 
 # Static archives: they load faster than libLLVM.so, and cannot clash with a host's own LLVM.
+llvm_config(llvm_version --version)
 llvm_config(llvm_include --includedir)
 llvm_config(llvm_lib --libdir)
 llvm_config(llvm_archives --link-static --libnames x86codegen x86asmparser passes lto dtlto option

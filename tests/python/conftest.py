@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,10 @@ import jitrun
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _fresh_cache(tmp_path_factory):
+def _environment(tmp_path_factory):
+    """A fresh cache, and the same module in child processes, whatever their working folder."""
+    paths = [str(Path(jitrun.__file__).absolute().parents[1]), os.environ.get("PYTHONPATH", "")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     os.environ["JITRUN_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
 
 
@@ -41,9 +45,9 @@ def target(request):
 def run_script():
     """Runs Python source in a new process, which must end well and say nothing of errors."""
 
-    def run(source, cwd=None):
+    def run(source):
         command = [sys.executable, "-c", textwrap.dedent(source)]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=300, cwd=cwd)
+        done = subprocess.run(command, capture_output=True, text=True, timeout=300)
         assert (done.returncode, done.stderr) == (0, "")
         return done.stdout
 

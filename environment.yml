@@ -1,0 +1,26 @@
+# What building jitrun needs, from conda-forge: for a system that has no LLVM 22 of its own.
+# docs/installing.md has the commands.
+name: jitrun
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cmake>=3.25
+  - cxx-compiler
+  - c-compiler
+  - ninja
+  - pkg-config
+  - llvmdev=22
+  - clangdev=22
+  - lld=22
+  - zlib
+  - zstd
+  - cli11
+  - dlpack
+  - libpng
+  - nlohmann_json
+  - spdlog
+  - xxhash
+  - doctest
+  - python=3.13
+  - pip

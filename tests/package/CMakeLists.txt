@@ -1,0 +1,14 @@
+# An outside project that uses jitrun. scripts/check-packages copies it out, with the first sample.
+cmake_minimum_required(VERSION 3.25)
+project(outside LANGUAGES CXX)
+
+if(JITRUN_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(jitrun GIT_REPOSITORY ${JITRUN_GIT_URL} GIT_TAG ${JITRUN_GIT_TAG})
+  FetchContent_MakeAvailable(jitrun)
+else()
+  find_package(jitrun 1.0 REQUIRED)
+endif()
+
+add_executable(tutorial tutorial.cpp)
+target_link_libraries(tutorial PRIVATE jitrun::jitrun)
