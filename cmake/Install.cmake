@@ -3,9 +3,9 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# The library looks for the compiler in its own folder.
+# The library looks for its compilers in its own folder.
 install(TARGETS jitrun EXPORT jitrun INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS jitrun-compiler DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS jitrun-compiler jitrun-nvrtc DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY runtime/include/jitrun TYPE INCLUDE)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md LICENSE NOTICE TYPE DOC)

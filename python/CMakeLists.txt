@@ -37,4 +37,5 @@ set(for_wheel DESTINATION jitrun COMPONENT python EXCLUDE_FROM_ALL)
 set(lib $<TARGET_FILE_DIR:jitrun::jitrun>)
 install(TARGETS jitrun-python LIBRARY ${for_wheel})
 install(FILES ${python_files} ${for_wheel})
-install(PROGRAMS $<TARGET_FILE:jitrun::jitrun> ${lib}/libjitrun-compiler.so ${for_wheel})
+install(PROGRAMS $<TARGET_FILE:jitrun::jitrun> ${lib}/libjitrun-compiler.so ${lib}/jitrun-nvrtc
+        ${for_wheel})
