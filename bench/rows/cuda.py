@@ -50,6 +50,15 @@ ROWS = [
     *_bandwidth("float32"),
     *_bandwidth("float64"),
     Row(
+        name="bandwidth-nest",
+        unit=GB_PER_S,
+        ours=Side(_cuda("nest-bandwidth"), "jitrun"),
+        peer=Side(_cuda("nest-bandwidth"), "copy", "device copy"),
+        goal=None,
+        method="`a(i, j) += 1` in two plain loops, over 2 GiB of float32",
+        needs_gpu=True,
+    ),
+    Row(
         name="sum-cuda",
         unit=GB_PER_S,
         ours=Side(_cuda("sum-bandwidth"), "bandwidth"),

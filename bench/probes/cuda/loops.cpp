@@ -31,11 +31,11 @@ void require_incremented_on_gpu(const Array& array, int times) {
 }
 
 template <class T>
-Samples increment_bandwidth_of() {
+Samples increment_bandwidth_of(std::string_view source, const jitrun::Dims& shape) {
   bare::enter_context();
-  const jitrun::Function increment = on_gpu(increment_source);
+  const jitrun::Function increment = on_gpu(source);
   const auto type = jitrun::ElementType::of<T>();
-  const Array a = Array::zeros(type, {array_bytes / sizeof(T)}, Place::device);
+  const Array a = Array::zeros(type, shape, Place::device);
   const Array b = Array::zeros(type, a.shape(), Place::device);
 
   // Either side reads each byte once and writes it once.
@@ -66,7 +66,18 @@ Samples increment_bandwidth_of() {
 Samples increment_bandwidth(Arguments arguments) {
   const std::string type = arguments.size() == 1 ? arguments[0] : "";
   require(type == "float32" || type == "float64", "the argument is float32 or float64");
-  return type == "float32" ? increment_bandwidth_of<float>() : increment_bandwidth_of<double>();
+  return type == "float32" ? increment_bandwidth_of<float>(increment_source, {array_bytes / 4})
+                           : increment_bandwidth_of<double>(increment_source, {array_bytes / 8});
+}
+
+Samples nest_bandwidth(Arguments) {
+  constexpr std::string_view source = R"(
+    void increment(ndarray<float, 2> a) {
+      for (int64_t i = 0; i < a.shape(0); ++i)
+        for (int64_t j = 0; j < a.shape(1); ++j) a(i, j) += 1;
+    })";
+  constexpr std::size_t width = 1 << 14;
+  return increment_bandwidth_of<float>(source, {array_bytes / sizeof(float) / width, width});
 }
 
 Samples sum_bandwidth(Arguments) {

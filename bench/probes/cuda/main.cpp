@@ -6,6 +6,7 @@ int main(int argc, char** argv) {
       {"launch-overhead", bench::launch_overhead},
       {"new-kernel", bench::new_kernel},
       {"increment-bandwidth", bench::increment_bandwidth},
+      {"nest-bandwidth", bench::nest_bandwidth},
       {"sum-bandwidth", bench::sum_bandwidth},
       {"host-loop", bench::host_loop},
   };

@@ -12,6 +12,7 @@ Samples new_kernel(Arguments);
 /// `float32` or `float64`: the bandwidth of `a[i] += 1` over 2 GiB, and of a copy.
 Samples increment_bandwidth(Arguments arguments);
 /// The bandwidth of a `prange` sum over 2 GiB of doubles.
+Samples nest_bandwidth(Arguments arguments);
 Samples sum_bandwidth(Arguments);
 /// A loop over ten million doubles in a std::vector, with the copies there and back.
 Samples host_loop(Arguments);
