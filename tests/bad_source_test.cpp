@@ -260,6 +260,22 @@ TEST_SUITE("bad_source") {
     check_gives(with_local("1 << 19"), 3);
     check_refused(with_local("1 << 30"), "the limit is 1048576");
     check_refused(with_local("1UL << 63"), "too large");
+    on_cuda([] {
+      CHECK_FAILS(CompileError,
+                  compile_kernel("", "volatile char local[600000]; local[*x] = 3; *x = local[1];"),
+                  "600000 bytes", "the limit is 524288");
+    });
+  }
+
+  TEST_CASE("errors that only NVRTC's later stages find") {
+    on_cuda([] {
+      const std::string bad_ptx =
+          message_of<CompileError>([] { compile_kernel("", R"(asm("nonsense;");)"); });
+      CHECK_HAS(bad_ptx, "error: Not a name of any known instruction: 'nonsense'");
+      CHECK_FALSE(has(bad_ptx, "aborted"));
+      CHECK_FAILS(CompileError, compile_kernel("int nowhere(int);", "*x = nowhere(1);"),
+                  "'nowhere(int)'");
+    });
   }
 
   TEST_CASE("sizes that overflow") {

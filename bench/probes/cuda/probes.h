@@ -11,8 +11,9 @@ Samples launch_overhead(Arguments);
 Samples new_kernel(Arguments);
 /// `float32` or `float64`: the bandwidth of `a[i] += 1` over 2 GiB, and of a copy.
 Samples increment_bandwidth(Arguments arguments);
+/// The same for a matrix of float32, in a nest of two loops.
+Samples nest_bandwidth(Arguments);
 /// The bandwidth of a `prange` sum over 2 GiB of doubles.
-Samples nest_bandwidth(Arguments arguments);
 Samples sum_bandwidth(Arguments);
 /// A loop over ten million doubles in a std::vector, with the copies there and back.
 Samples host_loop(Arguments);

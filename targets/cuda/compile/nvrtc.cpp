@@ -6,10 +6,14 @@
 #include "runtime/support/text.h"
 #include "targets/cuda/compile/nvrtc_log.h"
 #include "targets/cuda/compile/nvrtc_process.h"
+#include "targets/cuda/compile/ptx.h"
 #include "targets/cuda/run/toolkit.h"
 
 namespace jitrun::cuda {
 namespace {
+
+// NVRTC accepts more, which the driver then cannot launch.
+constexpr long most_local_bytes = 512 << 10;
 
 void check_architecture(const nvrtc::Greeting& compiler, const Request& request) {
   const std::string& arch = request.machine.gpu_arch;
@@ -98,6 +102,11 @@ NvrtcOutput run_nvrtc(const Request& request, const NvrtcInput& input) {
   }
   NvrtcOutput output{.cubin = std::move(answer.cubin), .ptx = std::move(answer.ptx)};
   output.warnings = read_nvrtc_log(request, answer.log, answer.outcome == bad_source);
+  if (const long frame = Ptx(output.ptx).largest_frame(); frame > most_local_bytes) {
+    reject(request, fmt::format("a function has {} bytes of local variables, but on a GPU the "
+                                "limit is {}",
+                                frame, most_local_bytes));
+  }
   output.log = std::move(answer.log);
   for (std::size_t k = 0; k < input.names.size(); ++k)
     output.symbols[input.names[k]] = answer.symbols[k];

@@ -7,7 +7,8 @@
 #include "targets/cuda/compile/nvrtc_log.h"
 
 #include <llvm/ADT/SmallVector.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/Regex.h>
 #include <algorithm>
 
@@ -21,6 +22,16 @@ constexpr std::size_t most_errors = 5;
 int number(llvm::StringRef digits) {
   int value = 0;
   return digits.getAsInteger(10, value) ? 0 : value;
+}
+
+// The later stages know functions by their symbols.
+std::string demangled(llvm::StringRef text) {
+  const std::size_t begin = text.find("_Z");
+  if (begin == llvm::StringRef::npos) return text.str();
+  const llvm::StringRef symbol =
+      text.substr(begin).take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+  return text.take_front(begin).str() + llvm::demangle(symbol) +
+         text.substr(begin + symbol.size()).str();
 }
 
 // NVRTC reads text that we have rewritten, with each line in its place but not each column. Returns
@@ -51,15 +62,18 @@ class LogReader {
   void read(llvm::StringRef line) {
     llvm::SmallVector<llvm::StringRef> parts;
     if (head_.match(line, &parts)) {
-      const bool is_error = parts[3].ends_with("error");
-      start(is_error ? Severity::error : Severity::warning, parts[5]);
+      const bool is_error = parts[3] != "warning";
+      start(is_error ? Severity::error : Severity::warning, demangled(parts[5]));
       place_ = locate(parts[1], number(parts[2])) ? Place::own : Place::unplaced;
       if (place_ == Place::unplaced && !is_error) {
         messages_.pop_back();
         place_ = Place::done;
+      } else if (place_ == Place::unplaced && parts[1].starts_with("/")) {  // The toolkit's.
+        messages_.back().message += fmt::format(" (in {}:{})", parts[1].str(), parts[2].str());
       }
-    } else if (!line.starts_with("ptxas info") && tool_error_.match(line, &parts)) {
-      start(Severity::error, parts[2]);
+    } else if (tool_message_.match(line, &parts)) {
+      if (!line.ends_with("aborted due to errors"))
+        start(parts[2] == "warning" ? Severity::warning : Severity::error, demangled(parts[3]));
       place_ = Place::done;
     } else if (place_ == Place::own && line.trim() == "^") {
       set_column(line.find('^'));
@@ -109,8 +123,8 @@ class LogReader {
   const Request& request_;
   llvm::StringRef previous_;
   const llvm::Regex head_{
-      R"(^([^ ].*)\(([0-9]+)\): (error|catastrophic error|warning)( #[-0-9D]+)?: (.*)$)"};
-  const llvm::Regex tool_error_{"^(ptxas|nvrtc|error|Error).*[:;] +(.*)$"};
+      R"(^([^ ].*)\(([0-9]+)\): (error|Error|catastrophic error|warning)( #[-0-9D]+)?: (.*)$)"};
+  const llvm::Regex tool_message_{"^(ptxas[^:]* |nvrtc: )?(error|Error|fatal|warning) *: +(.*)$"};
   const llvm::Regex context_{"at line ([0-9]+) of (.*)$"};
   std::vector<Diagnostic> messages_;
   Place place_ = Place::done;

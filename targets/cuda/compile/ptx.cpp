@@ -57,6 +57,16 @@ std::optional<int> Ptx::launch_bound(std::string_view kernel) const {
       std::string(routine->text.substr(routine->text.find(directive) + directive.size(), 16)));
 }
 
+long Ptx::largest_frame() const {
+  long largest = 0;
+  for (const Routine& routine : routines_) {
+    const std::size_t size = routine.text.find('[', routine.text.find("__local_depot"));
+    if (size != std::string_view::npos)
+      largest = std::max(largest, std::stol(std::string(routine.text.substr(size + 1, 20))));
+  }
+  return largest;
+}
+
 bool Ptx::reaches(std::string_view kernel, std::string_view word) const {
   std::vector<const Routine*> reached;
   for (const Routine& routine : routines_) {

@@ -15,6 +15,8 @@ class Ptx {
   std::vector<std::string_view> kernels() const;
   /// The most threads in a block that `__launch_bounds__` allows.
   std::optional<int> launch_bound(std::string_view kernel) const;
+  /// The bytes of local variables in the function that has the most.
+  long largest_frame() const;
   /// Whether `kernel`, or a function that it may call, holds `word`.
   bool reaches(std::string_view kernel, std::string_view word) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/access.h"
+#include "runtime/dispatch/geometry.h"
 #include "runtime/support/limits.h"
 #include "runtime/support/text.h"
 #include "targets/cuda/run/cubin.h"
@@ -11,14 +12,14 @@
 namespace jitrun::cuda {
 namespace {
 
-using Extents = std::array<std::int64_t, 3>;
-
-Extents extents(const Dim3& size) { return {size.x, size.y, size.z}; }
-
-struct Geometry {
-  Extents grid, block;
-  std::int64_t shared;
-};
+int best_block(const Device& device, KernelHandle kernel, std::size_t shared) {
+  int blocks = 0;
+  int threads = 0;
+  device.check(
+      device.api.cuOccupancyMaxPotentialBlockSize(&blocks, &threads, kernel, nullptr, shared, 0),
+      "sizing a block");
+  return threads;
+}
 
 class Kernel {
  public:
@@ -27,54 +28,26 @@ class Kernel {
         handle_(handle),
         name_(lasting_name(entry.name)),
         cooperative_(entry.cooperative),
-        max_threads_(attribute(KernelAttribute::max_threads)),
-        static_shared_(attribute(KernelAttribute::static_shared_bytes)) {
+        limits_{.grid = device.facts.max_grid,
+                .block = device.facts.max_block,
+                .threads = attribute(KernelAttribute::max_threads),
+                .threads_reason = fmt::format(" (it has {} registers a thread)",
+                                              attribute(KernelAttribute::registers)),
+                .shared_bytes = device.facts.max_shared_bytes,
+                .static_shared_bytes = attribute(KernelAttribute::static_shared_bytes)} {
     // A kernel must ask for more than 48 KiB. Asking costs its smaller launches nothing.
     device.check(device.api.cuFuncSetAttribute(handle, KernelAttribute::max_dynamic_shared_bytes,
-                                               device.facts.max_shared_bytes - static_shared_),
+                                               limits_.shared_bytes - limits_.static_shared_bytes),
                  "allowing shared memory");
-    usual_block_ = best_block(0);
+    limits_.best_block = [&device, handle, usual = best_block(device, handle, 0)](auto shared) {
+      return shared == 0 ? usual : best_block(device, handle, shared);
+    };
   }
 
   /// Throws ArgumentError, with the limit and the request.
   Geometry plan(const LaunchConfig& config) const {
-    const bool by_count = config.n.has_value();
-    if (by_count ? static_cast<bool>(config.grid) : !config.grid || !config.block) {
-      refuse("give a launch both grid and block, or else n");
-    }
-    const std::int64_t shared = config.shared.value_or(0);
-    if (shared < 0 || shared > device_.facts.max_shared_bytes - static_shared_) {
-      refuse(
-          "{} bytes of shared memory were requested, beside the kernel's own {}, but a block's "
-          "limit is {}",
-          shared, static_shared_, device_.facts.max_shared_bytes);
-    }
-    const std::int64_t count = config.n.value_or(0);
-    if (count < 0) refuse("n cannot be {}", count);
-    Geometry geometry{.grid = {1, 1, 1}, .block = {1, 1, 1}, .shared = shared};
-    if (config.block) {
-      geometry.block = extents(config.block);
-    } else {
-      const std::int64_t best = shared == 0 ? usual_block_ : best_block(shared);
-      geometry.block[0] =
-          count < best ? std::min(best, std::max<std::int64_t>(count + 31, 32) / 32 * 32) : best;
-    }
-    check_extents("block", geometry.block, 1, device_.facts.max_block);
-    const std::int64_t threads = geometry.block[0] * geometry.block[1] * geometry.block[2];
-    if (threads > max_threads_) {
-      refuse(
-          "a block of {} threads was requested, but this kernel's limit is {} (it has {} registers "
-          "a thread)",
-          threads, max_threads_, attribute(KernelAttribute::registers));
-    }
-    if (config.grid) {
-      geometry.grid = extents(config.grid);
-    } else {
-      if (threads != geometry.block[0]) refuse("with n, the block has one dimension");
-      geometry.grid[0] = (count / threads) + static_cast<int>(count % threads != 0);
-    }
-    check_extents("grid", geometry.grid, 0, device_.facts.max_grid);
-    if (cooperative_) check_all_resident(geometry, static_cast<int>(threads));
+    const Geometry geometry = plan_launch(name_, config, limits_);
+    if (cooperative_) check_all_resident(geometry);
     return geometry;
   }
 
@@ -91,47 +64,23 @@ class Kernel {
   }
 
  private:
-  template <class... Args>
-  [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) const {
-    raise<ArgumentError>("{}: {}.", name_, fmt::format(format, std::forward<Args>(args)...));
-  }
-
   int attribute(KernelAttribute which) const {
     int value = 0;
     device_.check(device_.api.cuFuncGetAttribute(&value, which, handle_), "asking about a kernel");
     return value;
   }
 
-  int best_block(std::size_t shared) const {
-    int blocks = 0;
-    int threads = 0;
-    device_.check(device_.api.cuOccupancyMaxPotentialBlockSize(&blocks, &threads, handle_, nullptr,
-                                                               shared, 0),
-                  "sizing a block");
-    return threads;
-  }
-
-  void check_extents(const char* what, const Extents& size, int least,
-                     const std::array<int, 3>& most) const {
-    for (int axis = 0; axis < 3; ++axis) {
-      if (size[axis] < least || size[axis] > most[axis]) {
-        refuse("a {} of {} was requested, but its {} must be from {} to {}", what,
-               join(size, " x "), "xyz"[axis], least, most[axis]);
-      }
-    }
-  }
-
-  void check_all_resident(const Geometry& geometry, int threads) const {
+  void check_all_resident(const Geometry& geometry) const {
     int each = 0;
-    device_.check(device_.api.cuOccupancyMaxActiveBlocksPerMultiprocessor(&each, handle_, threads,
-                                                                          geometry.shared),
+    device_.check(device_.api.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                      &each, handle_, static_cast<int>(geometry.threads()), geometry.shared),
                   "sizing a grid");
-    const std::int64_t blocks = geometry.grid[0] * geometry.grid[1] * geometry.grid[2];
-    if (blocks > std::int64_t{each} * device_.facts.multiprocessors) {
-      refuse(
-          "{} blocks were requested, but the kernel synchronises its grid, so all must run at "
-          "once, and the limit is {}",
-          blocks, each * device_.facts.multiprocessors);
+    const int most = each * device_.facts.multiprocessors;
+    if (geometry.blocks() > most) {
+      raise<ArgumentError>(
+          "{}: {} blocks were requested, but the kernel synchronises its grid, so all must run at "
+          "once, and the limit is {}.",
+          name_, geometry.blocks(), most);
     }
   }
 
@@ -139,9 +88,7 @@ class Kernel {
   KernelHandle handle_;
   const char* name_;
   bool cooperative_;
-  int max_threads_;
-  int static_shared_;
-  int usual_block_ = 0;
+  LaunchLimits limits_;
 };
 
 // A pointer to each argument, laid out as its parameter is.
