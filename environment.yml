@@ -8,6 +8,7 @@ dependencies:
   - cmake>=3.25
   - cxx-compiler
   - c-compiler
+  - sysroot_linux-64>=2.34
   - ninja
   - pkg-config
   - llvmdev=22

@@ -112,7 +112,7 @@ constexpr std::string_view listings[] = {"loops", "signature", "ir",       "asm"
                                          "cuda",  "ptx",       "resources"};
 
 std::string inspect(BoundFunction& self, const nb::args& args, const nb::kwargs& keywords) {
-  const std::string show = args.size() != 0 ? nb::str(nb::handle(args[0])).c_str() : "";
+  const std::string show = args.empty() ? "" : nb::str(nb::handle(args[0])).c_str();
   const auto* found = std::ranges::find(listings, show);
   if (found == std::end(listings)) {
     std::string names;

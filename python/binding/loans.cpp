@@ -77,7 +77,7 @@ View Loans::view_of(Loan& loan) {
   const nb::handle array = loan.array;
   if (const OwnedArray* own = as_owned_array(array)) {
     has_own_device_array_ |= own->array.view().on_device();
-    return own->array;
+    return own->array.view();
   }
   loan.library = &library_of(array);
   if (loan.library->is_known()) return from_dlpack(loan);
@@ -118,10 +118,10 @@ View Loans::from_dlpack(Loan& loan) {
   }
 
   const ElementType type = from_dlpack_type(tensor.dtype);
-  Dims strides = dims_at(tensor.strides, tensor.ndim);
-  for (int k = 0; k < strides.size(); ++k) {
+  Dims strides;
+  for (const std::int64_t stride : dims_at(tensor.strides, tensor.ndim)) {
     // Unsigned, because CuPy divides a negative stride as if it were.
-    strides[k] = static_cast<std::uint64_t>(strides[k]) * type.size;
+    strides.push_back(static_cast<std::uint64_t>(stride) * type.size);
   }
   return make_view(static_cast<std::byte*>(tensor.data) + tensor.byte_offset, type,
                    dims_at(tensor.shape, tensor.ndim), strides, read_only, on_device);
@@ -152,8 +152,8 @@ std::optional<Stream> Loans::choose(nb::handle chosen) {
 
 nb::object Loans::output(const Array& array) const {
   // Outputs come last, and an input may start at the same address.
-  for (auto loan = loans_.rbegin(); loan != loans_.rend(); ++loan) {
-    if (loan->data == array.data()) return nb::borrow(loan->array);
+  for (const Loan& loan : std::views::reverse(loans_)) {
+    if (loan.data == array.data()) return nb::borrow(loan.array);
   }
   const bool on_device = array.view().on_device();
   for (const Loan& loan : loans_) {

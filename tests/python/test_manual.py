@@ -90,7 +90,9 @@ def host_function(page, name):
         if block.is_kernel:
             body.append(f'{{ const std::string source = R"page({block.text})page";')
         elif block.is_host:
-            text = f'\n#line {block.line} "{page.name}"\n' + re.sub("#include.*", "", block.text)
+            text = f'\n#line {block.line} "{page.name}"\n' + re.sub(
+                "(?m)^#include.*", "", block.text
+            )
             if block.is_program:
                 text = text.replace("int main()", "auto program = []") + "; program();"
             # Later blocks may need a skipped one's names, so the page's run ends there.
