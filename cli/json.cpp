@@ -56,7 +56,7 @@ Json json_of(const Case& what, const Measurement& found, const Group& group) {
   json["device"] = found.device.text();
   json["cache"] = name(found.cache);
   json["ms"] = {{"compile", found.compile_ms}, {"transfer", found.transfer_ms},
-                {"run", found.run_ms},         {"total", found.total_ms},
+                {"run", found.run_ms},         {"call", found.call_ms},
                 {"min", found.least_ms},       {"max", found.most_ms}};
   json["spread"] = found.spread;
   json["runs"] = found.runs;

@@ -28,6 +28,19 @@ Array read_expected(const Named& actual, const std::string& text, std::uint64_t 
 
 }  // namespace
 
+void refuse_saving_over(const Words& assignments, const CommandLine& line, std::string_view use) {
+  for (const std::string& save : line.saves) {
+    const std::string path = split_assignment(save, "--save NAME=PATH").second;
+    for (const std::string& text : assignments) {
+      const auto source = file_in(split_assignment(text, "NAME=VALUE").second);
+      std::error_code absent;
+      if (source && std::filesystem::equivalent(*source, path, absent)) {
+        refuse("--save would overwrite {}, which {}.", path, use);
+      }
+    }
+  }
+}
+
 Saves::Saves(const CommandLine& line, Call& call) {
   for (const std::string& text : line.saves) {
     const auto [name, path] = split_assignment(text, "--save NAME=PATH");
@@ -38,14 +51,8 @@ Saves::Saves(const CommandLine& line, Call& call) {
       return other.second.destination() == file.destination();
     };
     if (std::ranges::count_if(files_, is_same) > 1) refuse("--save names {} twice.", path);
-    for (const std::string& expected : line.expects) {
-      const auto source = file_in(split_assignment(expected, "--expect NAME=FILE").second);
-      std::error_code absent;
-      if (source && std::filesystem::equivalent(*source, path, absent)) {
-        refuse("--save would overwrite {}, which --expect compares with.", path);
-      }
-    }
   }
+  refuse_saving_over(line.expects, line, "--expect compares with");
 }
 
 void Saves::write(const Outcome& outcome) {

@@ -8,6 +8,9 @@
 
 namespace jitrun::cli {
 
+/// Throws ArgumentError, which tells of their `use`, if --save names a file in `assignments`.
+void refuse_saving_over(const Words& assignments, const CommandLine& line, std::string_view use);
+
 class Saves {
  public:
   /// Checks every name and destination. Throws ArgumentError.

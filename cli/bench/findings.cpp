@@ -22,6 +22,18 @@ std::string on_agreement(const Comparison& comparison) {
       wrong, ran);
 }
 
+std::string on_ties(const Group& group, const Measurement& best) {
+  Words tied;
+  for (std::size_t k = 0; k < group.cases.size(); ++k) {
+    const Measurement& other = group.measurements[k];
+    if (&other != &best && other.is_right() &&
+        other.call_ms * (1 - other.spread) <= best.call_ms * (1 + best.spread)) {
+      tied.push_back(group.cases[k].label());
+    }
+  }
+  return tied.empty() ? "" : compose(" As fast, within the spread: {}.", join(tied, "; "));
+}
+
 std::string on_fastest(const Group& group) {
   const auto best = group.fastest();
   if (!best || std::ranges::count_if(group.measurements, &Measurement::ran) < 2) return {};
@@ -29,10 +41,10 @@ std::string on_fastest(const Group& group) {
   const bool all_right = std::ranges::all_of(
       group.measurements, [](const Measurement& m) { return m.is_right() || !m.ran(); });
   const std::string text = compose("Fastest{}: {}, at {} ms", all_right ? "" : " that is right",
-                                   group.cases[*best].label(), rounded(found.total_ms));
-  if (best == group.baseline()) return text + ".";
-  return compose("{}, {:.1f} times as fast as {}.", text, group.speedup(found),
-                 group.cases[*group.baseline()].label());
+                                   group.cases[*best].label(), rounded(found.call_ms));
+  if (best == group.baseline()) return text + "." + on_ties(group, found);
+  return compose("{}, {:.1f} times as fast as {}.{}", text, group.speedup(found),
+                 group.cases[*group.baseline()].label(), on_ties(group, found));
 }
 
 // Where there are variants, each of the other targets has a best one too.
@@ -42,7 +54,7 @@ Words on_each_target(const Group& group, const Words& targets) {
     const auto best = group.fastest({target});
     if (!best || best == group.fastest() || group.cases[*best].variant.empty()) continue;
     found.push_back(compose("Fastest on {}: {}, at {} ms.", target, group.cases[*best].variant,
-                            rounded(group.measurements[*best].total_ms)));
+                            rounded(group.measurements[*best].call_ms)));
   }
   return found;
 }
@@ -54,9 +66,9 @@ std::string on_copies(const Group& group) {
   const Measurement& gpu = group.measurements[*on_gpu];
   const Measurement& cpu = group.measurements[*on_cpu];
   const std::string rival =
-      compose("{} ms on {}", rounded(cpu.total_ms), group.cases[*on_cpu].line.target);
-  if (gpu.total_ms <= cpu.total_ms) return {};
-  if (gpu.run_ms >= cpu.total_ms) {
+      compose("{} ms on {}", rounded(cpu.call_ms), group.cases[*on_cpu].line.target);
+  if (gpu.call_ms <= cpu.call_ms) return {};
+  if (gpu.run_ms >= cpu.call_ms) {
     return compose("The GPU is the slower choice even without its copies: {} ms, against {}.",
                    rounded(gpu.run_ms), rival);
   }
@@ -116,11 +128,11 @@ std::optional<std::size_t> Group::baseline() const {
 }
 
 double Group::speedup(const Measurement& measurement) const {
-  return measurements[*baseline()].total_ms / measurement.total_ms;
+  return measurements[*baseline()].call_ms / measurement.call_ms;
 }
 
 std::optional<std::size_t> Group::fastest(const Words& targets, Copies copies) const {
-  const auto time = copies == Copies::counted ? &Measurement::total_ms : &Measurement::run_ms;
+  const auto time = copies == Copies::counted ? &Measurement::call_ms : &Measurement::run_ms;
   std::optional<std::size_t> best;
   for (std::size_t k = 0; k < cases.size(); ++k) {
     if (!measurements[k].is_right()) continue;

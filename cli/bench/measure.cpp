@@ -34,27 +34,27 @@ void show_case(const Plan& plan, std::size_t index, double share) {
 }
 
 void time_runs(Call& call, const Plan& plan, std::size_t index, Measurement& found) {
-  std::vector<double> transfer, run, total;
+  std::vector<double> transfer, run, calls;
   const auto start = std::chrono::steady_clock::now();
   double shown_ms = 0;
   for (double done = 0; done < 1;) {
     const Outcome outcome = call.run();
     transfer.push_back(outcome.report.transfer_ms);
     run.push_back(outcome.run_ms);
-    total.push_back(transfer.back() + run.back());
+    calls.push_back(transfer.back() + run.back());
     const double elapsed_ms = milliseconds_since(start);
-    done = share_done(total.size(), elapsed_ms, plan.repeat);
+    done = share_done(calls.size(), elapsed_ms, plan.repeat);
     if (elapsed_ms - shown_ms < 100) continue;
     show_case(plan, index, std::min(done, 1.0));
     shown_ms = elapsed_ms;
   }
-  found.runs = static_cast<int>(total.size());
+  found.runs = static_cast<int>(calls.size());
   found.transfer_ms = quantile(transfer, 0.5);
   found.run_ms = quantile(run, 0.5);
-  found.total_ms = quantile(total, 0.5);
-  found.least_ms = quantile(total, 0);
-  found.most_ms = quantile(total, 1);
-  found.spread = (quantile(total, 0.75) - quantile(total, 0.25)) / (2 * found.total_ms);
+  found.call_ms = quantile(calls, 0.5);
+  found.least_ms = quantile(calls, 0);
+  found.most_ms = quantile(calls, 1);
+  found.spread = (quantile(calls, 0.75) - quantile(calls, 0.25)) / (2 * found.call_ms);
 }
 
 }  // namespace

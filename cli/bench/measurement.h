@@ -24,9 +24,9 @@ struct Measurement {
   FixedText<256> entry, device;
   Cache cache = Cache::miss;
   double compile_ms = 0;
-  double transfer_ms = 0, run_ms = 0, total_ms = 0;  ///< Medians.
-  double least_ms = 0, most_ms = 0;                  ///< Of the total.
-  double spread = 0;  ///< Half the interquartile range of the total, over its median.
+  double transfer_ms = 0, run_ms = 0, call_ms = 0;  ///< Medians. A call is the other two.
+  double least_ms = 0, most_ms = 0;                 ///< Of a call.
+  double spread = 0;  ///< Half the interquartile range of the calls, over their median.
   int runs = 0;
   std::int64_t bytes_moved = 0;
 };

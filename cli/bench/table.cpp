@@ -32,7 +32,7 @@ Line line_for(const Group& group, std::size_t k) {
   line.cells.insert(
       line.cells.end(),
       {(is_cached ? "cached " : "") + rounded(found.compile_ms), rounded(found.transfer_ms),
-       rounded(found.run_ms), rounded(found.total_ms), compose("{:.1f}%", 100 * found.spread),
+       rounded(found.run_ms), rounded(found.call_ms), compose("{:.1f}%", 100 * found.spread),
        rounded(group.speedup(found)) + "x", result});
   if (k == group.fastest()) line.style = Style::green;
   if (!found.is_right()) line.style = Style::red;
@@ -64,7 +64,7 @@ std::string lay_out(const std::vector<Line>& lines) {
 
 std::string table_of(const Comparison& comparison) {
   std::vector<Line> lines{{{comparison.plan.swept, "target", "variant", "compile ms", "transfer ms",
-                            "run ms", "total ms", "spread", "speed-up", "result"},
+                            "run ms", "call ms", "spread", "speed-up", "result"},
                            Style::bold}};
   for (const Group& group : comparison.groups) {
     for (std::size_t k = 0; k < group.cases.size(); ++k) {

@@ -4,6 +4,7 @@
 #include "cli/bench/table.h"
 #include "cli/bench/worker.h"
 #include "cli/json.h"
+#include "cli/results.h"
 #include "cli/terminal.h"
 
 namespace jitrun::cli {
@@ -31,6 +32,7 @@ void judge(const Comparison& comparison, const Group& group, const std::string& 
 }  // namespace
 
 void bench(const CommandLine& line, const BenchLine& extra) {
+  refuse_saving_over(line.values, line, "each row reads anew");
   const Plan plan = make_plan(line, extra);
   const std::vector<Measurement> measurements = measure_all(plan);
   const Comparison comparison(plan, measurements);

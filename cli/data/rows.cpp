@@ -57,6 +57,17 @@ bool looks_numeric(std::string_view field) {
   return starts_with_error_value(field) || (field.size() <= 8 && contains(words, lowercase(field)));
 }
 
+std::size_t width_of(const Fields& fields) {
+  std::size_t width = fields.size();
+  while (width > 0 && fields[width - 1].empty()) --width;
+  return width;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  return compose("'{}{}'", text.substr(0, longest), text.size() > longest ? "..." : "");
+}
+
 Rows::Rows(std::string file, std::string bytes) : file_(std::move(file)), text_(std::move(bytes)) {
   decode();
   find_rows();
@@ -136,7 +147,7 @@ void Rows::find_rows() {
 // It is the one that finds the most numbers in a row. The search is from the end, away from titles.
 void Rows::find_separator() {
   for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
-    if (trim(row->text).find_first_of("\t;, ") == none) continue;
+    if (row->text.find_first_of("\t;, ", row->text.find_first_not_of(" \t")) == none) continue;
     const auto numbers_with = [&](char candidate) {
       const Fields& found = split_row(row->text, candidate);
       return found.size() > 1 ? std::ranges::count_if(found, looks_numeric) : 0;

@@ -43,5 +43,10 @@ class Rows {
 
 /// Whether a field is written as a number, with any marks, or as the lack of one.
 bool looks_numeric(std::string_view field);
+inline bool is_text(std::string_view field) { return !field.empty() && !looks_numeric(field); }
+/// The number of fields, without the empty ones at the end.
+std::size_t width_of(const Fields& fields);
+/// In quotes, and cut short, for a message.
+std::string excerpt(std::string_view text);
 
 }  // namespace jitrun::cli

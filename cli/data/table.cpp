@@ -3,24 +3,13 @@
 #include <algorithm>
 
 #include "cli/data/guarded.h"
+#include "cli/data/headings.h"
 #include "cli/data/numbers.h"
-#include "cli/data/rows.h"
 
 namespace jitrun::cli {
 namespace {
 
 constexpr auto none = std::string_view::npos;
-constexpr std::string_view digits = "0123456789";
-
-// Without the empty fields at the end.
-std::size_t width_of(const Fields& fields) {
-  std::size_t width = fields.size();
-  while (width > 0 && fields[width - 1].empty()) --width;
-  return width;
-}
-
-bool is_text(std::string_view field) { return !field.empty() && !looks_numeric(field); }
-bool starts_with_digit(std::string_view field) { return field.find_first_of(digits) == 0; }
 
 std::string_view without_sign(std::string_view field) {
   return field.substr(field.find_first_of("+-") == 0 ? 1 : 0);
@@ -33,18 +22,6 @@ bool may_be_grouped(std::string_view field) {
   return comma >= 1 && comma <= 3 && field.size() == comma + 4 && field[0] != '0';
 }
 
-// "Unit Price" and "unit_price" are one name.
-std::string plain_name(std::string_view name) {
-  std::string plain = lowercase(name);
-  std::erase_if(plain, [](char c) { return c == ' ' || c == '_'; });
-  return plain;
-}
-
-std::string quoted(std::string_view field) {
-  constexpr std::size_t longest = 40;
-  return compose("'{}{}'", field.substr(0, longest), field.size() > longest ? "..." : "");
-}
-
 class TableReader {
  public:
   TableReader(std::string file, std::string bytes, const TableRequest& request)
@@ -54,7 +31,10 @@ class TableReader {
     find_data();
     if (commas_may_be_decimal()) resolve_commas();
     measure();
-    if (!request_.column.empty()) choose_column();
+    if (!request_.column.empty()) {
+      begin_ = find_column();
+      end_ = begin_ + 1;
+    }
     Array array = guarded_array(request_.dtype, shape());
     std::byte* element = bytes_of(array).data();
     for (const Row& row : data_) {
@@ -74,43 +54,16 @@ class TableReader {
     std::string field;
   };
 
-  // The data start at the first row with a number, unless that is plainly a title: a row that
-  // might be data with a slip in it is never passed over.
   void find_data() {
     const std::span<const Row> rows = text_.rows;
-    if (rows.empty()) text_.complain(1, "the file holds no numbers.");
-    const Fields last = text_.fields(rows.back());
-    const bool has_text_columns = std::ranges::any_of(last, is_text);
-    std::size_t first = 0;
-    for (std::size_t k = 0; k < rows.size(); ++k) {
-      const Fields& fields = text_.fields(rows[k]);
-      const bool fits = width_of(fields) == width_of(last);
-      const bool is_words = std::ranges::none_of(fields, looks_numeric) && width_of(fields) != 0 &&
-                            !(fits && std::ranges::all_of(fields, starts_with_digit));
-      const bool is_title = !fits && is_text(fields[0]);
-      if (is_words || names_the_column(fields) || (is_title && !has_text_columns)) {
-        first = k + 1;
-      } else if (!is_title) {
-        break;
-      }
-    }
-    if (first == rows.size()) {
-      text_.complain(rows.back().line,
-                     compose("no row has a number; this one is {}.", quoted(rows.back().text)));
-    }
+    const std::size_t first = count_headings(text_, request_.column);
     data_ = rows.subspan(first);
     headings_.assign(rows.rend() - static_cast<std::ptrdiff_t>(first), rows.rend());
     if (!headings_.empty()) header_ = text_.fields(headings_[0]);
     // NumPy saves a header as a comment.
-    for (auto comment = text_.comments.rbegin(); comment != text_.comments.rend(); ++comment) {
-      if (comment->line < data_[0].line) headings_.push_back(*comment);
+    for (const Row& comment : std::views::reverse(text_.comments)) {
+      if (comment.line < data_[0].line) headings_.push_back(comment);
     }
-  }
-
-  // A header may hold numbers, such as years.
-  bool names_the_column(const Fields& fields) const {
-    const auto year = parse_exactly<std::size_t>(request_.column);
-    return year > fields.size() && std::ranges::count(fields, request_.column) != 0;
   }
 
   // As in "price" above "1,5": more fields than the header names, and all of them digits.
@@ -129,8 +82,7 @@ class TableReader {
   void resolve_commas() {
     const bool is_one_column = header_.size() == 1;
     if (is_one_column && request_.rank == 2 && request_.column.empty()) return;
-    if (is_one_column &&
-        (request_.rank == 1 || plain_name(header_[0]) == plain_name(request_.column))) {
+    if (is_one_column && (request_.rank == 1 || is_same_name(header_[0], request_.column))) {
       text_.separator = '\n';
       return;
     }
@@ -138,7 +90,7 @@ class TableReader {
                    compose("the rows have more fields than {} above them, so their commas may be "
                            "decimal or may separate columns. Start the file with the line sep=; "
                            "for the one, or put # before the title for the other.",
-                           quoted(headings_[0].text)));
+                           excerpt(headings_[0].text)));
   }
 
   // Finds the columns that hold anything, and checks that every row has them.
@@ -173,18 +125,13 @@ class TableReader {
                                      fields.size() == 1 ? "" : "s", data_[0].line, first_.size()));
   }
 
-  void choose_column() {
-    begin_ = find_column();
-    end_ = begin_ + 1;
-  }
-
   std::size_t find_column() const {
     const std::string& wanted = request_.column;
     for (const Row& heading : headings_) {
       const Fields& names = text_.fields(heading);
       const bool is_exact = std::ranges::count(names, wanted) != 0;
       const auto matches = [&](std::string_view name) {
-        return is_exact ? name == wanted : plain_name(name) == plain_name(wanted);
+        return is_exact ? name == wanted : is_same_name(name, wanted);
       };
       const auto found = std::ranges::find_if(names, matches);
       if (found == names.end()) continue;
@@ -233,14 +180,14 @@ class TableReader {
       with_point_ = field;
       with_point_[comma] = '.';
       number = with_point_;
-      if (!first_comma_) first_comma_ = {row.line, quoted(field)};
+      if (!first_comma_) first_comma_ = {row.line, excerpt(field)};
       commas_are_decimal_ |= !may_be_grouped(field);
     } else if (!first_point_ && field.find('.') != none) {
-      first_point_ = {row.line, quoted(field)};
+      first_point_ = {row.line, excerpt(field)};
     }
     if (parse_number(number, request_.dtype, element)) return;
     const bool is_grouped = looks_numeric(field) && std::ranges::count(number, '.') > 1;
-    text_.complain(row.line, compose("{} in column {} is not a value of type {}.{}", quoted(field),
+    text_.complain(row.line, compose("{} in column {} is not a value of type {}.{}", excerpt(field),
                                      column + 1, name(request_.dtype),
                                      is_grouped ? " Save the file without thousands separators."
                                      : is_text(field) && end_ - begin_ > 1

@@ -76,6 +76,10 @@ class ValueReader {
     }
     if (parse_exactly<std::int64_t>(text_)) return *as(DType::int64);
     if (parse_exactly<std::uint64_t>(text_)) return *as(DType::uint64);
+    // 1e6 is how people type a count. With a point, as 2.0, it stays a floating number.
+    if (is_integer(element_type_for(parameter_).dtype) && text_.find('.') == none) {
+      if (const auto count = as(DType::int64)) return *count;
+    }
     for (const DType dtype : {DType::float64, DType::bool_, DType::complex128}) {
       if (const auto number = as(dtype)) return *number;
     }
