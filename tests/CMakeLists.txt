@@ -41,3 +41,11 @@ add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                                -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 
 include(${CMAKE_CURRENT_SOURCE_DIR}/fixtures/fixtures.cmake OPTIONAL)
+
+# jitrun-random: compares optimised code with unoptimised, on random programs.
+file(GLOB generator CONFIGURE_DEPENDS random/*.cpp)
+add_executable(jitrun-random ${generator})
+target_include_directories(jitrun-random PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(jitrun-random PRIVATE jitrun jitrun_fmt)
+target_compile_options(jitrun-random PRIVATE -Og)
+add_dependencies(jitrun-tests jitrun-random)

@@ -1,0 +1,119 @@
+#include "tests/random/operands.h"
+
+#include <fmt/format.h>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "tests/random/dice.h"
+
+namespace jitrun::test {
+namespace {
+
+using Contents = Operand::Contents;
+using Form = Operand::Form;
+
+std::int64_t count_of(const Dim3& extent) { return extent.x * extent.y * extent.z; }
+
+// Mostly small, so that comparisons go both ways, and often about to wrap.
+std::uint64_t random_bits(Dice& dice, const Type& type) {
+  if (type.dtype == DType::bool_) return dice.bits() & 1;
+  if (type.is_floating()) {
+    using Limits = std::numeric_limits<double>;
+    const double value =
+        dice.percent(90)
+            ? dice.between(-200, 900) / dice.pick({1.0, 4.0, 77.0})
+            : dice.pick({-0.0, 1e-41, 3e9, 1e38, -Limits::infinity(), Limits::quiet_NaN()});
+    return type.size == 4 ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
+                          : std::bit_cast<std::uint64_t>(value);
+  }
+  if (dice.percent(45)) return dice.between(-4, 20);
+  if (dice.percent(50)) return dice.bits();
+  return (std::uint64_t{1} << (8 * std::min(type.size, 8) - 1)) - dice.between(0, 9);
+}
+
+void fill_randomly(std::span<std::byte> bytes, const Type& type, Dice& dice) {
+  const int size = std::min(type.size, 8);
+  const int repeats = dice.pick({0, 0, 0, 90});  // With long runs, whole vectors branch one way.
+  std::uint64_t bits = random_bits(dice, type);
+  for (std::size_t at = 0; at < bytes.size(); at += size) {
+    std::memcpy(&bytes[at], &bits, size);
+    if (!dice.percent(repeats)) bits = random_bits(dice, type);
+  }
+}
+
+void permute(std::span<std::int32_t> values, int stride, Dice& dice) {
+  for (int k = 0; k * stride < std::ssize(values); ++k) {
+    values[k * stride] = k;
+    std::swap(values[k * stride], values[dice.between(0, k) * stride]);
+  }
+}
+
+std::string show(const std::byte* element, const Type& type) {
+  std::uint64_t bits[2] = {};
+  std::memcpy(bits, element, type.size);
+  if (!type.is_floating()) {
+    return type.size > 8 ? fmt::format("{:#x} {:#x}", bits[0], bits[1])
+                         : fmt::format("{:#x}", bits[0]);
+  }
+  const double value = type.size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits[0]))
+                                      : std::bit_cast<double>(bits[0]);
+  return std::isnan(value) ? "NaN" : fmt::format("{}", value);
+}
+
+}  // namespace
+
+Operands::Operands(std::vector<Operand> operands, std::uint64_t seed, const LaunchConfig& shape)
+    : operands_(std::move(operands)) {
+  const std::int64_t columns = count_of(shape.block), n = count_of(shape.grid) * columns;
+  for (const Operand& operand : operands_) {
+    Dice dice(std::accumulate(operand.name.begin(), operand.name.end(), (seed << 12) + n,
+                              [](std::uint64_t hash, char c) { return (hash * 131) + c; }));
+    const std::int64_t size = operand.type.size, stride = std::abs(operand.stride);
+    const std::int64_t length = operand.form == Form::scalar ? 1
+                                : operand.length != 0        ? operand.length
+                                                             : n * operand.width;
+    const std::int64_t last = (length - 1) * stride * size;
+    const FencedMemory& memory = memory_.emplace_back(
+        length != 0 ? last + size : 0,
+        dice.percent(25) ? FencedMemory::Fence::before : FencedMemory::Fence::after);
+    switch (operand.contents) {
+      case Contents::random: fill_randomly(memory.as(), operand.type, dice); break;
+      case Contents::permutation: permute(memory.as<std::int32_t>(), stride, dice); break;
+      case Contents::count: memory.as<std::int64_t>()[0] = n; break;
+      case Contents::columns: memory.as<std::int32_t>()[0] = columns; break;
+      case Contents::zeros: break;
+    }
+
+    const ElementType element(operand.type.dtype, size, std::min<int>(size, 8));
+    void* first = memory.as().data() + (operand.stride < 0 && length != 0 ? last : 0);
+    if (operand.form == Form::scalar) {
+      args_.emplace_back(first, element);
+    } else if (operand.form == Form::matrix) {
+      args_.emplace_back(View(first, element, {n, operand.width}));
+    } else {
+      args_.emplace_back(View(first, element, {length}, {operand.stride * size}));
+    }
+  }
+}
+
+std::string Operands::difference_from(const Operands& expected) const {
+  std::string scalars, difference;
+  for (std::size_t k = 0; k < operands_.size(); ++k) {
+    const Operand& operand = operands_[k];
+    const std::span got = memory_[k].as(), wanted = expected.memory_[k].as();
+    const Type& type = operand.type;
+    if (operand.form == Form::scalar) {
+      scalars += fmt::format(" {}={}", operand.name, show(got.data(), type));
+    }
+    for (std::size_t at = 0; difference.empty() && at < got.size(); at += type.size) {
+      if (std::memcmp(&got[at], &wanted[at], type.size) == 0) continue;
+      if (show(&got[at], type) == show(&wanted[at], type)) continue;
+      difference = fmt::format("element {} of the memory of {} is {}, not {}", at / type.size,
+                               operand.name, show(&got[at], type), show(&wanted[at], type));
+    }
+  }
+  return difference.empty() ? "" : difference + ", with" + scalars;
+}
+
+}  // namespace jitrun::test

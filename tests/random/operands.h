@@ -1,0 +1,25 @@
+// The arguments of one run of a random program.
+#pragma once
+
+#include "tests/random/program.h"
+#include "tests/support/fenced_memory.h"
+
+namespace jitrun::test {
+
+/// The values depend on the seed, the shape and each operand's name alone, so they stay the same
+/// while a failing program loses its other operands.
+class Operands {
+ public:
+  Operands(std::vector<Operand> operands, std::uint64_t seed, const LaunchConfig& shape);
+
+  const std::vector<Arg>& args() const { return args_; }
+  /// Describes the first element that differs, or is empty. All NaNs count as the same.
+  std::string difference_from(const Operands& expected) const;
+
+ private:
+  std::vector<Operand> operands_;
+  std::vector<FencedMemory> memory_;
+  std::vector<Arg> args_;
+};
+
+}  // namespace jitrun::test
