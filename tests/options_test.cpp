@@ -139,8 +139,7 @@ TEST_CASE("a decorator that would be ignored is an error") {
   CHECK_HAS(refusal({}, "[[jit(\"void()\")]] void f() {}"), "name=value");
   CHECK_HAS(refusal({}, "[[jit(opt=1, opt=2)]] void f() {}"), "given twice");
   CHECK_HAS(refusal({}, "void f() { [[jit]] for (;;) {} }"), "before a free function");
-  CHECK_HAS(refusal({}, "[[vectorize]] int f(int x) { return x; }"),
-            "does not implement [[vectorize]]");
+  CHECK_HAS(refusal({}, "[[vectorise]] int f(int x) { return x; }"), "Did you mean [[vectorize(");
   CHECK_FAILS(CompileError, jit("#define J [[jit(target=\"cuda\")]]\nJ void f() {}")(),
               "from a macro");
   CHECK(jit("// [[jit(bad=1)]]\n[[nodiscard]] int f() { return sizeof \"[[jit(x)]]\"; }")()

@@ -19,18 +19,6 @@ std::string prototype(std::string_view function, const Signature& signature) {
   return fmt::format("{}({})", function, join(parts));
 }
 
-void check_count(std::string_view function, const Signature& signature, std::size_t count) {
-  if (count > signature.size()) {
-    raise<ArgumentError>("{} takes {} argument{}, but was given {}.",
-                         prototype(function, signature), signature.size(),
-                         signature.size() == 1 ? "" : "s", count);
-  }
-  if (count < signature.size() && !signature[count].has_default) {
-    raise<ArgumentError>("{}: argument '{}' is missing. The call is {}.", function,
-                         signature[count].name, prototype(function, signature));
-  }
-}
-
 bool is_wider(ElementType a, ElementType b) {
   return std::pair(family(a.dtype), a.size) > std::pair(family(b.dtype), b.size);
 }
@@ -154,6 +142,18 @@ int cost(const Signature& written, const Signature& bound, std::span<const Arg> 
 }
 
 }  // namespace
+
+void check_count(std::string_view function, const Signature& signature, std::size_t count) {
+  if (count > signature.size()) {
+    raise<ArgumentError>("{} takes {} argument{}, but was given {}.",
+                         prototype(function, signature), signature.size(),
+                         signature.size() == 1 ? "" : "s", count);
+  }
+  if (count < signature.size() && !signature[count].has_default) {
+    raise<ArgumentError>("{}: argument '{}' is missing. The call is {}.", function,
+                         signature[count].name, prototype(function, signature));
+  }
+}
 
 Signature bind_arguments(std::string_view function, const Signature& signature,
                          std::span<const Arg> args) {

@@ -8,6 +8,9 @@
 
 namespace jitrun {
 
+/// Throws ArgumentError unless `signature` takes `count` arguments.
+void check_count(std::string_view function, const Signature& signature, std::size_t count);
+
 /// Returns `signature` cut to the arguments given, with every open type and rank decided by them.
 /// Throws ArgumentError, naming `function`, the parameter and both types.
 Signature bind_arguments(std::string_view function, const Signature& signature,

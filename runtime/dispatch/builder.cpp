@@ -23,16 +23,36 @@ std::string describe(const Variant& variant) {
   return fmt::format("({}){}", join(parts), variant.unit_stride ? "" : " strided");
 }
 
+// Every line is placed at the entry's name, so that messages about it point to the user's function.
+std::string after_source(std::string_view generated, const Diagnostic& anchor, const Files& files) {
+  const std::string place =
+      fmt::format("\n#line {}{}\n{:{}}", std::max(anchor.line, 1),
+                  anchor.file == files.main() ? "" : fmt::format(" {:?}", anchor.file), "",
+                  std::max(anchor.column, 1) - 1);
+  std::string text = "\n";
+  for (const std::string_view line : split(generated, '\n')) text.append(place).append(trim(line));
+  return text;
+}
+
 }  // namespace
 
 Builder::Builder(Access::RuntimeImpl& runtime, const Source& source, const Settings& settings,
-                 std::vector<Entry> entries, const std::vector<Constant>& constants)
+                 std::vector<Entry> entries, const std::vector<Constant>& constants,
+                 const Driver* driver)
     : runtime_(runtime),
       source_(source),
       settings_(settings),
       entries_(std::move(entries)),
+      callee_(driver != nullptr  ? Driver::function
+              : entries_.empty() ? ""
+                                 : entries_[0].name),
       machine_(backend(settings.target).machine(settings)),
-      prepared_(source.prepare(entries_, settings, constants)) {}
+      prepared_(source.prepare(entries_, settings, constants)) {
+  if (driver == nullptr) return;
+  prepared_.texts[0].text += after_source(driver->text, source.anchor(entries_[0]), source.files());
+  prepared_.library_headers.insert(prepared_.library_headers.end(), driver->headers.begin(),
+                                   driver->headers.end());
+}
 
 CacheKey Builder::key(std::string_view kind, std::string_view what) const {
   CacheKey key(kind, fmt::format("{} on {}", what, name(settings_.target)));
@@ -80,7 +100,7 @@ Built Builder::obtain(const CacheKey& key, bool cached, Compile compile) const {
 
 Manifest Builder::manifest() const {
   const auto describe = [&](const Compiler& compiler, const Request& request) {
-    return compiler.describe(request, entries_[0].name);
+    return compiler.describe(request, callee_);
   };
   if (!settings_.cache) return run_compiler(describe);
 
@@ -107,7 +127,7 @@ Built Builder::function(const Manifest& manifest, const Variant& variant,
   for (const Formal& argument : variant.arguments) full.add("parameter", argument.type);
   return obtain(full, settings_.cache && inspection == nullptr,
                 [&](const Compiler& compiler, const Request& request) {
-                  return compiler.compile_function(request, entries_[0].name, variant, inspection);
+                  return compiler.compile_function(request, callee_, variant, inspection);
                 });
 }
 

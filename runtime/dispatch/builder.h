@@ -12,12 +12,22 @@ struct Built {
   Cache from = Cache::off;
 };
 
+/// Generated code that follows the source, and is compiled in the entry's place: it calls the
+/// entry.
+struct Driver {
+  static constexpr const char* function = "jitrun_driver";
+
+  std::string text;
+  std::vector<std::string_view> headers;  ///< Those of ours that it needs.
+};
+
 /// Builds from one source, prepared for some entries. It borrows everything that it is given.
 class Builder {
  public:
   /// Throws TargetError if the target has no compiler or no hardware to compile for.
   Builder(Access::RuntimeImpl& runtime, const Source& source, const Settings& settings,
-          std::vector<Entry> entries, const std::vector<Constant>& constants = {});
+          std::vector<Entry> entries, const std::vector<Constant>& constants = {},
+          const Driver* driver = nullptr);
 
   /// A look-up has two steps. The source leads to a manifest, which holds while the files that it
   /// lists are unchanged; that and the argument types lead to machine code.
@@ -37,6 +47,7 @@ class Builder {
   const Source& source_;
   const Settings& settings_;
   std::vector<Entry> entries_;
+  std::string callee_;
   Machine machine_;
   PreparedSource prepared_;
 };

@@ -16,7 +16,8 @@ bool is_aligned(const View& view) {
   return (bits & (view.type().alignment - 1U)) == 0;
 }
 
-// What is wrong with the array, or null.
+}  // namespace
+
 const char* fault_of(const View& view, const Parameter& parameter, Target target) {
   if (view.on_device() && target != Target::cuda) {
     return "it is in GPU memory and the target is a CPU. Copy it to the host, or use "
@@ -34,8 +35,6 @@ const char* fault_of(const View& view, const Parameter& parameter, Target target
   }
   return nullptr;
 }
-
-}  // namespace
 
 Frame::Frame(const EntryPoint& entry, std::span<const Arg> args, Target target) {
   for (std::size_t k = 0; k < args.size(); ++k) {

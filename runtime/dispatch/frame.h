@@ -9,6 +9,9 @@
 
 namespace jitrun {
 
+/// What is wrong with an array for that parameter, or null.
+const char* fault_of(const View& view, const Parameter& parameter, Target target);
+
 class Frame {
  public:
   /// The argument types must be known to suit `entry`. Throws ArgumentError.

@@ -27,12 +27,12 @@ class Function::Impl {
   virtual std::vector<Signature> signatures() = 0;
 
   std::vector<std::string> warnings() const;
+  /// Logs and keeps the warnings that this function has not shown before.
+  void show_warnings(const Artifact& artifact);
 
   const Registration self;
 
  protected:
-  /// Logs and keeps the warnings that this function has not shown before.
-  void show_warnings(const Artifact& artifact);
   /// Whether code is being compiled for a GPU that is not here.
   bool is_cross_compiling() const;
 
@@ -49,6 +49,10 @@ class Function::Impl {
 class KernelLibrary;
 
 std::shared_ptr<Access::FunctionImpl> make_jit_function(Registration registration);
+/// A jit function that runs `driver` on behalf of `owner`, which must outlive it. Its calls may
+/// name as CallOptions::out an argument that they only write, and all of it.
+std::shared_ptr<Access::FunctionImpl> make_driver_function(Access::FunctionImpl& owner,
+                                                           Driver driver);
 std::shared_ptr<Access::FunctionImpl> make_kernel_function(Registration registration,
                                                            std::shared_ptr<KernelLibrary> library);
 

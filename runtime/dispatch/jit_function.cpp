@@ -12,12 +12,22 @@ class JitFunction final : public Access::FunctionImpl {
  public:
   explicit JitFunction(Registration registration)
       : Impl(std::move(registration)), forms_(!self.settings.specialize.empty()) {}
+  JitFunction(Impl& owner, Driver driver) : JitFunction(owner.self) {
+    owner_ = &owner;
+    driver_ = std::move(driver);
+  }
 
   Result call(std::span<const Arg> args, const CallOptions& options) override {
     const Target target = self.settings.target;
     if (options.stream.handle() != nullptr && target != Target::cuda) {
       raise<ArgumentError>("{}: a stream orders GPU work, but the target is \"{}\".",
                            self.entry.name, name(target));
+    }
+    if (options.out && !driver_) {
+      raise<ArgumentError>(
+          "{}: 'out' is for vectorize, guvectorize, reduce and stencil functions. A jit function "
+          "writes to its arguments.",
+          self.entry.name);
     }
     const CallKey key(args, interface().recipe);
     Cache from = Cache::memory;
@@ -68,7 +78,8 @@ class JitFunction final : public Access::FunctionImpl {
   };
 
   Builder builder(const std::vector<Constant>& values = {}) const {
-    return {*self.runtime, *self.source, self.settings, {self.entry}, values};
+    return {*self.runtime, *self.source, self.settings,
+            {self.entry},  values,       driver_ ? &*driver_ : nullptr};
   }
 
   const Interface& interface() {
@@ -102,8 +113,9 @@ class JitFunction final : public Access::FunctionImpl {
     Built built = builder(constants(variant.arguments, args))
                       .function(interface_.manifest, variant, inspection);
     if (inspection != nullptr) return built;
+    built.artifact.entries[0].name = self.entry.name;  // Not a driver's.
     bind_arguments(self.entry.name, built.artifact.entries[0].signature, args);
-    show_warnings(built.artifact);
+    owner_->show_warnings(built.artifact);
     return built;
   }
 
@@ -120,6 +132,8 @@ class JitFunction final : public Access::FunctionImpl {
                                                           std::move(callable), device}));
   }
 
+  Impl* owner_ = this;
+  std::optional<Driver> driver_;
   std::mutex building_;  // Threads that call together wait for one compile.
   std::atomic<bool> described_ = false;
   Interface interface_;
@@ -130,6 +144,11 @@ class JitFunction final : public Access::FunctionImpl {
 
 std::shared_ptr<Access::FunctionImpl> make_jit_function(Registration registration) {
   return std::make_shared<JitFunction>(std::move(registration));
+}
+
+std::shared_ptr<Access::FunctionImpl> make_driver_function(Access::FunctionImpl& owner,
+                                                           Driver driver) {
+  return std::make_shared<JitFunction>(owner, std::move(driver));
 }
 
 }  // namespace jitrun

@@ -5,6 +5,8 @@
 #include "runtime/arrays/types.h"
 #include "runtime/dispatch/binding.h"
 #include "runtime/dispatch/module_impl.h"
+#include "runtime/forms/forms.h"
+#include "runtime/options/decoration.h"
 #include "runtime/support/fork_guard.h"
 #include "runtime/support/text.h"
 
@@ -23,6 +25,18 @@ View matching_part(std::string_view name, const View& variable, const View& data
   }
   return Access::on_device(View(variable.data(), variable.type(), {data.size()}),
                            Access::device(variable));
+}
+
+std::shared_ptr<Access::FunctionImpl> make_function(Registration registration,
+                                                    const std::shared_ptr<KernelLibrary>& library) {
+  if (registration.entry.is_kernel) return make_kernel_function(std::move(registration), library);
+  switch (registration.settings.form.decoration) {
+    case Decoration::vectorize: return make_vectorize_function(std::move(registration));
+    case Decoration::guvectorize: return make_guvectorize_function(std::move(registration));
+    case Decoration::reduce: return make_reduce_function(std::move(registration));
+    case Decoration::stencil: return make_stencil_function(std::move(registration));
+    default: return make_jit_function(std::move(registration));
+  }
 }
 
 }  // namespace
@@ -62,6 +76,10 @@ Registration Module::Impl::register_entry(std::string_view name) const {
     found.source = scan_source(source_->shared_files(), found.settings);
     found.entry = found.source->entry(found.entry.name);
   }
+  if (found.entry.is_kernel && found.settings.form.decoration != Decoration::jit) {
+    raise<OptionError>("{} is a __global__ kernel, so it cannot be a [[{}]] function.",
+                       found.entry.name, jitrun::name(found.settings.form.decoration));
+  }
   return found;
 }
 
@@ -72,9 +90,7 @@ Function Module::Impl::function(std::string_view name) {
   auto same = functions_.find(registration.entry.name);
   if (same == functions_.end()) {
     std::string full_name = registration.entry.name;
-    auto impl = registration.entry.is_kernel
-                    ? make_kernel_function(std::move(registration), library_)
-                    : make_jit_function(std::move(registration));
+    auto impl = make_function(std::move(registration), library_);
     same = functions_.emplace(std::move(full_name), Access::function(std::move(impl))).first;
   }
   return functions_.emplace(name, same->second).first->second;

@@ -22,6 +22,13 @@ void Result::read(void* destination, ElementType type) const {
   }
 }
 
+const Array& Result::array() const {
+  if (arrays_.empty()) throw ArgumentError("The function has no output array. Use value().");
+  if (arrays_.size() > 1)
+    raise<ArgumentError>("The function has {} outputs. Use arrays().", arrays_.size());
+  return arrays_[0];
+}
+
 const Result& Result::wait() const {
   if (pending_) pending_->wait();
   return *this;

@@ -1,14 +1,40 @@
 #include "runtime/dispatch/module_impl.h"
+#include "runtime/options/decoration.h"
 #include "runtime/support/fork_guard.h"
 #include "runtime/support/posix.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
+namespace {
+
+Options decorated(Options options, Decoration decoration, std::string_view layout = {}) {
+  options.push_back(decoration_option(decoration, layout));
+  return options;
+}
+
+}  // namespace
 
 Runtime::Runtime(const RuntimeOptions& options) : impl_(std::make_shared<Impl>(options)) {}
 
 Function Runtime::jit(std::string_view source, const Options& options) const {
   return load(source, options).function();
+}
+
+Function Runtime::vectorize(std::string_view source, const Options& options) const {
+  return jit(source, decorated(options, Decoration::vectorize));
+}
+
+Function Runtime::guvectorize(std::string_view source, std::string_view layout,
+                              const Options& options) const {
+  return jit(source, decorated(options, Decoration::guvectorize, layout));
+}
+
+Function Runtime::reduce(std::string_view source, const Options& options) const {
+  return jit(source, decorated(options, Decoration::reduce));
+}
+
+Function Runtime::stencil(std::string_view source, const Options& options) const {
+  return jit(source, decorated(options, Decoration::stencil));
 }
 
 Module Runtime::load(std::string_view source, const Options& options) const {

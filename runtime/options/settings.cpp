@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "runtime/options/decoration.h"
 #include "runtime/options/unknown.h"
 #include "runtime/options/values.h"
 #include "runtime/support/text.h"
@@ -44,10 +45,22 @@ void check_target(const OptionSpec& spec, const Words& words, Target target) {
   }
 }
 
+void check_form(const OptionSpec& spec, const Words& words, Decoration form) {
+  if (spec.form && spec.form != form) {
+    raise<OptionError>("Option {}={} is for [[{}]], and cannot take effect on a [[{}]] function.",
+                       spec.name, join(words, ","), name(*spec.form), name(form));
+  }
+  if (spec.name == "specialize" && form == Decoration::reduce && !words.empty()) {
+    throw OptionError(
+        "Option specialize cannot take effect: a [[reduce]] function is given no scalars.");
+  }
+}
+
 void refuse_any_unknown(std::initializer_list<const Options*> layers) {
   Options unknown;
   for (const Options* layer : layers) {
     for (const Option& option : *layer) {
+      if (is_decoration(option)) continue;
       const std::size_t dot = option.name.find('.');
       const bool scope_known = dot == std::string::npos || find_target(option.name.substr(0, dot));
       if (!scope_known || find_option(option.name.substr(dot + 1)) == nullptr) {
@@ -73,6 +86,7 @@ void translate_forceinline(std::map<std::string_view, Words>& chosen) {
 Choices read(const Options& options) {
   Choices choices;
   for (const Option& option : options) {
+    if (is_decoration(option)) continue;
     const std::size_t dot = option.name.find('.');
     const OptionSpec& spec = *find_option(option.name.substr(dot + 1));
     Words words = canonical(spec, option.name, option.value);
@@ -134,10 +148,15 @@ void rebase_include_dirs(std::map<std::string_view, Words>& chosen, const fs::pa
   }
 }
 
-Settings to_settings(const std::map<std::string_view, Words>& chosen, Target target) {
+Settings to_settings(const std::map<std::string_view, Words>& chosen, Target target,
+                     FormSettings form) {
   Settings settings;
   settings.target = target;
   settings.code_key = name(target);
+  // The form's own options need no place in the key: they are in the text of its drivers.
+  if (form.decoration != Decoration::jit)
+    settings.code_key += fmt::format("\n[[{}]]", name(form.decoration));
+  settings.form = std::move(form);
   for (const auto& [option, words] : chosen) {
     const OptionSpec& spec = *find_option(option);
     if (spec.apply == nullptr || words == fallback(spec)) continue;
@@ -163,8 +182,23 @@ Settings resolve(const Options& decorator, const Options& caller, const fs::path
   auto chosen = on_target(above, target);
   rebase_include_dirs(chosen, folder);
   chosen.merge(on_target(below, target));
-  for (const auto& [option, words] : chosen) check_target(*find_option(option), words, target);
-  return to_settings(chosen, target);
+  // An optimised build has few variables left for a debugger to show.
+  if (const auto debug = chosen.find("debug");
+      debug != chosen.end() && debug->second[0] == "true") {
+    chosen.try_emplace("opt", Words{"0"});
+  }
+  FormSettings form = resolve_decoration(decorator, caller);
+  for (const auto& [option, words] : chosen) {
+    check_target(*find_option(option), words, target);
+    check_form(*find_option(option), words, form.decoration);
+  }
+  Settings settings = to_settings(chosen, target, std::move(form));
+  if (!settings.form.cval.empty() && settings.form.border != "constant") {
+    raise<OptionError>(
+        "Option cval={} cannot take effect with border=\"{}\", which has no constant outputs.",
+        settings.form.cval, settings.form.border);
+  }
+  return settings;
 }
 
 Settings resolve_for_scan(const Options& caller, const fs::path& folder) {

@@ -1,16 +1,16 @@
 #include "runtime/options/table.h"
 
+#include <jitrun/view.hpp>
+
 #include <algorithm>
 
+#include "runtime/options/decoration.h"
 #include "runtime/options/values.h"
+#include "runtime/support/characters.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
 namespace {
-
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word_char(char c) { return is_letter(c) || is_digit(c) || (c & 0x80) != 0; }
 
 bool is_identifier(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_word_char);
@@ -38,13 +38,10 @@ bool is_arch(std::string_view text) {
   return text.size() >= 2 && text.size() <= 3 && std::ranges::all_of(text, is_digit);
 }
 
-bool is_anything(std::string_view) { return true; }
 bool on(const Words& words) { return words[0] == "true"; }
 int number(const Words& words) { return std::stoi(words[0]); }
 
 constexpr TargetSet cpu_targets = {Target::cpu, Target::parallel};
-constexpr std::string_view reduce_only = "it is for [[reduce]], which this version lacks";
-constexpr std::string_view stencil_only = "it is for [[stencil]], which this version lacks";
 
 constexpr OptionSpec table[] = {
     {.name = "target",
@@ -71,7 +68,7 @@ constexpr OptionSpec table[] = {
      .values = Range{0, 3},
      .fallback = "3",
      .changes_code = true,
-     .help = "Optimisation level",
+     .help = "Optimisation level; by default 0 with debug. For GPU code, that of ptxas",
      .apply = [](Settings& s, const Words& w) { s.opt = number(w); }},
     {.name = "fastmath",
      .values = Subset{"afn arcp contract ninf nnan nsz reassoc"},
@@ -82,7 +79,8 @@ constexpr OptionSpec table[] = {
      .values = Flag{},
      .fallback = "true",
      .changes_code = true,
-     .help = "Fuse a * b + c; with false, + - * / and sqrt give the same bits on every target",
+     .help = "Fuse a * b + c; with false, + - * / and sqrt give the same bits on every target, "
+             "reductions aside",
      .apply = [](Settings& s, const Words& w) { s.fma = on(w); }},
     {.name = "error_model",
      .values = Choice{"numpy python"},
@@ -142,7 +140,7 @@ constexpr OptionSpec table[] = {
     {.name = "specialize",
      .values = TextList{{"parameter name", is_identifier}},
      .changes_code = true,
-     .help = "Compile the values of these scalar parameters in",
+     .help = "Compile the values of these scalar parameters in; each new value is a new compile",
      .apply = [](Settings& s, const Words& w) { s.specialize = w; }},
     {.name = "threads",
      .values = Range{1, 1024},
@@ -176,25 +174,30 @@ constexpr OptionSpec table[] = {
      .refusal = "kernels never touch Python objects, so they never hold the GIL",
      .help = "Always so"},
     {.name = "identity",
-     .values = Text{"a number", is_anything},
-     .refusal = reduce_only,
-     .help = "The result of reducing nothing"},
+     .values = Numbers{},
+     .form = Decoration::reduce,
+     .help = "The result of reducing no elements",
+     .apply = [](Settings& s, const Words& w) { s.form.identity = join(w, ","); }},
     {.name = "axis",
-     .values = Range{-16, 15},
-     .refusal = reduce_only,
-     .help = "The axis to reduce along"},
+     .values = Range{-max_rank, max_rank - 1},
+     .form = Decoration::reduce,
+     .help = "The axis to reduce along; by default all",
+     .apply = [](Settings& s, const Words& w) { s.form.axis = number(w); }},
     {.name = "border",
      .values = Choice{"constant wrap reflect nearest"},
-     .refusal = stencil_only,
-     .help = "What a stencil does at the edges"},
+     .form = Decoration::stencil,
+     .help = "constant sets the border's outputs to cval; the others extend the input",
+     .apply = [](Settings& s, const Words& w) { s.form.border = w[0]; }},
     {.name = "cval",
-     .values = Text{"a number", is_anything},
-     .refusal = stencil_only,
-     .help = "The value of a constant border"},
+     .values = Numbers{},
+     .form = Decoration::stencil,
+     .help = "The value of a constant border; by default 0",
+     .apply = [](Settings& s, const Words& w) { s.form.cval = join(w, ","); }},
     {.name = "neighborhood",
-     .values = TextList{{"[low, high]", is_anything}},
-     .refusal = stencil_only,
-     .help = "The offsets that a stencil reads"},
+     .values = Intervals{},
+     .form = Decoration::stencil,
+     .help = "The offsets that are read; by default inferred",
+     .apply = [](Settings& s, const Words& w) { s.form.neighborhood = w; }},
 };
 
 }  // namespace
@@ -224,11 +227,9 @@ std::string target_names(const OptionSpec& spec) {
 std::vector<OptionInfo> known_options() {
   std::vector<OptionInfo> rows;
   for (const OptionSpec& spec : table) {
-    const std::string help =
-        spec.refusal.empty()
-            ? std::string(spec.help)
-            : fmt::format("{}. Refused{}: {}", spec.help,
-                          spec.fallback == "true" ? " if false" : "", spec.refusal);
+    std::string help(spec.help);
+    if (spec.form) help = fmt::format("For [[{}]]. {}", name(*spec.form), help);
+    if (!spec.refusal.empty()) help += fmt::format(": {}", spec.refusal);
     rows.push_back({std::string(spec.name), describe_values(spec), target_names(spec), help});
   }
   return rows;

@@ -29,7 +29,11 @@ struct Text {
   bool (*accepts)(std::string_view);
 };
 struct TextList : Text {};
-using Values = std::variant<Flag, Range, Choice, Subset, Text, TextList>;
+/// A number of any type, or a list of them for a struct's members.
+struct Numbers {};
+/// A list of [low, high]. Its words are the bounds in turn.
+struct Intervals {};
+using Values = std::variant<Flag, Range, Choice, Subset, Text, TextList, Numbers, Intervals>;
 
 class TargetSet {
  public:
@@ -50,6 +54,8 @@ struct OptionSpec {
   /// The default. It holds on every target, so stating it is never an error.
   std::string_view fallback{};
   TargetSet targets = {Target::cpu, Target::parallel, Target::cuda};
+  /// The one form that it is for, if it is not for all.
+  std::optional<Decoration> form{};
   bool changes_code = false;
   /// Whether `cuda.name=` and the like make sense.
   bool scopable = true;

@@ -3,8 +3,8 @@
 #include <jitrun/error.hpp>
 
 #include <algorithm>
-#include <charconv>
 
+#include "runtime/options/number.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
@@ -23,10 +23,22 @@ std::string text_of(const OptionValue& value) {
   return text != nullptr ? std::string(unquote(*text)) : show(value);
 }
 
-// Splits "a, F(x,y)=1" or "[a, b]" at the commas that no bracket or quote encloses.
-Words split_list(std::string_view text) {
+// Without the brackets around the whole of it, if there are any: "[a], [b]" has none.
+std::string_view unbracket(std::string_view text, std::string_view openers) {
   text = trim(text);
-  if (text.starts_with('[') && text.ends_with(']')) text = trim(text.substr(1, text.size() - 2));
+  if (text.empty() || openers.find(text[0]) == std::string_view::npos) return text;
+  const char closer = text[0] == '(' ? ')' : text[0] == '[' ? ']' : '}';
+  int depth = 0;
+  for (std::size_t at = 0; at + 1 < text.size(); ++at) {
+    depth += static_cast<int>(text[at] == text[0]) - static_cast<int>(text[at] == closer);
+    if (depth == 0) return text;
+  }
+  return text.ends_with(closer) ? trim(text.substr(1, text.size() - 2)) : text;
+}
+
+// Splits "a, F(x,y)=1" or "[a, b]" at the commas that no bracket or quote encloses.
+Words split_list(std::string_view text, std::string_view openers) {
+  text = unbracket(text, openers);
   Words items;
   int depth = 0;
   bool quoted = false;
@@ -45,9 +57,9 @@ Words split_list(std::string_view text) {
   return items;
 }
 
-Words items_of(const OptionValue& value) {
+Words items_of(const OptionValue& value, std::string_view openers = "[") {
   const auto* list = std::get_if<OptionValue::List>(&value.value);
-  if (list == nullptr) return split_list(text_of(value));
+  if (list == nullptr) return split_list(text_of(value), openers);
   Words items;
   for (const OptionValue& item : *list) items.push_back(text_of(item));
   return items;
@@ -80,14 +92,9 @@ class Checker {
   }
 
   Words operator()(Range range) const {
-    const std::string text = text_of(value_);
-    int number = 0;
-    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size() || number < range.low ||
-        number > range.high) {
-      refuse(show(value_));
-    }
-    return {std::to_string(number)};
+    const auto number = parse_integer<int>(text_of(value_));
+    if (!number || *number < range.low || *number > range.high) refuse(show(value_));
+    return {std::to_string(*number)};
   }
 
   Words operator()(Choice choice) const { return {pick(text_of(value_), choice.words)}; }
@@ -121,6 +128,29 @@ class Checker {
       if (!kind.accepts(item)) refuse(show(item));
     }
     return items;
+  }
+
+  Words operator()(Numbers) const {
+    Words items = items_of(value_, "[{(");
+    const auto is_number = [](const std::string& item) { return number_literal(item).has_value(); };
+    if (items.empty() || !std::ranges::all_of(items, is_number)) refuse(show(value_));
+    return items;
+  }
+
+  Words operator()(Intervals) const {
+    Words pairs = items_of(value_, "[{(");
+    // For one axis, the outer brackets may be left out.
+    if (!pairs.empty() && parse_integer<int>(pairs[0])) pairs = {join(pairs)};
+    Words bounds;
+    for (const std::string& pair : pairs) {
+      const Words ends = split_list(pair, "[{(");
+      const auto low = ends.size() == 2 ? parse_integer<int>(ends[0]) : std::nullopt;
+      const auto high = ends.size() == 2 ? parse_integer<int>(ends[1]) : std::nullopt;
+      if (!low || !high || *low > *high) refuse(fmt::format("[{}]", join(ends)));
+      bounds.insert(bounds.end(), {std::to_string(*low), std::to_string(*high)});
+    }
+    if (bounds.empty()) refuse(show(value_));
+    return bounds;
   }
 
  private:
@@ -171,6 +201,10 @@ std::string describe_values(const OptionSpec& spec) {
       [](Subset subset) { return "false, true, or a list of " + join(split(subset.words, ' ')); },
       [](const Text& text) { return std::string(text.what); },
       [](const TextList& list) { return fmt::format("a list, each a {}", list.what); },
+      [](Numbers) { return std::string("a number, or a list of them for a struct"); },
+      [](Intervals) {
+        return std::string("a list of [low, high], one for each axis, with low <= high");
+      },
   };
   return std::visit(describe, spec.values);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/options/decoration.h"
 #include "runtime/support/limits.h"
 #include "runtime/support/text.h"
 
@@ -32,28 +33,38 @@ class DecoratorReader {
       arguments = spell(line.subspan(end, skip_group(line, end) - end));
       std::ranges::replace(arguments, '\'', '"');
     }
-    refuse(line[0], fmt::format("this is Python's decorator syntax. In C++ write [[jit(...)]], "
-                                "here [[jit{}]]",
-                                arguments));
+    const std::string_view last = line[end - 1].text;  // Of `numba.vectorize`.
+    refuse(line[0], fmt::format("this is Python's decorator syntax. In C++ write [[{0}(...)]], "
+                                "here [[{0}{1}]]",
+                                is_one_of(last, array_forms) ? last : "jit", arguments));
   }
 
   // `group` is a whole [[...]].
   Options read(Tokens group) const {
     const Token& form = group[2];
-    if (is_one_of(form.text, array_forms)) {
-      refuse(form, fmt::format("this version of jitrun does not implement [[{}]]", form.text));
-    }
-    if (form != "jit") {
-      refuse(form, fmt::format("unknown decorator '{}'. Did you mean [[jit({})]]?", form.text,
-                               form == "cuda" ? "target=\"cuda\"" : "..."));
+    const auto decoration = find_decoration(form.text);
+    if (!decoration) {
+      const auto meant = closest(form.text, split(array_forms, ' '));
+      refuse(form, fmt::format("unknown decorator '{}'. Did you mean [[{}({})]]?", form.text,
+                               meant.value_or("jit"), form == "cuda" ? "target=\"cuda\"" : "..."));
     }
     const std::size_t end = group.size() > 3 && group[3] == "(" ? skip_group(group, 3) : 3;
     if (end + 2 != group.size() || group[end] != "]") {
-      refuse(form, "a decorator is [[jit]] or [[jit(name=value, ...)]]");
+      refuse(form, fmt::format("a decorator is [[{0}]] or [[{0}(name=value, ...)]]", form.text));
     }
-    Options options;
-    if (end == 3) return options;
-    for (const Tokens item : split_at_commas(group.subspan(4, end - 5))) {
+    std::vector<Tokens> items;
+    if (end != 3) items = split_at_commas(group.subspan(4, end - 5));
+    std::string layout;
+    if (decoration == Decoration::guvectorize) {
+      if (items.empty() || items[0].size() != 1 || items[0][0].kind != Token::Kind::string) {
+        refuse(form,
+               "guvectorize takes its layout first, as in [[guvectorize(\"(m,n),(n)->(m)\")]]");
+      }
+      layout = unescape(items[0][0].text);
+      items.erase(items.begin());
+    }
+    Options options{decoration_option(*decoration, layout)};
+    for (const Tokens item : items) {
       options.push_back(option(item, form));
       if (std::ranges::count(options, options.back().name, &Option::name) > 1) {
         refuse(item[0], fmt::format("option '{}' is given twice", options.back().name));

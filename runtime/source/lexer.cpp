@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/support/characters.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
 namespace {
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-bool is_word_char(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$' ||
-         (c & 0x80) != 0;
-}
 
 // Each of these returns the length of the thing that `rest` starts with.
 

@@ -1,0 +1,138 @@
+#include "runtime/forms/form_call.h"
+
+#include <algorithm>
+
+#include "runtime/arrays/copy.h"
+#include "runtime/arrays/layout.h"
+#include "runtime/arrays/types.h"
+#include "runtime/dispatch/binding.h"
+#include "runtime/dispatch/frame.h"
+#include "runtime/forms/lockstep.h"
+#include "runtime/support/text.h"
+
+namespace jitrun::forms {
+namespace {
+
+// Of several drivers, the report tells of the one that was hardest to come by.
+int effort(Cache cache) { return cache == Cache::memory ? 0 : cache == Cache::disk ? 1 : 2; }
+
+}  // namespace
+
+bool overlaps(const View& a, const View& b) {
+  return a.on_device() == b.on_device() &&
+         overlap(footprint(a), footprint(b)) != abi::Overlap::none;
+}
+
+FormCall::FormCall(const Registration& self, std::span<const Arg> args, const CallOptions& options,
+                   Rehearsal* rehearsal)
+    : self_(self), options_(options), rehearsal_(rehearsal) {
+  if (std::ranges::any_of(args, [](const Arg& arg) { return Access::view(arg).on_device(); })) {
+    place_ = Place::device;
+  }
+}
+
+void FormCall::bound_to(const Signature& parameters) {
+  if (rehearsal_ != nullptr) rehearsal_->entry.signature = parameters;
+}
+
+Array FormCall::allocate(ElementType type, const Dims& shape, Place place) {
+  if (rehearsal_ == nullptr) return Array::empty(type, shape, place, self_.settings.device);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): nothing reads it
+  const View view(reinterpret_cast<void*>(pretended_), type, shape);
+  pretended_ += (byte_size(view) | 0xffff) + 1;
+  return Access::array(view, place, nullptr);
+}
+
+void FormCall::add_output(std::string_view name, Array array) {
+  if (rehearsal_ != nullptr)
+    rehearsal_->entry.result_fields.push_back({std::string(name), array.dtype()});
+  outputs_.push_back(std::move(array));
+}
+
+View FormCall::new_output(std::string_view name, ElementType type, const Dims& shape) {
+  has_new_output_ = true;
+  add_output(name, allocate(type, shape, place_));
+  return outputs_.back().view();
+}
+
+void FormCall::refuse_output(std::string_view name, const View& view,
+                             std::string_view problem) const {
+  refuse_argument(self_.entry.name, {.name = std::string(name)}, view, problem);
+}
+
+void FormCall::given_output(std::string_view name, const View& view) {
+  if (view.read_only()) refuse_output(name, view, "it is read-only. Pass writable data.");
+  if (overlaps_itself(view)) {
+    refuse_output(name, view,
+                  fmt::format("its strides, [{}], make it overlap itself, which an output cannot.",
+                              join(view.strides())));
+  }
+  if (const char* fault = fault_of(view, {.kind = Parameter::Kind::array, .read_only = true},
+                                   self_.settings.target)) {
+    refuse_output(name, view, fault);
+  }
+  add_output(name, Access::array(view, view.on_device() ? Place::device : Place::host, nullptr));
+}
+
+View FormCall::sole_output(ElementType type, const Dims& shape) {
+  if (!options_.out) return new_output("out", type, shape);
+  const View& given = *options_.out;
+  const bool holds_a_scalar = shape.size() == 0 && given.size() == 1;
+  if (given.type() != type || (given.shape() != shape && !holds_a_scalar)) {
+    refuse_output("out", given, fmt::format("the result is {}[{}].", describe(type), join(shape)));
+  }
+  given_output("out", given);
+  return holds_a_scalar ? rearranged(given, {}, {}) : given;
+}
+
+Array FormCall::temporary(ElementType type, const Dims& shape) {
+  return allocate(type, shape, self_.settings.target == Target::cuda ? Place::device : Place::host);
+}
+
+View FormCall::stand_in(const View& output, bool filled) {
+  const Array array =
+      allocate(output.type(), output.shape(), output.on_device() ? Place::device : Place::host);
+  if (filled) copy(output, array);
+  stand_ins_.emplace_back(array, output);
+  return array.view();
+}
+
+void FormCall::copy(const View& source, const View& destination) const {
+  if (rehearsal_ != nullptr) return;
+  // On cuda, work on the stream may still be filling even a host array.
+  const Stream queue = stream();
+  copy_elements(source, destination, self_.settings.target == Target::cuda ? &queue : nullptr);
+}
+
+void FormCall::run(Access::FunctionImpl& driver, std::span<const Arg> args,
+                   std::optional<View> overwritten) {
+  Cache from = Cache::memory;
+  if (rehearsal_ == nullptr) {
+    const Report report =
+        driver.call(args, {std::move(overwritten), options_.stream, options_.stop}).report();
+    from = report.cache;
+    bytes_moved_ += report.bytes_moved;
+    transfer_ms_ += report.transfer_ms;
+  } else if (!rehearsal_->listing) {
+    from = driver.compile(args).second;
+  } else if (!rehearsal_->text) {
+    rehearsal_->text = driver.inspect(*rehearsal_->listing, args);
+  }
+  if (effort(from) > effort(cache_)) cache_ = from;
+}
+
+Result FormCall::finish(const char* device) && {
+  for (const auto& [array, output] : stand_ins_) copy(array, output);
+  const Target target = self_.settings.target;
+  const bool is_scalar = has_new_output_ && outputs_.size() == 1 && outputs_[0].shape().size() == 0;
+  const ElementType type = is_scalar ? outputs_[0].view().type() : ElementType{};
+  Result result = Access::result(target, device, cache_, type);
+  if (is_scalar) copy(outputs_[0], View(Access::storage(result), type, {}));
+  if (target == Target::cuda && is_scalar) stream().wait();
+  if (target == Target::cuda && !is_scalar) Access::set_pending(result, stream());
+  for (Array& output : outputs_) Access::add_array(result, std::move(output));
+  Access::add_traffic(result, bytes_moved_, transfer_ms_);
+  return result;
+}
+
+}  // namespace jitrun::forms

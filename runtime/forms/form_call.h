@@ -1,0 +1,70 @@
+// One call of an array form: its outputs, its temporaries, and the drivers that it runs.
+#pragma once
+
+#include "runtime/dispatch/function_impl.h"
+
+namespace jitrun::forms {
+
+/// compile() and inspect() rehearse a call. That takes all its decisions, and so reaches the same
+/// drivers, but allocates nothing and runs nothing.
+struct Rehearsal {
+  std::optional<Listing> listing;  ///< Of the first driver.
+  std::optional<std::string> text{};
+  EntryPoint entry{};
+};
+
+class FormCall {
+ public:
+  FormCall(const Registration& self, std::span<const Arg> args, const CallOptions& options,
+           Rehearsal* rehearsal = nullptr);
+
+  const std::optional<View>& out() const { return options_.out; }
+  bool is_rehearsal() const { return rehearsal_ != nullptr; }
+  /// Notes the parameters that the arguments were matched to.
+  void bound_to(const Signature& parameters);
+
+  /// Adds an output to the result. A new one lives where the inputs do.
+  View new_output(std::string_view name, ElementType type, const Dims& shape);
+  /// Throws ArgumentError if it cannot be written on this target.
+  void given_output(std::string_view name, const View& view);
+  /// The output of a form that has one, with this type and shape: `out`, or else a new array.
+  View sole_output(ElementType type, const Dims& shape);
+  [[noreturn]] void refuse_output(std::string_view name, const View& view,
+                                  std::string_view problem) const;
+
+  /// Memory of the target's own.
+  Array temporary(ElementType type, const Dims& shape);
+  /// An array for drivers to write in place of an output that overlaps an input. finish() copies it
+  /// there. With `filled`, it starts as a copy.
+  View stand_in(const View& output, bool filled = false);
+
+  /// `overwritten` is an argument whose old contents the driver does not need.
+  void run(Access::FunctionImpl& driver, std::span<const Arg> args,
+           std::optional<View> overwritten);
+
+  Cache cache() const { return cache_; }
+  Result finish(const char* device) &&;
+
+ private:
+  Array allocate(ElementType type, const Dims& shape, Place place);
+  void add_output(std::string_view name, Array array);
+  void copy(const View& source, const View& destination) const;
+  Stream stream() const { return Access::on_device(options_.stream, self_.settings.device); }
+
+  const Registration& self_;
+  const CallOptions& options_;
+  Rehearsal* rehearsal_;
+  std::uintptr_t pretended_ = std::uintptr_t{1} << 62;  // The next address that a rehearsal gives.
+  Place place_ = Place::host;
+  bool has_new_output_ = false;
+  Cache cache_ = Cache::memory;
+  std::int64_t bytes_moved_ = 0;
+  double transfer_ms_ = 0;
+  std::vector<Array> outputs_;
+  std::vector<std::pair<Array, View>> stand_ins_;
+};
+
+/// Whether the two share any memory.
+bool overlaps(const View& a, const View& b);
+
+}  // namespace jitrun::forms

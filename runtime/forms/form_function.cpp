@@ -1,0 +1,176 @@
+#include "runtime/forms/form_function.h"
+
+#include "runtime/arrays/types.h"
+#include "runtime/dispatch/binding.h"
+#include "runtime/dispatch/frame.h"
+#include "runtime/forms/driver_text.h"
+#include "runtime/options/decoration.h"
+#include "runtime/options/number.h"
+#include "runtime/support/text.h"
+
+namespace jitrun::forms {
+
+Dims broadcast_shape(const EntryPoint& entry, std::span<const Arg> args,
+                     std::span<const int> core_ranks) {
+  const auto widen = [&](Dims& shape, std::size_t k) {
+    return Access::kind(args[k]) != Access::ArgKind::array ||
+           broadcast(shape, Access::view(args[k]), core_ranks.empty() ? 0 : core_ranks[k]);
+  };
+  Dims shape;
+  for (std::size_t k = 0; k < args.size(); ++k) {
+    if (widen(shape, k)) continue;
+    // Each extent so far is some one argument's, so one of those clashes by itself.
+    std::size_t other = 0;
+    for (Dims pair; widen(pair, other) && widen(pair, k); pair = {}) ++other;
+    refuse_argument(entry.name, entry.signature[k], args[k],
+                    fmt::format("argument '{}' is {}, and their {} do not broadcast.",
+                                entry.signature[other].name, describe(args[other]),
+                                core_ranks.empty() ? "shapes" : "outer dimensions"));
+  }
+  return shape;
+}
+
+FormFunction::FormFunction(Registration registration, Casting casting, std::string_view header)
+    : Impl(std::move(registration)), casting_(casting), header_(header) {}
+
+Result FormFunction::call(std::span<const Arg> args, const CallOptions& options) {
+  const char* device = device_.load(std::memory_order_acquire);
+  if (device == nullptr) [[unlikely]] {
+    const ForkGuard guard;
+    device_ = device = backend(self.settings.target).device_name(self.settings);
+  }
+  FormCall call(self, args, options);
+  apply(args, call);
+  return std::move(call).finish(device);
+}
+
+Result FormFunction::launch(const LaunchConfig&, std::span<const Arg>) {
+  raise<ArgumentError>("{} is a [[{}]] function, so it takes no grid. Call it instead.",
+                       self.entry.name, name(self.settings.form.decoration));
+}
+
+std::pair<EntryPoint, Cache> FormFunction::compile(std::span<const Arg> args) {
+  const CallOptions options;
+  Rehearsal rehearsal{.listing = std::nullopt, .entry = {.name = self.entry.name}};
+  FormCall call(self, args, options, &rehearsal);
+  apply(args, call);
+  return {std::move(rehearsal.entry), call.cache()};
+}
+
+std::string FormFunction::inspect(Listing listing, std::span<const Arg> args) {
+  const CallOptions options;
+  Rehearsal rehearsal{listing};
+  FormCall call(self, args, options, &rehearsal);
+  apply(args, call);
+  return rehearsal.text.value_or("");
+}
+
+std::vector<Signature> FormFunction::signatures() {
+  const std::scoped_lock lock(binding_mutex_);
+  return overloads().called;
+}
+
+// An overload that does not suit the form is a helper, unless all are so.
+const FormFunction::Overloads& FormFunction::overloads() {
+  if (overloads_) return *overloads_;
+  Overloads found;
+  std::exception_ptr first_refusal;
+  const Builder builder(*self.runtime, *self.source, self.settings, {self.entry});
+  for (Signature& written : builder.manifest().overloads) {
+    try {
+      found.called.push_back(as_called(written));
+    } catch (const Error&) {
+      if (!first_refusal) first_refusal = std::current_exception();
+      continue;
+    }
+    specialized_in(written);
+    found.written.push_back(std::move(written));
+  }
+  if (found.called.empty()) std::rethrow_exception(first_refusal);
+  return overloads_.emplace(std::move(found));
+}
+
+const Binding& FormFunction::bind(std::span<const Arg> args, FormCall& call) {
+  const CallKey key(args, {});
+  const Binding* binding = bindings_.find(key).form;
+  if (binding == nullptr) [[unlikely]] {
+    const ForkGuard guard;
+    const std::scoped_lock lock(binding_mutex_);
+    binding = bindings_.find(key).form;
+    if (binding == nullptr) {
+      Choice choice = choose_overload(self.entry.name, overloads().called, args, casting_);
+      auto made = std::make_shared<Binding>(
+          Binding{overloads().written[choice.overload],
+                  {.name = self.entry.name, .signature = std::move(choice.parameters)}});
+      complete(*made, args);
+      binding = bindings_.insert(key, std::move(made)).form;
+    }
+  }
+  // The drivers check too, but their messages would show the arrays as the loops rearrange them.
+  const Frame checked(binding->entry, args, self.settings.target);
+  call.bound_to(binding->entry.signature);
+  return *binding;
+}
+
+Driver FormFunction::with_headers(std::string text) const {
+  Driver driver{std::move(text), {}};
+  if (!header_.empty()) driver.headers.push_back(header_);
+  if (driver.text.find("std::complex") != std::string::npos) driver.headers.emplace_back("complex");
+  return driver;
+}
+
+Access::FunctionImpl& FormFunction::driver_with(std::string text) {
+  std::shared_ptr<Impl>& known = drivers_[text];
+  if (!known) known = make_driver_function(*this, with_headers(std::move(text)));
+  return *known;
+}
+
+Formal FormFunction::result_for(const std::vector<std::string>& types) const {
+  // A driver with no body, whose manifest holds the answer.
+  std::vector<std::string> parameters, names;
+  for (const std::string& type : types) {
+    names.push_back(fmt::format("jitrun_{}", names.size()));
+    parameters.push_back(fmt::format("{} {}", type, names.back()));
+  }
+  parameters.push_back(
+      fmt::format("::jitrun::detail::value_t<decltype({})>* result", call_text(names)));
+  const Driver probe = with_headers(driver_function(parameters, ""));
+  const Builder builder(*self.runtime, *self.source, self.settings, {self.entry}, {}, &probe);
+  Formal result = builder.manifest().overloads[0].back();
+  if (element_of(result).size == 0) {
+    reject(
+        fmt::format("a [[{}]] function must return a value", name(self.settings.form.decoration)));
+  }
+  return result;
+}
+
+std::string FormFunction::call_text(const std::vector<std::string>& arguments) const {
+  return fmt::format("::{}({})", self.entry.name, join(arguments));
+}
+
+std::string FormFunction::constant(std::string_view option, std::string_view numbers,
+                                   const Formal& result) const {
+  const ElementType type = element_of(result);
+  const std::vector<std::string_view> items = split(numbers, ',');
+  const auto single = number_literal(numbers, type);
+  if (single) return cast(result.spelling, *single);
+  const std::string braced = fmt::format("::jitrun::detail::value_t<{}>{{", result.spelling);
+  if (numbers.empty() ||
+      (type.dtype == DType::record && number_literal(numbers, DType::bool_) == "0UL"))
+    return braced + "}";
+  if (items.size() == 1 || family(type.dtype) < Family::complex) {
+    raise<OptionError>("Option {}={} does not suit {}, which returns {} for these arguments.",
+                       option, numbers, self.entry.name, describe(type));
+  }
+  std::vector<std::string> members;
+  for (const std::string_view item : items) members.push_back(number_literal(item).value_or(""));
+  return braced + join(members) + "}";
+}
+
+void FormFunction::reject(std::string message) const {
+  Diagnostic error = self.source->anchor(self.entry);
+  error.message = std::move(message);
+  throw_compile_error({error}, self.source->files());
+}
+
+}  // namespace jitrun::forms

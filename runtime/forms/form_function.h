@@ -1,0 +1,85 @@
+// What the array forms have in common behind a Function.
+#pragma once
+
+#include "runtime/dispatch/dispatch_table.h"
+#include "runtime/forms/form_call.h"
+#include "runtime/forms/overloads.h"
+
+namespace jitrun::forms {
+
+/// What the argument types of a call decide.
+struct Binding {
+  Signature written;  ///< The chosen overload, as the compiler saw it.
+  EntryPoint entry;   ///< Its signature is a Choice's parameters.
+  Formal result{};    ///< What the function returns for those, in forms where it returns something.
+  /// The drivers so far, by the pattern of the arrays' layouts.
+  mutable std::map<std::string, Access::FunctionImpl*> drivers{};
+
+  const Formal& operator[](std::size_t k) const { return entry.signature[k]; }
+};
+
+/// The shape that the array arguments broadcast to, but for their cores. Throws ArgumentError.
+Dims broadcast_shape(const EntryPoint& entry, std::span<const Arg> args,
+                     std::span<const int> core_ranks = {});
+
+class FormFunction : public Access::FunctionImpl {
+ public:
+  Result call(std::span<const Arg> args, const CallOptions& options) final;
+  Result launch(const LaunchConfig& config, std::span<const Arg> args) final;
+  std::pair<EntryPoint, Cache> compile(std::span<const Arg> args) final;
+  std::string inspect(Listing listing, std::span<const Arg> args) final;
+  std::vector<Signature> signatures() final;
+
+ protected:
+  /// `header`, if any, is the one of ours that the drivers use.
+  FormFunction(Registration registration, Casting casting, std::string_view header = {});
+
+  /// An overload's parameters as callers meet them. Throws Error if it does not suit the form.
+  virtual Signature as_called(Signature written) const = 0;
+  /// Fills in the result, for a new list of argument types.
+  virtual void complete(Binding& binding, std::span<const Arg> args) const = 0;
+  /// Checks the shapes, makes the outputs and runs the drivers.
+  virtual void apply(std::span<const Arg> args, FormCall& call) = 0;
+
+  /// Also checks each argument as a jit function would.
+  const Binding& bind(std::span<const Arg> args, FormCall& call);
+  /// The driver for a pattern. `write` returns its text, and is called only for a new one.
+  template <class Write>
+  Impl& driver(const Binding& binding, const std::string& pattern, Write write) {
+    const ForkGuard guard;
+    const std::scoped_lock lock(drivers_mutex_);
+    Impl*& known = binding.drivers[pattern];
+    if (known == nullptr) known = &driver_with(write());
+    return *known;
+  }
+
+  /// What the function returns for arguments of these C++ types. Throws CompileError for void.
+  Formal result_for(const std::vector<std::string>& types) const;
+  /// A call of the user's function.
+  std::string call_text(const std::vector<std::string>& arguments) const;
+  /// An option's numbers as a constant of the result's type. Throws OptionError if they do not fit.
+  std::string constant(std::string_view option, std::string_view numbers,
+                       const Formal& result) const;
+  /// Throws a CompileError at the function's name.
+  [[noreturn]] void reject(std::string message) const;
+
+ private:
+  struct Overloads {
+    std::vector<Signature> written, called;
+  };
+
+  const Overloads& overloads();
+  Driver with_headers(std::string text) const;
+  Impl& driver_with(std::string text);
+
+  const Casting casting_;
+  const std::string_view header_;
+  std::atomic<const char*> device_ = nullptr;
+  std::mutex binding_mutex_;  // Threads that call together wait for one parse.
+  std::optional<Overloads> overloads_;
+  DispatchTable<Binding> bindings_{false};
+  std::mutex drivers_mutex_;
+  std::map<std::string, std::shared_ptr<Impl>> drivers_;  // By their text.
+};
+
+}  // namespace jitrun::forms

@@ -1,0 +1,257 @@
+// [[guvectorize]]: a function of small arrays, applied across its arguments' outer dimensions.
+//
+//   void jitrun_driver(ndarray<const float, 3> a, ndarray<const float, 2> x, ndarray<float, 2> y) {
+//     for (auto i0 : prange(y.shape(0))) matvec(a[i0], x[0], y[i0]);
+//   }
+#include "runtime/arrays/layout.h"
+#include "runtime/arrays/types.h"
+#include "runtime/dispatch/binding.h"
+#include "runtime/forms/driver_text.h"
+#include "runtime/forms/form_function.h"
+#include "runtime/forms/forms.h"
+#include "runtime/options/core_layout.h"
+#include "runtime/support/text.h"
+
+namespace jitrun::forms {
+namespace {
+
+using Kind = Parameter::Kind;
+using ArgKind = Access::ArgKind;
+
+// The value of each named size, and the argument that first gave it.
+class CoreSizes {
+ public:
+  CoreSizes(const CoreLayout& layout, const EntryPoint& entry, std::span<const Arg> args)
+      : layout_(layout), entry_(entry), args_(args) {
+    for (std::size_t k = 0; k < args.size(); ++k) {
+      if (Access::kind(args[k]) == ArgKind::array) read(k);
+    }
+  }
+
+  /// The shape of output `k`, which was not given.
+  Dims shape_of(std::size_t k, Dims outer) const {
+    for (const CoreLayout::Size& size : layout_.operands[k]) {
+      const auto known = known_.find(size.text);
+      if (!size.fixed && known == known_.end()) {
+        raise<ArgumentError>(
+            "{}: no input fixes the size {} in the layout {}, so output '{}' must be given.",
+            entry_.name, size.text, layout_.text(), entry_.signature[k].name);
+      }
+      outer.push_back(size.fixed ? *size.fixed : known->second.value);
+    }
+    return outer;
+  }
+
+ private:
+  struct Known {
+    std::int64_t value;
+    std::size_t argument;
+  };
+
+  void read(std::size_t k) {
+    const CoreLayout::Core& core = layout_.operands[k];
+    const View& view = Access::view(args_[k]);
+    const auto refuse = [&](const std::string& problem) {
+      refuse_argument(entry_.name, entry_.signature[k], args_[k],
+                      fmt::format("the layout {} makes it end in {}, {}.", layout_.text(),
+                                  CoreLayout::spell(core), problem));
+    };
+    int axis = view.rank() - static_cast<int>(core.size());
+    if (axis < 0)
+      refuse(fmt::format("which takes {} dimension{} or more", core.size(),
+                         core.size() == 1 ? "" : "s"));
+    for (const CoreLayout::Size& size : core) {
+      const std::int64_t extent = view.shape()[axis++];
+      if (size.fixed && extent != size.fixed)
+        refuse(fmt::format("and {} is not {}", extent, size.text));
+      const Known& first = known_.try_emplace(size.text, Known{extent, k}).first->second;
+      if (first.value == extent) continue;
+      refuse(fmt::format("and argument '{}' is {}, which makes {} {}",
+                         entry_.signature[first.argument].name, describe(args_[first.argument]),
+                         size.text, first.value));
+    }
+  }
+
+  const CoreLayout& layout_;
+  const EntryPoint& entry_;
+  std::span<const Arg> args_;
+  std::map<std::string_view, Known> known_;
+};
+
+class Guvectorize final : public FormFunction {
+ public:
+  explicit Guvectorize(Registration registration)
+      : FormFunction(std::move(registration), Casting::none), layout_(self.settings.form.layout) {
+    for (const CoreLayout::Core& core : layout_.operands)
+      core_ranks_.push_back(static_cast<int>(core.size()));
+  }
+
+ private:
+  bool is_output(std::size_t k) const { return k >= layout_.inputs; }
+
+  // Whether the function takes an operand with no core as a number, and not as an array of one.
+  bool is_element(const Formal& written, std::size_t k) const {
+    return core_ranks_[k] == 0 && (written.kind == Kind::value || written.rank == 0 ||
+                                   (written.kind == Kind::any && !is_output(k)));
+  }
+
+  Signature as_called(Signature written) const override {
+    const std::size_t count = layout_.operands.size();
+    const auto refuse = [&](const std::string& problem) {
+      raise<OptionError>("The layout {} does not suit {}: {}.", layout_.text(), self.entry.name,
+                         problem);
+    };
+    if (written.size() < count || (written.size() > count && !written[count].has_default)) {
+      refuse(
+          fmt::format("it has {} operands, outputs included, and the function has {} parameter{}",
+                      count, written.size(), written.size() == 1 ? "" : "s"));
+    }
+    written.resize(count);
+    for (std::size_t k = 0; k < count; ++k) {
+      Formal& formal = written[k];
+      const int rank = core_ranks_[k];
+      const bool suits = formal.kind == Kind::any ||
+                         (formal.kind == Kind::value && rank == 0 && !is_output(k)) ||
+                         (formal.kind == Kind::array &&
+                          (formal.rank.value_or(rank) == rank || (rank == 0 && formal.rank == 1)));
+      if (!suits || (is_output(k) && formal.read_only)) {
+        refuse(fmt::format(
+            "'{}' is {}, but {} {} needs {}ndarray of {} dimension{}{}", formal.name, formal.type,
+            is_output(k) ? "the output" : "the input", CoreLayout::spell(layout_.operands[k]),
+            is_output(k) ? "a writable " : "an ", std::max(rank, 1), rank > 1 ? "s" : "",
+            rank > 0       ? ""
+            : is_output(k) ? ", or a reference"
+                           : ", or a scalar"));
+      }
+      formal.read_only |= !is_output(k) && formal.kind != Kind::array;
+      formal.kind = rank == 0 && !is_output(k) ? Kind::any : Kind::array;
+      formal.rank.reset();
+      formal.has_default = is_output(k);
+    }
+    return written;
+  }
+
+  void complete(Binding&, std::span<const Arg>) const override {}
+
+  // An argument for each operand. Outputs that were not given are null.
+  std::vector<Arg> with_outputs(std::span<const Arg> args, const FormCall& call) const {
+    const std::size_t count = layout_.operands.size();
+    std::vector<Arg> all;
+    all.reserve(count);
+    all.assign(args.begin(), args.end());
+    if (all.size() < layout_.inputs || all.size() > count) return all;  // bind() refuses these.
+    all.resize(count, nullptr);
+    const std::optional<View>& out = call.out();
+    if (!out) return all;
+    if (count != layout_.inputs + 1) {
+      call.refuse_output("out", *out,
+                         fmt::format("the layout {} has {} outputs. Pass outputs after the inputs.",
+                                     layout_.text(), count - layout_.inputs));
+    }
+    if (Access::kind(all.back()) != ArgKind::null)
+      call.refuse_output("out", *out, "the output is among the arguments too.");
+    all.back() = *out;
+    return all;
+  }
+
+  // What the driver writes for an output that was given.
+  View checked_output(const Binding& binding, std::span<const Arg> args, std::size_t k,
+                      const Dims& outer, FormCall& call) const {
+    const View& view = Access::view(args[k]);
+    if (Dims(std::span(view.shape().begin(), view.rank() - core_ranks_[k])) != outer) {
+      call.refuse_output(binding[k].name, view,
+                         fmt::format("the outer dimensions broadcast to [{}].", join(outer)));
+    }
+    call.given_output(binding[k].name, view);
+    bool meets_input = false;
+    for (std::size_t j = 0; j < k; ++j) {
+      if (Access::kind(args[j]) != ArgKind::array || !overlaps(Access::view(args[j]), view))
+        continue;
+      if (is_output(j))
+        call.refuse_output(binding[k].name, view,
+                           fmt::format("it overlaps output '{}'.", binding[j].name));
+      meets_input = true;
+    }
+    // The function may read an output, or leave some of it as it was.
+    return meets_input ? call.stand_in(view, true) : view;
+  }
+
+  void apply(std::span<const Arg> given, FormCall& call) override {
+    std::vector<Arg> args = with_outputs(given, call);
+    const Binding& binding = bind(args, call);
+    const CoreSizes sizes(layout_, binding.entry, args);
+    const Dims outer = broadcast_shape(binding.entry, args, core_ranks_);
+
+    // The operands go in reverse, so that an output leads the loops.
+    std::vector<Lockstep::Operand> operands;
+    std::vector<std::size_t> positions;
+    std::vector<Array> boxes;
+    std::optional<std::size_t> fresh;
+    for (std::size_t k = 0; k < args.size(); ++k) {
+      View view = Access::view(args[k]);
+      if (Access::kind(args[k]) == ArgKind::null) {
+        view = call.new_output(binding[k].name, element_of(binding[k]), sizes.shape_of(k, outer));
+        fresh = k;
+      } else if (is_output(k)) {
+        view = checked_output(binding, args, k, outer, call);
+      } else if (binding[k].kind == Kind::value) {
+        if (binding.written[k].kind != Kind::array) continue;
+        view = boxes.emplace_back(Array::empty(element_of(binding[k]), {})).view();
+        convert(Access::value(args[k]), Access::type(args[k]), view.data(), view.type());
+      }
+      // With no core, the last axis would be an outer one, whose stride would slow every access.
+      operands.insert(operands.begin(),
+                      {core_ranks_[k] == 0 ? with_unit_axis(view, view.rank()) : view,
+                       std::max(core_ranks_[k], 1)});
+      positions.insert(positions.begin(), k);
+    }
+    if (operands.empty())
+      raise<ArgumentError>("{}: there is no array among the arguments, and no output.",
+                           self.entry.name);
+    const Lockstep loops(outer, operands);
+    for (std::size_t operand = 0; operand < operands.size(); ++operand)
+      args[positions[operand]] = loops.compact(operand);
+    Impl& code =
+        driver(binding, loops.pattern(), [&] { return write_driver(binding, positions, loops); });
+    call.run(code, args, fresh ? std::optional(Access::view(args[*fresh])) : std::nullopt);
+  }
+
+  std::string write_driver(const Binding& binding, const std::vector<std::size_t>& positions,
+                           const Lockstep& loops) const {
+    std::vector<std::string> parameters, arguments, names;
+    for (const Formal& formal : binding.entry.signature) {
+      parameters.push_back(formal.spelling + " " + formal.name);
+      arguments.push_back(formal.name);
+    }
+    std::string facts;
+    for (std::size_t operand = 0; operand < positions.size(); ++operand) {
+      const std::size_t k = positions[operand];
+      const Formal& formal = binding[k];
+      names.push_back(formal.name);
+      parameters[k] = array_parameter(formal.name, formal.spelling,
+                                      loops.rank() + std::max(core_ranks_[k], 1), formal.read_only);
+      arguments[k] += fmt::format("[{}]{}", join(subscripts(loops, operand), "]["),
+                                  is_element(binding.written[k], k) ? "[0]" : "");
+      // Knowing a fixed size, the optimiser unrolls the function's loops over it.
+      for (int axis = loops.rank(); const CoreLayout::Size& size : layout_.operands[k]) {
+        if (size.fixed)
+          facts += fmt::format("if ({}.shape({}) != {}) __builtin_unreachable(); ", formal.name,
+                               axis, *size.fixed);
+        ++axis;
+      }
+    }
+    return driver_function(parameters, fmt::format("{}{{ {}{}; }}", loop_headers(loops, names),
+                                                   facts, call_text(arguments)));
+  }
+
+  const CoreLayout layout_;
+  std::vector<int> core_ranks_;
+};
+
+}  // namespace
+}  // namespace jitrun::forms
+
+std::shared_ptr<jitrun::Access::FunctionImpl> jitrun::make_guvectorize_function(
+    Registration registration) {
+  return std::make_shared<forms::Guvectorize>(std::move(registration));
+}

@@ -1,0 +1,186 @@
+// [[stencil]]: a function of the elements around one, applied at every element.
+//
+// On a CPU the driver has one loop nest for the interior, which checks no index and so vectorises,
+// and one for the border. On a GPU a second launch would cost more than a branch, so it has one.
+#include "runtime/dispatch/binding.h"
+#include "runtime/forms/driver_text.h"
+#include "runtime/forms/form_function.h"
+#include "runtime/forms/forms.h"
+#include "runtime/support/text.h"
+
+namespace jitrun::forms {
+namespace {
+
+using Kind = Parameter::Kind;
+
+bool is_declared_window(const Formal& written) {
+  return written.type.starts_with("jitrun::window<");
+}
+
+// An array for an `auto` parameter is a window too. One for an ndarray is passed whole.
+bool is_window(const Binding& binding, std::size_t k) {
+  const Formal& written = binding.written[k];
+  return binding[k].kind == Kind::array &&
+         (written.kind == Kind::any || is_declared_window(written));
+}
+
+class Stencil final : public FormFunction {
+ public:
+  explicit Stencil(Registration registration)
+      : FormFunction(std::move(registration), Casting::none, "jitrun/stencil.h") {}
+
+ private:
+  Signature as_called(Signature written) const override {
+    bool has_window = false;
+    for (Formal& formal : written) {
+      if (formal.kind == Kind::pointer || (formal.kind == Kind::array && !formal.read_only)) {
+        reject(
+            fmt::format("a [[stencil]] function takes windows, scalars and ndarrays of const "
+                        "elements, but '{}' is {}",
+                        formal.name, formal.type));
+      }
+      has_window |= formal.kind == Kind::any || is_declared_window(formal);
+      formal.read_only |= formal.kind == Kind::any;
+    }
+    if (!has_window)
+      reject("a [[stencil]] function takes a window, such as jitrun::window<double, 2>");
+    return written;
+  }
+
+  std::size_t first_window(const Binding& binding) const {
+    for (std::size_t k = 0; k < binding.entry.signature.size(); ++k) {
+      if (is_window(binding, k)) return k;
+    }
+    raise<ArgumentError>("{}: no argument is an array for the stencil to move over.",
+                         self.entry.name);
+  }
+
+  static std::string type_of(const Binding& binding, std::size_t k, int rank) {
+    if (binding[k].kind == Kind::value) return binding[k].spelling;
+    return fmt::format(fmt::runtime(is_window(binding, k) ? "::jitrun::window<{}, {}>"
+                                                          : "::ndarray<const {}, {}>"),
+                       binding[k].spelling, rank);
+  }
+
+  void complete(Binding& binding, std::span<const Arg> args) const override {
+    const std::size_t first = first_window(binding);
+    const int rank = Access::view(args[first]).rank();
+    std::vector<std::string> types;
+    for (std::size_t k = 0; k < args.size(); ++k) {
+      const int own_rank = Access::view(args[k]).rank();
+      if (binding[k].kind == Kind::array && own_rank == 0) {
+        refuse_argument(self.entry.name, binding[k], args[k], "it needs at least one dimension.");
+      }
+      types.push_back(type_of(binding, k, own_rank));
+    }
+    const std::vector<std::string>& bounds = self.settings.form.neighborhood;
+    if (!bounds.empty() && std::cmp_not_equal(bounds.size(), 2 * rank)) {
+      raise<OptionError>(
+          "Option neighborhood has bounds for {} ax{}s, but argument '{}' of {} is {}.",
+          bounds.size() / 2, bounds.size() == 2 ? 'i' : 'e', binding[first].name, self.entry.name,
+          describe(args[first]));
+    }
+    check_shapes(binding, args);
+    binding.result = result_for(types);
+  }
+
+  // Returns the shape that all the windows' arrays have.
+  const Dims& check_shapes(const Binding& binding, std::span<const Arg> args) const {
+    const std::size_t first = first_window(binding);
+    const Dims& shape = Access::view(args[first]).shape();
+    for (std::size_t k = first + 1; k < args.size(); ++k) {
+      if (!is_window(binding, k) || Access::view(args[k]).shape() == shape) continue;
+      refuse_argument(self.entry.name, binding[k], args[k],
+                      fmt::format("argument '{}' is {}, and a stencil's windows have one shape.",
+                                  binding[first].name, describe(args[first])));
+    }
+    return shape;
+  }
+
+  void apply(std::span<const Arg> args, FormCall& call) override {
+    const Binding& binding = bind(args, call);
+    View out = call.sole_output(element_of(binding.result), check_shapes(binding, args));
+    const auto is_in_the_way = [&](const Arg& arg) {
+      return Access::kind(arg) == Access::ArgKind::array && overlaps(Access::view(arg), out);
+    };
+    if (std::ranges::any_of(args, is_in_the_way)) out = call.stand_in(out);
+    std::vector<Arg> passed;
+    passed.reserve(args.size() + 1);
+    passed.assign(args.begin(), args.end());
+    passed.emplace_back(out);
+    call.run(driver(binding, {}, [&] { return write_driver(binding, args, out.rank()); }), passed,
+             out);
+  }
+
+  std::string write_driver(const Binding& binding, std::span<const Arg> args, int rank) const {
+    const FormSettings& form = self.settings.form;
+    std::vector<std::string> parameters, indices, bounds{output_name};
+    for (std::size_t k = 0; k < args.size(); ++k) {
+      const Formal& formal = binding[k];
+      parameters.push_back(
+          formal.kind == Kind::value
+              ? formal.spelling + " " + formal.name
+              : array_parameter(formal.name, formal.spelling, Access::view(args[k]).rank(), true));
+    }
+    parameters.push_back(array_parameter(output_name, binding.result.spelling, rank, false));
+    bounds.insert(bounds.end(), form.neighborhood.begin(), form.neighborhood.end());
+    for (int axis = 0; axis < rank; ++axis) indices.push_back(loop_index(axis));
+
+    // The statement that sets one output.
+    const auto store = [&](std::string_view border) {
+      const std::string cell = fmt::format("{}({})", output_name, join(indices));
+      if (border == "constant")
+        return fmt::format("{} = {};", cell, constant("cval", form.cval, binding.result));
+      std::vector<std::string> arguments;
+      for (std::size_t k = 0; k < args.size(); ++k) {
+        arguments.push_back(!is_window(binding, k)
+                                ? binding[k].name
+                                : fmt::format("{}({}, ::jitrun::detail::Border::{}, {})",
+                                              type_of(binding, k, rank), binding[k].name, border,
+                                              join(indices)));
+      }
+      return fmt::format("{} = {};", cell, call_text(arguments));
+    };
+    const std::string loops = self.settings.target == Target::cuda
+                                  ? one_nest(indices, store("none"), store(form.border))
+                                  : two_nests(rank, store("none"), store(form.border));
+    return driver_function(
+        parameters, fmt::format("const auto jitrun_inside = ::jitrun::detail::interior({});\n{}",
+                                join(bounds), loops));
+  }
+
+  static std::string one_nest(const std::vector<std::string>& indices, std::string_view inner,
+                              std::string_view border) {
+    std::string text;
+    for (int axis = 0; std::cmp_less(axis, indices.size()); ++axis) {
+      text += loop_header(axis, fmt::format("{}.shape({})", output_name, axis));
+    }
+    return text +
+           fmt::format("if (jitrun_inside.contains({})) {} else {}", join(indices), inner, border);
+  }
+
+  static std::string two_nests(int rank, std::string_view inner, std::string_view border) {
+    std::string inside, stretches, outside, cell;
+    for (int axis = 0; axis < rank; ++axis) {
+      inside +=
+          loop_header(axis, fmt::format("jitrun_inside.first[{0}], jitrun_inside.last[{0}]", axis));
+      stretches +=
+          fmt::format(" const auto jitrun_s{0} = jitrun_inside.border(jitrun_part, {0});", axis);
+      outside += loop_header(rank + axis, fmt::format("jitrun_s{}.count", axis));
+      cell += fmt::format(" const long {} = jitrun_s{}.index({});", loop_index(axis), axis,
+                          loop_index(rank + axis));
+    }
+    return fmt::format(
+        "{}{{ [[clang::always_inline]] {} }}\nfor (int jitrun_part = 0; jitrun_part < {}; "
+        "++jitrun_part) {{{}\n{}{{{} {} }} }}",
+        inside, inner, rank, stretches, outside, cell, border);
+  }
+};
+
+}  // namespace
+}  // namespace jitrun::forms
+
+std::shared_ptr<jitrun::Access::FunctionImpl> jitrun::make_stencil_function(
+    Registration registration) {
+  return std::make_shared<forms::Stencil>(std::move(registration));
+}
