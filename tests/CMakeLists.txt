@@ -12,7 +12,7 @@ target_compile_definitions(jitrun-tests PRIVATE DOCTEST_CONFIG_NO_TRY_CATCH_IN_A
 target_compile_options(jitrun-tests PRIVATE -O1)
 target_precompile_headers(jitrun-tests PRIVATE <jitrun/jitrun.hpp> <fmt/format.h> <algorithm>
                           <numeric> <thread>)
-add_dependencies(jitrun-tests jitrun-cli jitrun-test-data)
+add_dependencies(jitrun-tests jitrun-cli jitrun-test-data sample-network)
 
 # The tests find their files beside their binary, so that they can run away from the checkout.
 set(data ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/test-data)
