@@ -67,11 +67,12 @@ class IdleProcesses {
     return instance;
   }
 
+  /// The one used last, so that those left over from a busy spell retire.
   std::optional<Process> take(const std::string& library) {
     const std::scoped_lock lock(mutex_);
-    auto node = by_library_.extract(library);
-    if (node.empty()) return std::nullopt;
-    return std::move(node.mapped());
+    const auto [first, last] = by_library_.equal_range(library);
+    if (first == last) return std::nullopt;
+    return std::move(by_library_.extract(std::prev(last)).mapped());
   }
   void keep(const std::string& library, Process process) {
     const std::scoped_lock lock(mutex_);

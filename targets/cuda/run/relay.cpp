@@ -21,8 +21,8 @@ class Relay::Lane {
   explicit Lane(Device& device)
       : memory_(device.allocate_pinned(2 * piece_bytes)),
         stream_(device.make_stream(stream_non_blocking)),
-        arrived_{device.make_event(event_without_timing), device.make_event(event_without_timing)} {
-  }
+        arrived_(
+            {device.make_event(event_without_timing), device.make_event(event_without_timing)}) {}
 
   std::byte* buffer(int side) const {
     return static_cast<std::byte*>(memory_.get()) + (side * piece_bytes);
@@ -31,7 +31,8 @@ class Relay::Lane {
   EventHandle arrived(int side) const { return static_cast<EventHandle>(arrived_[side].get()); }
 
  private:
-  std::shared_ptr<void> memory_, stream_, arrived_[2];
+  std::shared_ptr<void> memory_, stream_;
+  std::array<std::shared_ptr<void>, 2> arrived_;
 };
 
 // One array's elements within a piece.
