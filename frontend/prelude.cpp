@@ -10,21 +10,62 @@ namespace jitrun::frontend {
 namespace {
 
 // What kernels have with no #include but seldom use, so that only source with these words pays.
+// `word*` stands for any that starts so, and `word(` for a call.
 constexpr std::pair<std::string_view, std::string_view> headers_on_demand[] = {
     {"__half", "cuda_fp16.h"},
     {"rng", "jitrun/random.h"},
     {"argmin argmax minimum maximum", "jitrun/extrema.h"},
     {"window", "jitrun/stencil.h"},
+    {"__fadd* __fsub* __fmul* __fdiv* __frcp* __fsqrt* __frsqrt* __fma* __dadd* __dsub* __dmul* "
+     "__ddiv* __drcp* __dsqrt*",
+     "jitrun/intrinsics/arithmetic.h"},
+    {"j0( j1( jn( y0( y1( yn( j0f j1f jnf y0f y1f ynf cyl_bessel_i*", "jitrun/intrinsics/bessel.h"},
+    {"__float* __double* __int2* __int_as* __uint2* __uint_as* __ll2* __ull2* __longlong* "
+     "__hiloint*",
+     "jitrun/intrinsics/conversions.h"},
+    {"__sin* __cos* __tan* __exp* __log* __pow* __saturate* __fdividef fdivide*",
+     "jitrun/intrinsics/fast_math.h"},
+    {"__popc* __clz* __ffs* __brev* __nv_bswap* __fns __byte_perm __funnelshift* __mul* __umul* "
+     "__hadd __rhadd __uhadd __urhadd __sad __usad umin( umax( llmin llmax ullmin ullmax",
+     "jitrun/intrinsics/integer.h"},
+    {"__v* __dp*", "jitrun/intrinsics/packed.h"},
+    {"sinpi* cospi* sincospi* rcbrt* erfcx* erfinv* erfcinv* normcdf* rhypot* norm3d* norm4d* "
+     "norm( "
+     "normf rnorm*",
+     "jitrun/intrinsics/special.h"},
 };
+
+std::string_view stem(std::string_view pattern) {
+  return pattern.substr(0, pattern.find_first_of("*("));
+}
 
 bool has_any_word(std::string_view text, std::string_view words) {
   // A search is far quicker than tokenising, and mostly settles it.
-  const auto occurs = [&](std::string_view word) {
-    return text.find(word) != std::string_view::npos;
-  };
-  const auto is_wanted = [&](const Token& token) { return is_one_of(token.text, words); };
-  return std::ranges::any_of(split(words, ' '), occurs) &&
-         std::ranges::any_of(tokenize(text), is_wanted);
+  std::vector<std::string_view> patterns = split(words, ' ');
+  std::erase_if(patterns,
+                [&](auto word) { return text.find(stem(word)) == std::string_view::npos; });
+  if (patterns.empty()) return false;
+  const std::vector<Token> tokens = tokenize(text);
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const bool is_called = at + 1 < tokens.size() && tokens[at + 1] == "(";
+    const auto matches = [&](std::string_view pattern) {
+      if (pattern.ends_with('*')) return tokens[at].text.starts_with(stem(pattern));
+      return tokens[at] == stem(pattern) && (is_called || !pattern.ends_with('('));
+    };
+    if (std::ranges::any_of(patterns, matches)) return true;
+  }
+  return false;
+}
+
+// For `__global__` source on the CPU, the stand-ins for those of NVIDIA's headers that it includes.
+std::string toolkit_preamble(const Request& request) {
+  std::string text;
+  for (const std::string_view name : request.library_headers) {
+    if (find_header(fmt::format("jitrun/toolkit/{}", name)) != nullptr)
+      text += fmt::format("#include <{}>\n", name);
+  }
+  return text.empty() ? ""
+                      : "#if defined(__JITRUN_CPU__) && defined(__CUDACC__)\n" + text + "#endif\n";
 }
 
 }  // namespace
@@ -57,7 +98,7 @@ std::string header_preamble(const Request& request, const Signature& arguments, 
   }
   std::string text;
   for (const std::string_view name : wanted) text += fmt::format("#include <{}>\n", name);
-  return text;
+  return text + toolkit_preamble(request);
 }
 
 std::string macro_preamble(const Settings& settings) {

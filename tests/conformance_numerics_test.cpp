@@ -222,5 +222,17 @@ CONFORMANCE_CASE("edges.cu", "the edge values of the intrinsics") {
   expect_no_failures(narrow, "edges.cu");
 }
 
+TEST_CASE("jit functions have the same intrinsics") {
+  const char* const source = R"(#include "scalar_edges.h"
+    [[jit]] void run(ndarray<int> failed, int zero) {
+      for (auto i : prange(1)) check_scalars(&failed[i], zero);
+    })";
+  on_every_target([&](Target target) {
+    Ints failed(500, -1);
+    Kernel(target, source, {{"include_dirs", {test_data("conformance").string()}}})(failed, 0);
+    expect_no_failures(failed, "scalar_edges.h");
+  });
+}
+
 }  // namespace
 }  // namespace jitrun::test

@@ -169,7 +169,7 @@ TEST_CASE("__JITRUN_CPU__ tells the targets apart") {
 }
 
 TEST_CASE("the standard headers work on every target") {
-  for (const char* name : {"algorithm", "builtins", "complex", "half", "math", "traits"}) {
+  for (const char* name : {"algorithm", "builtins", "complex", "half", "math", "traits", "tuple"}) {
     CAPTURE(name);
     const std::string checks = read_file(test_data(fmt::format("std_{}.cpp", name)));
     on_every_target([&](Target target) {

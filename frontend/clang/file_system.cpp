@@ -25,7 +25,7 @@ llvm::vfs::Status status_of(const std::string& path, std::optional<std::string_v
 
 bool is_shim(const EmbeddedHeader& header) {
   const std::string_view name = header.name;
-  return name.starts_with("cub/") || name.starts_with("cuda/");
+  return name.starts_with("cub/") || name.starts_with("cuda/std/");
 }
 
 class TextFile final : public llvm::vfs::File {

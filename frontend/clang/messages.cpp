@@ -41,7 +41,9 @@ void MessageCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     message.message = "a decorator cannot come from a macro; write it before the function";
   }
   if (info.getID() == clang::diag::err_pp_file_not_found) {
-    message.message += ". A jit function sees include_dirs and a subset of the standard headers";
+    message.message +=
+        ". Source sees include_dirs and a subset of the standard headers; on CPU targets, "
+        "__global__ source also has a subset of CUDA's";
   }
   dropping_notes_ = info.getID() == clang::diag::fatal_too_many_errors ||
                     text.starts_with("unknown attribute '__attribute__'") ||

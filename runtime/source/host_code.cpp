@@ -13,14 +13,14 @@ namespace {
 using Kind = Declaration::Kind;
 
 constexpr std::string_view host_headers =
-    "any atomic barrier bitset cctype cerrno cfenv charconv chrono cinttypes clocale codecvt "
+    "any atomic barrier bitset cctype cerrno cfenv charconv chrono clocale codecvt "
     "compare condition_variable csetjmp csignal cstdarg ctime cwchar deque exception execution "
     "filesystem format forward_list fstream future iomanip ios iosfwd iostream istream "
     "latch list locale map memory mutex optional ostream queue random ranges ratio "
     "regex semaphore set shared_mutex source_location span sstream stack stdexcept streambuf "
-    "string string_view system_error thread tuple typeindex typeinfo unordered_map unordered_set "
+    "string string_view system_error thread typeindex typeinfo unordered_map unordered_set "
     "valarray variant vector "
-    "conio.h ctype.h dirent.h dlfcn.h errno.h fcntl.h getopt.h inttypes.h malloc.h memory.h mpi.h "
+    "conio.h ctype.h dirent.h dlfcn.h errno.h fcntl.h getopt.h malloc.h memory.h mpi.h "
     "omp.h pthread.h signal.h stdarg.h stdbool.h strings.h time.h unistd.h windows.h "
     "cublas.h cublas_v2.h cublasLt.h cuda_gl_interop.h cuda_profiler_api.h cudnn.h cufft.h "
     "cufftXt.h curand.h cusolverDn.h cusparse.h cusparse_v2.h nccl.h nvml.h nvrtc.h nvToolsExt.h";

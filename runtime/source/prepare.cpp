@@ -17,7 +17,11 @@ class Editor {
 
   // Token by token, so that the directives among them stay.
   void blank(Tokens tokens) {
-    for (const Token& token : tokens) edits_[token.file].blank(begin(token), end(token));
+    for (const Token& token : tokens) {
+      edits_[token.file].blank(begin(token), end(token));
+      if (&token != tokens.data() && is_one_of(token.text, "for while do"))
+        blank_pragmas_between(*(&token - 1), token);
+    }
   }
   void replace(const Token& token, std::string text) {
     edits_[token.file].replace(begin(token), end(token), std::move(text));
@@ -43,6 +47,18 @@ class Editor {
     return t.text.data() - scan_.files[t.file].text.data();
   }
   std::size_t end(const Token& t) const { return begin(t) + t.text.size(); }
+
+  // Clang refuses a `#pragma unroll` that has lost its loop.
+  void blank_pragmas_between(const Token& earlier, const Token& loop) {
+    if (earlier.file != loop.file || end(earlier) > begin(loop)) return;
+    const std::vector<Token> gap = tokenize(
+        scan_.files[loop.file].text.substr(end(earlier), begin(loop) - end(earlier)), loop.file);
+    bool in_pragma = false;
+    for (std::size_t at = 0; at < gap.size(); ++at) {
+      if (gap[at].starts_line) in_pragma = at + 1 < gap.size() && gap[at + 1] == "pragma";
+      if (in_pragma) edits_[loop.file].blank(begin(gap[at]), end(gap[at]));
+    }
+  }
 
   const Scan& scan_;
   std::vector<Edits> edits_;

@@ -32,7 +32,7 @@ void Program::launch(const char* kernel, const LaunchConfig& config,
 
 void conform(const char* file, void (*body)(const Program&)) {
   const std::filesystem::path path = test_data("conformance") / file;
-  on_targets({Target::cuda}, [&](Target target) { body({load_file(path, with_target(target))}); });
+  on_every_target([&](Target target) { body({load_file(path, with_target(target))}); });
 }
 
 Ints random_ints(int count, int low, int high, int seed) {

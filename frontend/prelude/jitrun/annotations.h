@@ -6,6 +6,12 @@
 
 #ifndef __CUDACC_RTC__
 
+// One of CUDA's own functions. As a template, it costs little until it is used, and yields to a
+// function that the source defines itself.
+#define JITRUN_INTRINSIC  \
+  template <class = void> \
+  JITRUN_INLINE inline
+
 #define __host__
 #define __device__
 

@@ -15,6 +15,11 @@ using uintptr_t = unsigned long;
 using ptrdiff_t = long;
 using size_t = unsigned long;
 
+// nvcc has these from glibc, and CUDA source relies on them.
+using ushort = unsigned short;
+using uint = unsigned;
+using ulong = unsigned long;
+
 namespace std {
 using ::int16_t, ::int32_t, ::int64_t, ::int8_t;
 using ::intptr_t, ::ptrdiff_t, ::size_t, ::uintptr_t;

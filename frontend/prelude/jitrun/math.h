@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include <jitrun/annotations.h>
 #include <jitrun/constraints.h>
 
 #define INFINITY (__builtin_bit_cast(float, 0x7f800000))
@@ -37,6 +38,8 @@
     return name(double(x));                  \
   }
 
+#define JITRUN_TO_INTEGER(name, Result, round) JITRUN_UNARY_TO(name, Result, Result)
+
 #define JITRUN_UNARY_WITH(name, Extra) \
   template <jitrun::detail::Integer X> \
   double name(X x, Extra y) {          \
@@ -50,6 +53,25 @@
   }
 
 #else
+
+namespace jitrun::detail {
+
+// Converts a whole number as the GPU does, where C++ leaves the result open.
+template <class To, class From>
+JITRUN_INLINE inline To saturate(From x) {
+  constexpr To top_bit = To(1) << (8 * sizeof(To) - 1), least = top_bit < 0 ? top_bit : 0;
+  constexpr To of_nan = sizeof(To) == 8 || sizeof(From) == 8 ? top_bit : 0, greatest = ~least;
+  return x != x ? of_nan : x <= From(least) ? least : x >= From(greatest) ? greatest : To(x);
+}
+
+}  // namespace jitrun::detail
+
+#define JITRUN_TO_INTEGER(name, Result, round)         \
+  template <class X>                                   \
+  Result name(X x) {                                   \
+    return jitrun::detail::saturate<Result>(round(x)); \
+  }                                                    \
+  JITRUN_INTRINSIC Result name##f(float x) { return name(x); }
 
 // The template takes the calls in single precision, and all others convert to the C function.
 #define JITRUN_UNARY_TO(name, Double, Float) \
@@ -116,10 +138,10 @@ JITRUN_UNARY(tgamma)
 JITRUN_UNARY(trunc)
 
 JITRUN_UNARY_TO(ilogb, int, int)
-JITRUN_UNARY_TO(lrint, long, long)
-JITRUN_UNARY_TO(lround, long, long)
-JITRUN_UNARY_TO(llrint, long long, long long)
-JITRUN_UNARY_TO(llround, long long, long long)
+JITRUN_TO_INTEGER(lrint, long, rint)
+JITRUN_TO_INTEGER(lround, long, round)
+JITRUN_TO_INTEGER(llrint, long long, rint)
+JITRUN_TO_INTEGER(llround, long long, round)
 
 JITRUN_BINARY(atan2)
 JITRUN_BINARY(copysign)
@@ -139,6 +161,7 @@ JITRUN_UNARY_WITH(scalbn, int)
 
 #undef JITRUN_UNARY
 #undef JITRUN_UNARY_TO
+#undef JITRUN_TO_INTEGER
 #undef JITRUN_UNARY_WITH
 #undef JITRUN_BINARY
 

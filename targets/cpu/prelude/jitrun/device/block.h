@@ -1,19 +1,8 @@
 // A thread's place in the grid, and the barriers of its block.
 #pragma once
 
-#include <jitrun/base.h>
-
-struct uint3 {
-  unsigned x, y, z;
-};
-
-struct dim3 {
-  unsigned x, y, z;
-
-  constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
-  constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
-  constexpr operator uint3() const { return {x, y, z}; }
-};
+#include <jitrun/annotations.h>
+#include <jitrun/vectors.h>
 
 namespace jitrun::device {
 
@@ -42,25 +31,23 @@ inline constexpr int warpSize = 32;
 
 namespace jitrun::device {
 
-JITRUN_INLINE inline unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
+JITRUN_INTRINSIC unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
 
 // Warps are runs of 32 threads in this order.
-JITRUN_INLINE inline unsigned thread_rank() {
+JITRUN_INTRINSIC unsigned thread_rank() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
 
-JITRUN_INLINE inline unsigned lane() { return thread_rank() % 32; }
+JITRUN_INTRINSIC unsigned lane() { return thread_rank() % 32; }
 
 }  // namespace jitrun::device
 
-JITRUN_INLINE inline void __syncthreads() { __jitrun_barrier(0); }
-JITRUN_INLINE inline int __syncthreads_count(int predicate) {
-  return __jitrun_barrier(predicate != 0);
-}
-JITRUN_INLINE inline int __syncthreads_or(int predicate) {
+JITRUN_INTRINSIC void __syncthreads() { __jitrun_barrier(0); }
+JITRUN_INTRINSIC int __syncthreads_count(int predicate) { return __jitrun_barrier(predicate != 0); }
+JITRUN_INTRINSIC int __syncthreads_or(int predicate) {
   return __jitrun_barrier(predicate != 0) != 0;
 }
 // Counts the false predicates, because threads that have returned have no say.
-JITRUN_INLINE inline int __syncthreads_and(int predicate) {
+JITRUN_INTRINSIC int __syncthreads_and(int predicate) {
   return __jitrun_barrier(predicate == 0) == 0;
 }

@@ -1,0 +1,5 @@
+// The C spelling of <cinttypes>.
+
+#pragma once
+
+#include <cinttypes>

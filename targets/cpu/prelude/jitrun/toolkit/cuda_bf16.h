@@ -1,0 +1,60 @@
+// __nv_bfloat16, the upper half of a float, and __nv_bfloat162. As in CUDA, __half comes with them.
+#pragma once
+
+#include <cuda_fp16.h>
+
+namespace jitrun::detail {
+
+struct BFloat16 {
+  static constexpr uint16_t infinity = 0x7f80;
+
+  JITRUN_INLINE static uint16_t round(float x) {
+    const unsigned bits = __builtin_bit_cast(unsigned, x), is_odd = bits >> 16 & 1;
+    return isnan(x) ? 0x7fff : (bits + 0x7fff + is_odd) >> 16;
+  }
+  JITRUN_INLINE static uint16_t round(double x) { return round(exact::round_to_odd(x)); }
+  JITRUN_INLINE static float widen(uint16_t bits) {
+    return __builtin_bit_cast(float, unsigned(bits) << 16);
+  }
+
+  // Each of these gives a float that rounds as the exact value would.
+  template <class T>
+  JITRUN_INLINE static float stand_in_for(T integer) {
+    return exact::round_to_odd(exact::Wide<T>(integer));
+  }
+  JITRUN_INLINE static float fused(float a, float b, float c) {
+    return exact::fused_to_odd(a, b, c);
+  }
+};
+
+}  // namespace jitrun::detail
+
+#define JITRUN_NARROW __nv_bfloat16
+#define JITRUN_NARROW_RAW __nv_bfloat16_raw
+#define JITRUN_NARROW_FORMAT jitrun::detail::BFloat16
+#define JITRUN_PAIR __nv_bfloat162
+#define JITRUN_PAIR_RAW __nv_bfloat162_raw
+#define JITRUN_NAMED(before, after) before##bfloat16##after
+#include <jitrun/narrow.h>
+
+#include <jitrun/device/narrow_extras.h>
+#include <jitrun/device/narrow_pair.h>
+#undef JITRUN_NARROW
+#undef JITRUN_NARROW_RAW
+#undef JITRUN_NARROW_FORMAT
+#undef JITRUN_PAIR
+#undef JITRUN_PAIR_RAW
+#undef JITRUN_NAMED
+
+using nv_bfloat16 = __nv_bfloat16;
+using nv_bfloat162 = __nv_bfloat162;
+
+JITRUN_INTRINSIC __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 x) { return {x, x}; }
+
+#define CUDART_ZERO_BF16 __ushort_as_bfloat16(0)
+#define CUDART_NEG_ZERO_BF16 __ushort_as_bfloat16(0x8000)
+#define CUDART_ONE_BF16 __ushort_as_bfloat16(0x3f80)
+#define CUDART_MIN_DENORM_BF16 __ushort_as_bfloat16(1)
+#define CUDART_MAX_NORMAL_BF16 __ushort_as_bfloat16(0x7f7f)
+#define CUDART_INF_BF16 __ushort_as_bfloat16(0x7f80)
+#define CUDART_NAN_BF16 __ushort_as_bfloat16(0x7fff)

@@ -1,0 +1,2 @@
+// Every kernel has what this declares.
+#pragma once
