@@ -42,6 +42,7 @@ struct SharedVariable {
   const char* name;
   unsigned offset;
   unsigned size;  ///< 0 for `extern __shared__`.
+  unsigned element_size;
 };
 
 struct GridKernel {

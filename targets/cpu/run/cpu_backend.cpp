@@ -3,6 +3,7 @@
 #include "runtime/access.h"
 #include "runtime/support/log.h"
 #include "runtime/support/text.h"
+#include "targets/cpu/run/checks/checked_call.h"
 #include "targets/cpu/run/cpu_kernels.h"
 #include "targets/cpu/run/loop_runner.h"
 #include "targets/native/run/processor.h"
@@ -19,7 +20,8 @@ constexpr abi::Services services{.fail = native::fail,
                                  .locate = nullptr};
 
 int thread_count(const Settings& settings) {
-  if (settings.target != Target::parallel) return 1;
+  // racecheck finds races by their order, not by letting them happen.
+  if (settings.target != Target::parallel || settings.racecheck) return 1;
   if (settings.threads) return *settings.threads;
   const auto asked = environment_count("JITRUN_NUM_THREADS");
   if (asked > native::most_threads) {
@@ -33,7 +35,9 @@ class CpuFunction final : public Callable {
  public:
   CpuFunction(const Artifact& artifact, const Settings& settings, int threads)
       : code_(artifact.shared_object, services, settings.debug || settings.lineinfo),
-        threads_(threads) {
+        checked_(connect_checks(code_)),
+        threads_(threads),
+        racecheck_(settings.racecheck) {
     const std::stop_token never;
     CpuCall call{{artifact.entries[0], nullptr, never}, 1};
     const native::CallScope scope(call);
@@ -43,13 +47,19 @@ class CpuFunction final : public Callable {
   void call(const Invocation& invocation, const CallOptions& options) const override {
     CpuCall call{{invocation.entry, &invocation, options.stop}, threads_};
     call.check_stop();
+    std::optional<CheckedCall> checks;
+    if (checked_ != nullptr) [[unlikely]] {
+      checks.emplace(call, *checked_, racecheck_, nullptr);
+    }
     const native::CallScope scope(call);
     code_.call(invocation.slots, Access::storage(invocation.result));
   }
 
  private:
   native::SharedObject code_;
+  const abi::CheckedCode* checked_;
   int threads_;
+  bool racecheck_;
 };
 
 class CpuBackend final : public Backend {

@@ -6,6 +6,7 @@
 
 #include "runtime/support/text.h"
 #include "targets/cpu/run/block_runner.h"
+#include "targets/cpu/run/checks/checked_call.h"
 #include "targets/cpu/run/loop_runner.h"
 #include "targets/native/run/shared_object.h"
 
@@ -37,8 +38,10 @@ class CpuKernels final : public Launchable {
   CpuKernels(const Artifact& artifact, const Settings& settings, const abi::Services& services,
              int threads)
       : code_(artifact.shared_object, services, settings.debug || settings.lineinfo),
+        checked_(connect_checks(code_)),
         target_(settings.target),
         threads_(threads),
+        racecheck_(settings.racecheck),
         names_threads_(settings.boundscheck || settings.racecheck || settings.debug) {
     const auto* table = static_cast<const abi::GridKernel*>(code_.find(abi::kernels_symbol));
     for (const abi::GridKernel& kernel : std::span(table, artifact.entries.size()))
@@ -63,6 +66,8 @@ class CpuKernels final : public Launchable {
     call.check_stop();
     if (job.geometry.blocks() == 0) return;
 
+    std::optional<CheckedCall> checks;
+    if (checked_ != nullptr) checks.emplace(call, *checked_, racecheck_, &job);
     const native::CallScope scope(call);
     const abi::CpuLoop loop{.job = &job,
                             .count = job.geometry.blocks(),
@@ -100,8 +105,10 @@ class CpuKernels final : public Launchable {
   }
 
   native::SharedObject code_;
+  const abi::CheckedCode* checked_;
   Target target_;
   int threads_;
+  bool racecheck_;
   bool names_threads_;  // Whether an error must be able to say which thread it was.
   std::vector<Kernel> kernels_;
 };

@@ -73,7 +73,8 @@ void inline_everywhere(Module& module, const FunctionSet& functions) {
 
 void inline_towards(Module& module, InstructionTest wanted) {
   FunctionSet functions = functions_reaching(module, wanted);
-  functions.remove_if([](const Function* f) { return f->hasFnAttribute(Attribute::NoInline); });
+  functions.remove_if(
+      [](const Function* f) { return f->hasFnAttribute(Attribute::NoInline) || is_exact(*f); });
   inline_everywhere(module, functions);
 }
 

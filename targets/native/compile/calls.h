@@ -20,8 +20,13 @@ FunctionSet functions_reaching(llvm::Module& module, InstructionTest wanted);
 /// Inlines every direct call of one of `functions` that is not recursive. Erases those that are
 /// then unused, unless they have external linkage.
 void inline_everywhere(llvm::Module& module, const FunctionSet& functions);
-/// The same for those that reach a `wanted` instruction and are not marked noinline.
+/// The same for those that reach a `wanted` instruction, unless they are noinline or exact.
 void inline_towards(llvm::Module& module, InstructionTest wanted);
+/// Whether it is in jitrun::exact, with CUDA's rounding-mode intrinsics, whose arithmetic is never
+/// fused or reordered.
+inline bool is_exact(const llvm::Function& function) {
+  return function.getName().starts_with("_ZN6jitrun5exact");
+}
 
 /// Turns local variables into values. With `split`, the members of structs and arrays too.
 void promote_locals(llvm::Function& function, bool split);

@@ -9,6 +9,7 @@
 #include "runtime/abi.h"
 #include "runtime/support/limits.h"
 #include "runtime/support/text.h"
+#include "targets/native/compile/calls.h"
 #include "targets/native/compile/services.h"
 
 namespace jitrun::native {
@@ -103,8 +104,7 @@ void define_division(llvm::Module& module, bool fail_on_zero) {
 void relax_floating_point(llvm::Module& module, const Settings& settings) {
   const FastMathFlags flags = flags_for(settings);
   for (llvm::Function& function : module) {
-    // jitrun::exact holds CUDA's rounding-mode intrinsics, which are never fused or reordered.
-    if (function.getName().starts_with("_ZN6jitrun5exact")) continue;
+    if (is_exact(function)) continue;
     for (Instruction& instruction : instructions(function)) {
       const auto* call = dyn_cast<CallInst>(&instruction);
       const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;

@@ -56,7 +56,12 @@ Constant* text_constant(Module& module, StringRef text) {
 
 GlobalVariable* data_constant(Module& module, Constant* value) {
   return new GlobalVariable(module, value->getType(), true, GlobalValue::PrivateLinkage, value,
-                            "data");
+                            "jitrun.data");
+}
+
+GlobalVariable* array_constant(Module& module, ArrayRef<Constant*> items) {
+  Type* element = items.empty() ? Type::getInt8Ty(module.getContext()) : items[0]->getType();
+  return data_constant(module, ConstantArray::get(ArrayType::get(element, items.size()), items));
 }
 
 void export_as(GlobalValue& symbol, StringRef name) {

@@ -28,6 +28,8 @@ void branch_to_failure(llvm::IRBuilder<>& build, llvm::Value* failed);
 llvm::Constant* text_constant(llvm::Module& module, llvm::StringRef text);
 /// A new private global that holds `value`.
 llvm::GlobalVariable* data_constant(llvm::Module& module, llvm::Constant* value);
+/// The same for an array of `items`, which have one type.
+llvm::GlobalVariable* array_constant(llvm::Module& module, llvm::ArrayRef<llvm::Constant*> items);
 /// Gives `symbol` a name by which the loader can find it.
 void export_as(llvm::GlobalValue& symbol, llvm::StringRef name);
 

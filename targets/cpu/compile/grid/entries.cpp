@@ -68,25 +68,19 @@ PHINode* loop_over_row(Function& entry, ArrayRef<ReturnInst*> returns) {
   return x;
 }
 
-Constant* array_of(Module& module, Type* element, ArrayRef<Constant*> items) {
-  return native::data_constant(module,
-                               ConstantArray::get(ArrayType::get(element, items.size()), items));
-}
-
 // An abi::GridKernel.
 Constant* describe(Module& module, const GridKernel& kernel) {
   IRBuilder<> build(module.getContext());
   Constant* null = ConstantPointerNull::get(build.getPtrTy());
   SmallVector<Constant*> variables;
   for (const SharedLayout::Variable& variable : kernel.shared.variables) {
-    variables.push_back(
-        ConstantStruct::getAnon({native::text_constant(module, variable.name),
-                                 build.getInt32(variable.offset), build.getInt32(variable.size)}));
+    variables.push_back(ConstantStruct::getAnon(
+        {native::text_constant(module, variable.name), build.getInt32(variable.offset),
+         build.getInt32(variable.size), build.getInt32(variable.element_size)}));
   }
   return ConstantStruct::getAnon(
       {kernel.one_lane != nullptr ? kernel.one_lane : null,
-       kernel.gang != nullptr ? kernel.gang : null,
-       variables.empty() ? null : array_of(module, variables[0]->getType(), variables),
+       kernel.gang != nullptr ? kernel.gang : null, native::array_constant(module, variables),
        build.getInt32(variables.size()), build.getInt32(kernel.shared.bytes),
        build.getInt32(kernel.most_threads), build.getInt32(kernel.one_lane_suspends ? 1 : 0),
        build.getInt32(kernel.gang_suspends ? 1 : 0)});
@@ -131,8 +125,7 @@ void export_kernels(Module& module, ArrayRef<GridKernel> kernels) {
     rows.push_back(describe(module, kernel));
     kernel.thread->eraseFromParent();
   }
-  native::export_as(*cast<GlobalValue>(array_of(module, rows[0]->getType(), rows)),
-                    abi::kernels_symbol);
+  native::export_as(*native::array_constant(module, rows), abi::kernels_symbol);
 }
 
 }  // namespace jitrun::cpu

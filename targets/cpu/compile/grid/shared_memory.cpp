@@ -35,14 +35,15 @@ SharedLayout lay_out(const Variables& variables) {
   Align dynamic_alignment = line;
   for (const GlobalVariable* variable : variables) {
     const Align wanted = variable->getAlign().valueOrOne();
+    const std::uint64_t element = element_size(variable->getDataLayout(), variable->getValueType());
     if (variable->isDeclaration()) {
       dynamic_alignment = std::max(dynamic_alignment, wanted);
-      layout.variables.push_back({plain_name(*variable), 0, 0});
+      layout.variables.push_back({plain_name(*variable), 0, 0, element});
       continue;
     }
     const std::uint64_t size = variable->getDataLayout().getTypeAllocSize(variable->getValueType());
     const std::uint64_t offset = alignTo(layout.bytes, std::max(wanted, line));
-    layout.variables.push_back({plain_name(*variable), offset, size});
+    layout.variables.push_back({plain_name(*variable), offset, size, element});
     layout.bytes = offset + size;
   }
   layout.bytes = alignTo(layout.bytes, dynamic_alignment);
@@ -113,7 +114,12 @@ bool uses_shared_variable(const Instruction& instruction) {
 
 std::string plain_name(const GlobalVariable& variable) {
   const std::string full = demangle(variable.getName());
-  return full.substr(full.rfind(':') + 1);
+  return full.substr(full.find_last_of(":.") + 1);
+}
+
+std::uint64_t element_size(const DataLayout& layout, Type* type) {
+  while (type->isArrayTy()) type = type->getArrayElementType();
+  return std::max<std::uint64_t>(layout.getTypeAllocSize(type), 1);
 }
 
 std::vector<SharedLayout> place_shared_variables(Module& module, ArrayRef<Function*> threads) {

@@ -11,6 +11,7 @@ struct SharedLayout {
     std::string name;
     std::uint64_t offset;
     std::uint64_t size;  ///< 0 for `extern __shared__`.
+    std::uint64_t element_size;
   };
 
   std::vector<Variable> variables;
@@ -25,6 +26,9 @@ const llvm::GlobalVariable* shared_variable(const llvm::Value& value);
 bool uses_shared_variable(const llvm::Instruction& instruction);
 /// A variable's name as the source has it, without the function or namespace around it.
 std::string plain_name(const llvm::GlobalVariable& variable);
+
+/// The size of what an array of any rank holds, or else of `type` itself. At least 1.
+std::uint64_t element_size(const llvm::DataLayout& layout, llvm::Type* type);
 
 /// Replaces each variable with an offset from primitive::shared. Returns each thread's layout.
 std::vector<SharedLayout> place_shared_variables(llvm::Module& module,

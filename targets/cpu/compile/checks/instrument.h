@@ -1,0 +1,54 @@
+// What the two checks share: the accesses in the user's code, and calls of abi::Checks.
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+#include <map>
+
+#include "runtime/source/files.h"
+#include "targets/cpu/check_abi.h"
+
+namespace jitrun::cpu {
+
+/// A copy is two of these.
+struct MemoryAccess {
+  llvm::Instruction* instruction;
+  llvm::Value* pointer;
+  llvm::Value* size;
+  bool reads;
+  bool writes;
+};
+
+/// Those of `instruction`, whoever's line it is on.
+llvm::SmallVector<MemoryAccess, 2> accesses_of(llvm::Instruction& instruction);
+/// Those that are on a line of the user's, or inlined into one.
+std::vector<MemoryAccess> users_accesses(llvm::Function& function);
+
+/// Calls the member of abi::Checks at byte `offset`.
+llvm::CallInst* call_check(llvm::IRBuilder<>& build, std::size_t offset,
+                           llvm::ArrayRef<llvm::Value*> arguments, llvm::Type* result = nullptr);
+
+/// abi::CheckedCode::lines, as it grows.
+class LineTable {
+ public:
+  /// The number of the user's line that `instruction` comes from.
+  unsigned number_of(const llvm::Instruction& instruction);
+  llvm::Constant* finish(llvm::Module& module) const;
+
+ private:
+  using Line = std::pair<llvm::StringRef, unsigned>;
+  std::vector<Line> lines_{{"", 0}};  // The first stands for any that is not known.
+  std::map<Line, unsigned> numbers_;
+};
+
+/// An abi::NamedArray for a variable of that type.
+llvm::Constant* named_array(llvm::Module& module, llvm::StringRef name, llvm::Type* type);
+
+// In bounds.cpp. The first is for before structs are split into values, and the second for after.
+void check_subscripts(llvm::Function& function, LineTable& lines);
+void check_addresses(llvm::Function& function, LineTable& lines);
+
+// In races.cpp.
+void watch_accesses(llvm::Function& function, LineTable& lines);
+void watch_barriers(llvm::Module& module, const std::vector<SourceFile>& texts, LineTable& lines);
+
+}  // namespace jitrun::cpu

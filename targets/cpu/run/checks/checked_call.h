@@ -1,0 +1,49 @@
+// A call or a launch of code that was compiled with boundscheck or racecheck.
+#pragma once
+
+#include "runtime/backend.h"
+#include "targets/cpu/check_abi.h"
+#include "targets/native/run/call_scope.h"
+#include "targets/native/run/shared_object.h"
+
+namespace jitrun::cpu {
+
+class RaceDetector;
+struct GridJob;
+
+/// Memory that has a name in the source.
+struct Region {
+  abi::Bounds bounds;
+  abi::NamedArray array;
+};
+
+/// Gives `code` its abi::Checks. Returns null if it has no use for them.
+const abi::CheckedCode* connect_checks(const native::SharedObject& code);
+
+/// Every thread of the call finds this as its CallState's invocation.
+class CheckedCall : Invocation {
+ public:
+  /// Attaches itself to `call`, and to `job` if that is a launch. With `racecheck`, the call must
+  /// stay on this thread.
+  CheckedCall(native::CallState& call, const abi::CheckedCode& code, bool racecheck, GridJob* job);
+  CheckedCall(const CheckedCall&) = delete;
+  CheckedCall& operator=(const CheckedCall&) = delete;
+  ~CheckedCall();
+
+  /// Null while globals are initialised.
+  static const CheckedCall* current();
+
+  /// The argument or variable that holds `address`, or else an argument that ends there. Where
+  /// arguments overlap, it spans them all.
+  std::optional<Region> region_of(std::uintptr_t address) const;
+  const abi::SourceLine& line(unsigned number) const { return code_.lines[number]; }
+  [[noreturn]] void fail(unsigned line, const std::string& message) const;
+
+ private:
+  const abi::CheckedCode& code_;
+  const GridJob* job_;
+  std::vector<Region> arguments_;
+  std::unique_ptr<RaceDetector> detector_;
+};
+
+}  // namespace jitrun::cpu

@@ -1,0 +1,71 @@
+// Which earlier accesses are sure to have happened before what a thread does now.
+//
+// racecheck runs one thread at a time, and blocks one after another, so one counter gives the time.
+// An iteration of a parallel loop is a block of one thread. Where this is inexact, it errs towards
+// "ordered": a fence and an atomic release to whoever reads any atomic later, at any address.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "targets/cpu/grid_abi.h"
+
+namespace jitrun::cpu {
+
+/// The counter's value, with the number of a thread in its low bits.
+using Moment = std::uint64_t;
+inline constexpr Moment tick = abi::most_block_threads;
+inline int thread_of(Moment moment) { return static_cast<int>(moment % tick); }
+
+class Ordering {
+ public:
+  explicit Ordering(int threads);
+
+  Moment now(int thread) const { return time_ + thread; }
+  /// What came before this is ordered before everything in the loop or the grid.
+  Moment start() const { return start_; }
+  Moment block_start() const { return block_start_; }
+
+  void begin_grid();
+  void begin_block() { block_start_ = barrier_ = advance(); }
+  void pass_barrier();
+  void meet_in_warp(int warp, unsigned lanes);
+  void fence(bool across_blocks);
+  /// After an atomic or volatile write, and a read.
+  void release(int thread) {
+    if (fence_ > block_start_) publish(thread);
+  }
+  void acquire(int thread) { acquired_[thread] = latest_acquire_ = advance(); }
+
+  /// By being the same thread, or through barriers. `earlier` is in the running block.
+  bool within_block(Moment earlier, int thread) const {
+    return earlier < barrier_ || thread_of(earlier) == thread || within_warp(earlier, thread);
+  }
+  /// Through atomics. A `strong` access needs no fence after it.
+  bool through_atomics(Moment earlier, bool strong, int thread) const;
+  bool has_releases() const { return !releases_.empty(); }
+
+ private:
+  struct Release {
+    Moment time, block_start, barrier, fence, grid_fence;
+  };
+
+  Moment advance() { return time_ += tick; }
+  bool within_warp(Moment earlier, int thread) const;
+  void publish(int thread);
+
+  Moment time_ = 0;
+  Moment start_ = 0;
+  Moment block_start_ = 0;
+  Moment barrier_ = 0;
+  Moment fence_ = 0;
+  Moment grid_fence_ = 0;
+  Moment latest_acquire_ = 0;
+  Moment block_acquired_ = 0;  // The latest of those before the last barrier.
+  std::vector<Moment> acquired_;
+  std::vector<Moment> warp_met_;  // When all of a warp last met,
+  std::vector<Moment> lane_met_;  // and when each thread last heard from each lane of its warp.
+  std::vector<Release> releases_;
+};
+
+}  // namespace jitrun::cpu

@@ -1,0 +1,89 @@
+// racecheck: watches one call or launch, which runs on one thread. A finding is a KernelError.
+#pragma once
+
+#include <optional>
+
+#include "targets/cpu/run/block_runner.h"
+#include "targets/cpu/run/checks/roster.h"
+#include "targets/cpu/run/checks/shadow.h"
+
+namespace jitrun::cpu {
+
+class CheckedCall;
+
+class RaceDetector final : public BlockWatcher {
+ public:
+  /// `job` is null for a jit function.
+  RaceDetector(const CheckedCall& call, const GridJob* job);
+
+  // As in abi::Checks.
+  void read(const void* address, long size, unsigned access);
+  void write(const void* address, long size, unsigned access);
+  void fence(int across_blocks) { order_.fence(across_blocks != 0); }
+  void reach_barrier(unsigned id, unsigned line);
+  void return_early() { threads_[thread()] = Standing::excused; }
+  /// Freed memory may go to another thread next.
+  void forget(const void* address, long size);
+
+  /// The locals of the loop's body lie below `stack_top`.
+  void enter_loop(bool in_order, const void* stack_top);
+  void leave_loop();
+  void begin_iteration(std::span<const long> index);
+
+  void begin_block() override;
+  void pass_barrier() override;
+  void meet_in_warp(int warp, unsigned lanes) override { order_.meet_in_warp(warp, lanes); }
+  void end_block() override { report_unwritten(); }
+
+ private:
+  // Where a thread stands with the next barrier.
+  enum class Standing : std::uint8_t { expected, arrived, excused };
+
+  struct Arrival {
+    unsigned id, line;
+    int thread;
+  };
+
+  struct Touch {
+    std::uintptr_t address;
+    Record record;
+  };
+
+  int thread() const { return runner_ != nullptr ? runner_->thread() : 0; }
+  bool is_watched(std::uintptr_t address) const;
+  bool is_shared(std::uintptr_t address) const { return address - shared_ < shared_bytes_; }
+  template <class Visit>
+  void for_each_cell(std::uintptr_t address, std::uintptr_t size, Visit visit);
+  bool is_ordered(Record earlier, Moment horizon, int thread) const;
+  bool conflicts(Record earlier, Record now, Moment horizon, int thread) const;
+
+  // In race_reports.cpp.
+  std::string describe(std::uintptr_t address) const;
+  std::string who(Moment moment) const;
+  [[noreturn]] void report(unsigned line, const std::string& message) const;
+  [[noreturn]] void report_race(Touch now, bool writes, Record earlier, bool wrote) const;
+  [[noreturn]] void report_barrier(int absent, std::optional<unsigned> other_line) const;
+  void report_unwritten() const;
+
+  const CheckedCall& call_;
+  const GridJob* job_;
+  const BlockRunner* runner_;
+  bool watching_;
+  int loop_depth_ = 0;
+  const void* stack_top_ = nullptr;
+  std::uintptr_t shared_ = 0;
+  std::uintptr_t shared_bytes_ = 0;
+
+  Ordering order_;
+  Roster roster_;
+  std::vector<Standing> threads_;
+  std::optional<Arrival> first_arrival_;
+  // Held back until the next barrier: a write may yet show that the real fault is a race.
+  std::optional<Touch> unwritten_;
+  Shadow shadow_;
+};
+
+/// A Record is a Moment, then the access's abi::strong bit and its line.
+inline constexpr int access_bits = 16;
+
+}  // namespace jitrun::cpu

@@ -1,0 +1,69 @@
+// What racecheck remembers about each piece of memory.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+
+namespace jitrun::cpu {
+
+/// One access, or 0 for none. What the bits mean is the detector's business.
+using Record = std::uint64_t;
+
+/// The records of 4 KiB. A cell is as large as the smallest access so far allows.
+class ShadowPage {
+ public:
+  static constexpr std::uintptr_t bytes = 4096;
+  enum Plane : std::uint8_t { writes, reads, other_reads };
+
+  /// Makes the cells small enough for an access. Returns the logarithm of their size.
+  int fit(std::uintptr_t offset, std::uintptr_t size) {
+    if (((offset | size) & ((std::uintptr_t{1} << shift_) - 1)) != 0) [[unlikely]] {
+      split_cells(offset | size);
+    }
+    return shift_;
+  }
+
+  Record get(Plane plane, std::size_t cell) const {
+    return planes_[plane] ? planes_[plane][cell] : 0;
+  }
+  void set(Plane plane, std::size_t cell, Record record) {
+    if (!planes_[plane]) [[unlikely]] {
+      planes_[plane] = std::make_unique<Record[]>(bytes >> shift_);
+    }
+    planes_[plane][cell] = record;
+  }
+
+ private:
+  void split_cells(std::uintptr_t bits);
+
+  int shift_ = 4;
+  std::array<std::unique_ptr<Record[]>, 3> planes_;
+};
+
+class Shadow {
+ public:
+  ShadowPage& page_of(std::uintptr_t address) {
+    const std::uintptr_t number = address / ShadowPage::bytes;
+    // Arrays often lie a power of two apart, which the low bits alone would not survive.
+    Recent& recent = recent_[(number ^ (number >> 9)) % recent_.size()];
+    if (recent.number != number) [[unlikely]] {
+      recent = {number, &find(number)};
+    }
+    return *recent.page;
+  }
+
+ private:
+  struct Recent {
+    std::uintptr_t number = -1;
+    ShadowPage* page = nullptr;
+  };
+
+  ShadowPage& find(std::uintptr_t number);
+
+  std::array<Recent, 1024> recent_;
+  std::unordered_map<std::uintptr_t, ShadowPage> pages_;
+};
+
+}  // namespace jitrun::cpu
