@@ -1,0 +1,304 @@
+// A gang always runs the earliest node at which lanes may be waiting. Which nodes those are is
+// known at compile time, so a branch that lanes disagree on becomes a jump to the first of its
+// targets, and that one's end a jump to the next. A branch that they agree on stays a branch. This
+// is partial linearisation (Moll and Hack, PLDI 2018), with loops taken in the same stride.
+//
+// A node's mask and its phis are variables that each incoming edge adds its lanes to. A node whose
+// mask is empty is skipped with its whole subtree, so that uniform code never runs for nobody.
+#include "targets/cpu/compile/simd/control.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <set>
+
+#include "targets/cpu/compile/simd/instructions.h"
+
+namespace jitrun::simd {
+namespace {
+
+// A block this short runs for an empty mask too: the test would cost as much, and mispredict.
+constexpr std::size_t most_unguarded_instructions = 12;
+// A subtree this short gets a second copy for a full mask, whose memory accesses need none.
+constexpr std::size_t most_doubled_instructions = 160;
+
+class Linearizer {
+ public:
+  Linearizer(Function& function, const Flow& flow, const Shapes& shapes, const Isa& isa)
+      : flow_(flow),
+        divergence_(shapes.divergence()),
+        build_(function, isa, shapes.lanes()),
+        values_(build_, shapes),
+        stations_(flow.size()) {}
+
+  void run() {
+    Function& function = build_.function;
+    BasicBlock* entry = build_.new_block();
+    entry->moveBefore(&function.front());
+    build_.SetInsertPoint(entry);
+    declare_variables();
+    emit_subtree(0, build_.all_lanes(), false);
+    EliminateUnreachableBlocks(function);
+    DominatorTree dominators(function);
+    PromoteMemToReg(variables_, dominators);
+  }
+
+ private:
+  using Nodes = std::set<int>;
+
+  struct Station {
+    BasicBlock* entrance = nullptr;
+    BasicBlock* repeat = nullptr;  // Where a header's back edge goes.
+    AllocaInst* mask = nullptr;
+    SmallVector<SmallVector<AllocaInst*, 3>> phis;
+    Nodes waiting;  // Later nodes at which lanes may wait while this one runs.
+  };
+
+  void declare_variables() {
+    const auto declare = [&](Type* type) { return variables_.emplace_back(build_.new_local(type)); };
+    for (const auto& [node, station] : zip(flow_, stations_)) {
+      station.mask = declare(build_.all_lanes()->getType());
+      for (PHINode& phi : node.block->phis()) {
+        station.phis.push_back(to_vector<3>(map_range(values_.part_types(phi), declare)));
+      }
+    }
+  }
+
+  Value* read(AllocaInst* variable) {
+    return build_.CreateLoad(variable->getAllocatedType(), variable);
+  }
+
+  // Every way to a node passes through its parent, which calls this.
+  void open(Station& station) {
+    station.entrance = build_.new_block();
+    build_.CreateStore(Constant::getNullValue(station.mask->getAllocatedType()), station.mask);
+    for (const auto& parts : station.phis) {
+      for (AllocaInst* part : parts) {
+        build_.CreateStore(PoisonValue::get(part->getAllocatedType()), part);
+      }
+    }
+  }
+
+  // Where to go when lanes may wait at any of `nodes`.
+  BasicBlock* first_of(Nodes nodes) {
+    if (nodes.empty()) {
+      BasicBlock* end = build_.new_block();
+      IRBuilder<>(end).CreateRetVoid();
+      return end;
+    }
+    Station& first = stations_[nodes.extract(nodes.begin()).value()];
+    first.waiting.merge(nodes);
+    return first.entrance;
+  }
+
+  bool runs_unguarded(int node) const {
+    const Flow::Node& facts = flow_[node];
+    const bool is_leaf = facts.end == node + 1;
+    const bool goes_straight = facts.block->getUniqueSuccessor() != nullptr && facts.ahead.size() == 1;
+    return is_leaf && (goes_straight || divergence_.parts_at(node)) &&
+           facts.block->size() <= most_unguarded_instructions &&
+           all_of(drop_end(*facts.block), is_harmless);
+  }
+
+  bool deserves_full_copy(int node) const {
+    const bool sets_mask = divergence_.is_partial(node) || flow_[node].is_header();
+    if (!sets_mask || in_masked_copy_ || build_.isa.has_mask_registers() ||
+        divergence_.is_divergent(flow_[node].loop)) {
+      return false;
+    }
+    std::size_t size = 0;
+    bool gains = false;
+    for (int inner = node; inner < flow_[node].end; ++inner) {
+      for (const Instruction& instruction : *flow_[inner].block) {
+        const bool calls = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction);
+        size += calls ? most_doubled_instructions / 2 : 1;
+        const Value* address = getLoadStorePointerOperand(&instruction);
+        gains |= address != nullptr && !values_.shapes[address].is_uniform();
+      }
+    }
+    return gains && size <= most_doubled_instructions;
+  }
+
+  void emit_child(int node, Value* parent_mask) {
+    Station& station = stations_[node];
+    build_.SetInsertPoint(station.entrance);
+    const bool is_partial = divergence_.is_partial(node);
+    Value* mask = is_partial ? read(station.mask) : parent_mask;
+    if (is_partial && runs_unguarded(node)) return emit_subtree(node, mask, true);
+    if (is_partial) {
+      BasicBlock* body = build_.new_block();
+      build_.CreateCondBr(build_.any(mask), body, first_of(station.waiting));
+      build_.SetInsertPoint(body);
+    }
+    if (GangBuilder::is_full(mask) || !deserves_full_copy(node)) {
+      return emit_subtree(node, mask, false);
+    }
+    BasicBlock* full = build_.new_block();
+    BasicBlock* masked = build_.new_block();
+    build_.CreateCondBr(build_.all(mask), full, masked,
+                        MDBuilder(build_.getContext()).createBranchWeights(8, 1));
+    build_.SetInsertPoint(full);
+    emit_subtree(node, build_.all_lanes(), false);
+    build_.SetInsertPoint(masked);
+    in_masked_copy_ = true;
+    emit_subtree(node, mask, false);
+    in_masked_copy_ = false;
+  }
+
+  void emit_subtree(int node, Value* mask, bool may_be_empty) {
+    const Flow::Node& facts = flow_[node];
+    Station& station = stations_[node];
+    if (facts.is_header()) {
+      station.repeat = build_.new_block();
+      build_.CreateBr(station.repeat);
+      build_.SetInsertPoint(station.repeat);
+      if (divergence_.is_divergent(facts.loop)) {
+        mask = read(station.mask);
+        for (const int exit : flow_.exits(*facts.loop)) station.waiting.insert(exit);
+      }
+    }
+    for (const auto& [phi, parts] : zip(facts.block->phis(), station.phis)) {
+      values_.define_parts(phi, to_vector(map_range(parts, [&](auto* p) { return read(p); })));
+    }
+    for (Instruction& instruction : make_range(facts.block->getFirstNonPHIIt(),
+                                               facts.block->getTerminator()->getIterator())) {
+      widen_instruction(instruction, values_, mask);
+    }
+    const SmallVector<int> children = flow_.children(node);
+    for (const int child : children) open(stations_[child]);
+    emit_terminator(node, mask, may_be_empty);
+    for (const int child : children) emit_child(child, mask);
+  }
+
+  void emit_terminator(int node, Value* mask, bool may_be_empty) {
+    Instruction& terminator = *flow_[node].block->getTerminator();
+    build_.SetCurrentDebugLocation(terminator.getDebugLoc());
+    if (terminator.getNumSuccessors() == 0) {
+      build_.CreateBr(first_of(stations_[node].waiting));
+    } else if (terminator.getNumSuccessors() == 1) {
+      emit_edge(node, terminator.getSuccessor(0), mask, may_be_empty);
+    } else if (values_.shapes[terminator.getOperand(0)].is_uniform()) {
+      emit_uniform_branch(node, terminator, mask);
+    } else {
+      emit_varying_branch(node, terminator, mask, may_be_empty);
+    }
+  }
+
+  void emit_uniform_branch(int node, Instruction& terminator, Value* mask) {
+    SmallMapVector<BasicBlock*, BasicBlock*, 2> edges;
+    values_.copy(terminator, [&](Use& operand) -> Value* {
+      auto* target = dyn_cast<BasicBlock>(operand);
+      if (target == nullptr) return values_.scalar(operand);
+      if (!edges.contains(target)) edges[target] = build_.new_block();
+      return edges[target];
+    })->setMetadata(LLVMContext::MD_loop, nullptr);
+    for (const auto& [target, edge] : edges) {
+      build_.SetInsertPoint(edge);
+      emit_edge(node, target, mask, false);
+    }
+  }
+
+  // For an edge that all the node's lanes take.
+  void emit_edge(int node, BasicBlock* target, Value* mask, bool may_be_empty) {
+    if (flow_.is_dead_end(target)) return widen_dead_end(flow_[node].block, target, values_, mask);
+    const int next = flow_.node_of(target);
+    send(node, next, mask, may_be_empty);
+    if (next <= node) {
+      build_.CreateBr(stations_[next].repeat);
+      return;
+    }
+    Nodes waiting = stations_[node].waiting;
+    waiting.insert(next);
+    build_.CreateBr(first_of(std::move(waiting)));
+  }
+
+  void emit_varying_branch(int node, Instruction& terminator, Value* mask, bool may_be_empty) {
+    SmallVector<std::pair<BasicBlock*, Value*>, 2> edges;
+    for (const auto& [target, condition] : conditions_of(terminator)) {
+      Value* taking = build_.narrow(mask, condition);
+      if (flow_.is_dead_end(target)) {
+        fail_if_any(node, target, taking);
+      } else {
+        edges.emplace_back(target, taking);
+      }
+    }
+    if (edges.size() == 1) return emit_edge(node, edges[0].first, mask, may_be_empty);
+
+    Nodes waiting = stations_[node].waiting;
+    waiting.insert(flow_[node].ahead.begin(), flow_[node].ahead.end());
+    for (const auto& [target, taking] : edges) send(node, flow_.node_of(target), taking, true);
+    if (flow_[node].is_latch()) {
+      const Station& header = stations_[flow_.node_of(flow_[node].loop->getHeader())];
+      build_.CreateCondBr(build_.any(read(header.mask)), header.repeat, first_of(waiting));
+    } else {
+      build_.CreateBr(first_of(waiting));
+    }
+  }
+
+  SmallMapVector<BasicBlock*, Value*, 2> conditions_of(Instruction& terminator) {
+    SmallMapVector<BasicBlock*, Value*, 2> conditions;
+    const auto add = [&](BasicBlock* target, Value* condition) {
+      Value*& known = conditions[target];
+      known = known != nullptr ? build_.CreateOr(known, condition) : condition;
+    };
+    Value* chosen = values_.vector(terminator.getOperand(0));
+    auto* choice = dyn_cast<SwitchInst>(&terminator);
+    if (choice == nullptr) {
+      add(terminator.getSuccessor(0), chosen);
+      add(terminator.getSuccessor(1), build_.CreateNot(chosen));
+      return conditions;
+    }
+    Value* unmatched = build_.all_lanes();
+    for (const auto& label : choice->cases()) {
+      Value* matches = build_.CreateICmpEQ(chosen, build_.splat(label.getCaseValue()));
+      add(label.getCaseSuccessor(), matches);
+      unmatched = build_.CreateAnd(build_.CreateNot(matches), unmatched);
+    }
+    add(choice->getDefaultDest(), unmatched);
+    return conditions;
+  }
+
+  void fail_if_any(int node, BasicBlock* dead_end, Value* mask) {
+    BasicBlock* fails = build_.new_block();
+    BasicBlock* goes_on = build_.new_block();
+    build_.CreateCondBr(build_.any(mask), fails, goes_on);
+    build_.SetInsertPoint(fails);
+    widen_dead_end(flow_[node].block, dead_end, values_, mask);
+    build_.SetInsertPoint(goes_on);
+  }
+
+  // Adds lanes to those that wait at node `to`.
+  void send(int from, int to, Value* mask, bool may_be_empty) {
+    Station& station = stations_[to];
+    const bool replaces = to <= from;  // Lanes that have left a loop keep nothing in its header.
+    build_.CreateStore(replaces ? mask : build_.CreateOr(read(station.mask), mask), station.mask);
+    for (const auto& [phi, variables] : zip(flow_[to].block->phis(), station.phis)) {
+      const auto parts = values_.parts(phi, phi.getIncomingValueForBlock(flow_[from].block));
+      for (auto [variable, part] : zip(variables, parts)) {
+        Value* merged = part;
+        if (!replaces && !values_.shapes[&phi].is_strided()) {
+          merged = build_.blend(mask, part, read(variable));
+        } else if (!replaces && may_be_empty) {
+          merged = build_.CreateSelect(build_.any(mask), part, read(variable));
+        }
+        build_.CreateStore(merged, variable);
+      }
+    }
+  }
+
+  const Flow& flow_;
+  const Divergence& divergence_;
+  GangBuilder build_;
+  Values values_;
+  std::vector<Station> stations_;
+  SmallVector<AllocaInst*> variables_;
+  bool in_masked_copy_ = false;
+};
+
+}  // namespace
+
+void widen_body(Function& function, const Flow& flow, const Shapes& shapes, const Isa& isa) {
+  Linearizer(function, flow, shapes, isa).run();
+}
+
+}  // namespace jitrun::simd

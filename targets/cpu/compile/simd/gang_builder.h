@@ -1,0 +1,55 @@
+// An IR builder that also knows the idioms of a gang.
+//
+// The wide form of a number or a pointer is a vector with an element for each lane. That of a
+// struct, an array or a vector is an aggregate of its parts' wide forms. A mask is a wide bool.
+#pragma once
+
+#include <llvm/Analysis/TargetFolder.h>
+
+#include "targets/cpu/compile/simd/isa.h"
+
+namespace jitrun::simd {
+
+class GangBuilder : public IRBuilder<TargetFolder> {
+ public:
+  GangBuilder(Function& function, const Isa& isa, unsigned lanes)
+      : IRBuilder(function.getContext(), TargetFolder(function.getDataLayout())),
+        function(function),
+        isa(isa),
+        lanes(lanes) {}
+
+  Function& function;
+  const Isa& isa;
+  const unsigned lanes;
+
+  BasicBlock* new_block() { return BasicBlock::Create(getContext(), "", &function); }
+  AllocaInst* new_local(Type* type);
+
+  Type* wide(Type* type);
+  Value* splat(Value* value);
+  /// 0, stride, 2 * stride and so on. For a pointer type, in bytes.
+  Constant* steps(Type* type, std::int64_t stride);
+  /// One lane of the wide form of a `type`.
+  Value* extract(Value* value, Type* type, Value* lane);
+  Value* blend(Value* mask, Value* active, Value* inactive);
+
+  Constant* all_lanes() { return ConstantInt::getTrue(wide(getInt1Ty())); }
+  static bool is_full(Value* mask);
+  /// An inactive lane may hold poison, which this keeps out of the result.
+  Value* narrow(Value* mask, Value* condition);
+  Value* bits(Value* mask) { return CreateBitCast(mask, getIntNTy(lanes)); }
+  Value* any(Value* mask);
+  Value* all(Value* mask);
+  Value* first_lane(Value* mask);
+  Value* last_lane(Value* mask);
+
+  /// Branches on `condition`, which is expected to hold, and joins the results, if there are any.
+  Value* either(Value* condition, function_ref<Value*()> usual, function_ref<Value*()> otherwise);
+  /// A loop over the lanes of a mask that is not empty. Returns the wide form of the results.
+  Value* for_each_lane(Value* mask, Type* result, function_ref<Value*(Value* lane)> body);
+
+ private:
+  Value* assemble(Type* type, function_ref<Value*(unsigned)> part);
+};
+
+}  // namespace jitrun::simd

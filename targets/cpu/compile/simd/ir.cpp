@@ -1,0 +1,76 @@
+#include "targets/cpu/compile/simd/ir.h"
+
+namespace jitrun::simd {
+namespace {
+
+constexpr std::pair<Primitive, StringLiteral> names[] = {
+    {Primitive::lane, "__jitrun_lane"},
+    {Primitive::lanes, "__jitrun_lanes"},
+    {Primitive::lane_below, "__jitrun_lane_below"},
+    {Primitive::barrier, "__jitrun_gang_barrier"},
+    {Primitive::ballot, "__jitrun_ballot"},
+    {Primitive::shuffle, "__jitrun_shuffle"},
+    {Primitive::active_mask, "__jitrun_active_mask"},
+};
+
+StringRef name_of(Primitive primitive) {
+  return find_if(names, [&](auto& row) { return row.first == primitive; })->second;
+}
+
+}  // namespace
+
+Primitive primitive_of(const Value& value) {
+  const auto* call = dyn_cast<CallInst>(&value);
+  const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  if (callee == nullptr || callee->isIntrinsic()) return Primitive::none;
+  const auto* found = find_if(names, [&](auto& row) { return row.second == callee->getName(); });
+  return found != std::end(names) ? found->first : Primitive::none;
+}
+
+Value* call_primitive(IRBuilderBase& build, Primitive primitive, ArrayRef<Value*> arguments) {
+  Type* result = primitive == Primitive::lane_below ? build.getInt1Ty() : build.getInt64Ty();
+  const SmallVector<Type*> parameters(arguments.size(), build.getInt64Ty());
+  CallInst* call = build.CreateCall(build.GetInsertBlock()->getModule()->getOrInsertFunction(
+                                        name_of(primitive), FunctionType::get(result, parameters, false)),
+                                    arguments);
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(Attribute::WillReturn);
+  return call;
+}
+
+void bound_primitives(Module& module) {
+  for (const auto& [primitive, least] : {std::pair(Primitive::lane, 0), {Primitive::lanes, 1}}) {
+    if (Function* function = module.getFunction(name_of(primitive))) {
+      function->addRangeRetAttr({APInt(64, least), APInt(64, least + most_lanes)});
+    }
+  }
+}
+
+bool use_one_lane(Function& function) {
+  bool changed = false;
+  for (Instruction& call : make_early_inc_range(instructions(function))) {
+    const Primitive primitive = primitive_of(call);
+    if (primitive == Primitive::none || is_collective(call)) continue;
+    call.replaceAllUsesWith(ConstantInt::get(call.getType(), primitive == Primitive::lane ? 0 : 1));
+    call.eraseFromParent();
+    changed = true;
+  }
+  return changed;
+}
+
+bool is_poll(const Instruction& instruction) {
+  return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty();
+}
+
+bool is_hint(const Instruction& instruction) {
+  const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+  return intrinsic != nullptr && intrinsic->getType()->isVoidTy() &&
+         (intrinsic->isAssumeLikeIntrinsic() || intrinsic->getIntrinsicID() == Intrinsic::prefetch);
+}
+
+bool is_element(const Type* type) {
+  return type->isIntegerTy() || type->isFloatingPointTy() || type->isPointerTy();
+}
+
+}  // namespace jitrun::simd

@@ -1,0 +1,176 @@
+#include "targets/cpu/compile/simd/memory.h"
+
+#include "targets/cpu/compile/simd/private_memory.h"
+
+namespace jitrun::simd {
+namespace {
+
+// 0 if an array of them is not laid out as a vector of them is.
+std::int64_t packed_size(Type* type) {
+  if (type->isPointerTy()) return 8;
+  const unsigned bits = is_element(type) ? type->getScalarSizeInBits() : 0;
+  return is_contained({8U, 16U, 32U, 64U}, bits) ? bits / 8 : 0;
+}
+
+class Accessor {
+ public:
+  Accessor(Instruction& access, Values& values, Value* mask)
+      : access_(access),
+        values_(values),
+        build_(values.build),
+        mask_(mask),
+        pointer_(getLoadStorePointerOperand(&access)),
+        type_(getLoadStoreType(&access)),
+        alignment_(commonAlignment(getLoadStoreAlignment(&access), packed_size(type_))),
+        data_(isa<StoreInst>(access) ? access.getOperand(0) : nullptr) {}
+
+  Value* emit() {
+    switch (access_of(access_, values_.shapes)) {
+      case Access::one_address: return if_regular(true, [&] { return at_one_address(); });
+      case Access::consecutive: return in_one_piece(false);
+      case Access::reversed: return in_one_piece(true);
+      case Access::strided:
+        if (data_ == nullptr && build_.isa.has_gather) return scattered();
+        return if_regular(false, [&] { return strided(); });
+      case Access::scattered: return scattered();
+      case Access::lane_by_lane: break;
+    }
+    return values_.lane_by_lane(access_, mask_);
+  }
+
+ private:
+  Value* if_regular(bool takes_any_mask, function_ref<Value*()> emit) {
+    Value* suits = values_.is_regular(pointer_);
+    if (!takes_any_mask) suits = build_.CreateAnd(build_.all(mask_), suits);
+    return build_.either(suits, emit, [&] { return values_.lane_by_lane(access_, mask_); });
+  }
+
+  Instruction* tagged(Instruction* access) const {
+    access->copyMetadata(access_, {LLVMContext::MD_tbaa});
+    return access;
+  }
+  Value* load(Type* type, Value* pointer) {
+    return tagged(build_.CreateAlignedLoad(type, pointer, alignment_));
+  }
+  Value* store(Value* data, Value* pointer) {
+    return tagged(build_.CreateAlignedStore(data, pointer, alignment_));
+  }
+
+  // Of several stores to one address, the last lane's stays, as in a serial loop.
+  Value* at_one_address() {
+    Value* pointer = values_.scalar(pointer_);
+    if (data_ == nullptr) return build_.splat(load(type_, pointer));
+    return store(values_.in_lane(data_, build_.last_lane(mask_)), pointer);
+  }
+
+  Value* in_one_piece(bool backwards) {
+    const std::int64_t size = packed_size(type_);
+    const bool is_private = is_interleaved(access_);
+    const bool can_mask = is_private || build_.isa.has_masked_access(size);
+    return if_regular(can_mask, [&]() -> Value* {
+      const auto ordered = [&](Value* v) { return backwards ? build_.CreateVectorReverse(v) : v; };
+      Value* start = values_.scalar(pointer_);
+      if (backwards) start = build_.CreatePtrAdd(start, build_.getInt64(-size * (build_.lanes - 1)));
+      Value* mask = can_mask ? ordered(mask_) : build_.all_lanes();
+      return data_ == nullptr ? ordered(load_piece(start, mask, is_private))
+                              : store_piece(ordered(values_.vector(data_)), start, mask, is_private);
+    });
+  }
+
+  Value* load_piece(Value* start, Value* mask, bool is_private) {
+    Type* type = build_.wide(type_);
+    if (is_private || GangBuilder::is_full(mask)) return load(type, start);
+    return tagged(
+        build_.CreateMaskedLoad(type, start, alignment_, mask, Constant::getNullValue(type)));
+  }
+
+  Value* store_piece(Value* data, Value* start, Value* mask, bool is_private) {
+    if (GangBuilder::is_full(mask)) return store(data, start);
+    if (is_private) return store(build_.blend(mask, data, load(data->getType(), start)), start);
+    const auto masked = [&] { return tagged(build_.CreateMaskedStore(data, start, alignment_, mask)); };
+    if (build_.isa.has_mask_registers()) return masked();
+    // AVX2's masked store takes some processors 40 cycles.
+    return build_.either(build_.all(mask), [&] { return store(data, start); }, masked);
+  }
+
+  Value* strided() {
+    Value* result = PoisonValue::get(build_.wide(type_));
+    for (unsigned lane = 0; lane < build_.lanes; ++lane) {
+      Value* pointer = build_.CreatePtrAdd(values_.scalar(pointer_),
+                                           build_.getInt64(lane * values_.shapes[pointer_].stride));
+      result = data_ == nullptr ? build_.CreateInsertElement(result, load(type_, pointer), lane)
+                                : store(values_.in_lane(data_, build_.getInt32(lane)), pointer);
+    }
+    return result;
+  }
+
+  Value* scattered() {
+    Value* pointers = values_.vector(pointer_);
+    Value* mask = mask_;
+    const bool is_native = packed_size(type_) >= 4 && (data_ == nullptr ? build_.isa.has_gather
+                                                                        : build_.isa.has_mask_registers());
+    if (!is_native && !GangBuilder::is_full(mask)) {
+      // LLVM would branch for each lane. It is quicker to send the inactive ones somewhere harmless.
+      pointers = build_.blend(mask, pointers, build_.splat(build_.new_local(type_)));
+      mask = build_.all_lanes();
+    }
+    Type* type = build_.wide(type_);
+    return tagged(data_ == nullptr
+                      ? build_.CreateMaskedGather(type, pointers, alignment_, mask,
+                                                  Constant::getNullValue(type))
+                      : build_.CreateMaskedScatter(values_.vector(data_), pointers, alignment_, mask));
+  }
+
+  Instruction& access_;
+  Values& values_;
+  GangBuilder& build_;
+  Value* mask_;
+  Value* pointer_;
+  Type* type_;
+  Align alignment_;
+  Value* data_;  // Null for a load.
+};
+
+}  // namespace
+
+// A volatile access needs nothing special: a gang keeps its lanes in step, and never polls.
+Access access_of(const Instruction& load_or_store, const Shapes& shapes) {
+  const std::int64_t size = packed_size(getLoadStoreType(&load_or_store));
+  if (size == 0 || load_or_store.isAtomic()) return Access::lane_by_lane;
+  const Shape address = shapes[getLoadStorePointerOperand(&load_or_store)];
+  if (!address.is_strided()) return Access::scattered;
+  if (address.stride == 0) return Access::one_address;
+  if (address.stride == size) return Access::consecutive;
+  return address.stride == -size ? Access::reversed : Access::strided;
+}
+
+Value* widen_load(LoadInst& load, Values& values, Value* mask) {
+  return Accessor(load, values, mask).emit();
+}
+
+void widen_store(StoreInst& store, Values& values, Value* mask) {
+  Accessor(store, values, mask).emit();
+}
+
+bool combines(const AtomicRMWInst& update, const Shapes& shapes) {
+  return update.use_empty() && shapes[update.getPointerOperand()].is_uniform() &&
+         packed_size(update.getType()) >= 4 && is_element(update.getType()) &&
+         is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub, AtomicRMWInst::FAdd},
+                      update.getOperation());
+}
+
+Value* widen_atomic(AtomicRMWInst& update, Values& values, Value* mask) {
+  if (!combines(update, values.shapes)) return values.lane_by_lane(update, mask);
+  GangBuilder& build = values.build;
+  Type* type = update.getType();
+  Value* zero = type->isIntegerTy() ? ConstantInt::get(type, 0) : ConstantFP::getNegativeZero(type);
+  Value* terms = build.blend(mask, values.vector(update.getValOperand()), build.splat(zero));
+  Value* sum = type->isIntegerTy() ? build.CreateAddReduce(terms) : build.CreateFAddReduce(zero, terms);
+  if (!type->isIntegerTy()) cast<Instruction>(sum)->setHasAllowReassoc(true);
+  values.copy(update, [&](Use& operand) {
+    return operand.getOperandNo() == 0 ? values.scalar(operand) : sum;
+  });
+  return nullptr;
+}
+
+}  // namespace jitrun::simd

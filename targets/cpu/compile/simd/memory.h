@@ -1,0 +1,28 @@
+// Loads, stores and atomics for a gang. No inactive lane touches the program's memory.
+#pragma once
+
+#include "targets/cpu/compile/simd/values.h"
+
+namespace jitrun::simd {
+
+/// How a load or a store that is not uniform reaches its lanes' elements.
+enum class Access {
+  one_address,
+  consecutive,
+  reversed,
+  strided,
+  scattered,
+  lane_by_lane,
+};
+
+Access access_of(const Instruction& load_or_store, const Shapes& shapes);
+
+/// `mask` is not empty.
+Value* widen_load(LoadInst& load, Values& values, Value* mask);
+void widen_store(StoreInst& store, Values& values, Value* mask);
+Value* widen_atomic(AtomicRMWInst& update, Values& values, Value* mask);
+
+/// Whether a gang sums its lanes' terms, and updates memory once.
+bool combines(const AtomicRMWInst& update, const Shapes& shapes);
+
+}  // namespace jitrun::simd

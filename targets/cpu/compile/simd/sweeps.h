@@ -1,0 +1,29 @@
+// Decides, loop by loop, between a gang, LLVM's vectoriser and scalar code.
+//
+// The prelude gives each parallel loop a function, its sweep, written for one lane of a gang.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "targets/native/compile/optimizer.h"
+
+namespace jitrun::simd {
+
+struct SweepOutcome {
+  std::string function;  ///< The name of the scalar sweep.
+  unsigned lanes;        ///< Of its gang, or 1.
+  std::string reason;    ///< Why it has no gang. Empty if it is left to LLVM's vectoriser.
+};
+
+/// Before optimising. Without `widens`, all loops become scalar code here.
+void prepare_sweeps(llvm::Module& module, bool widens);
+
+/// The keys are the loops' numbers. `cores` is how many threads a loop should keep busy.
+std::multimap<int, SweepOutcome> widen_sweeps(llvm::Module& module, native::Optimizer& optimizer,
+                                              int cores);
+
+/// Once optimising is done.
+void finish_gangs(llvm::Module& module);
+
+}  // namespace jitrun::simd

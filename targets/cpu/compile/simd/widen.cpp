@@ -1,0 +1,149 @@
+#include "targets/cpu/compile/simd/widen.h"
+
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "frontend/clang/host_cpu.h"
+#include "frontend/isolation.h"
+#include "targets/cpu/compile/simd/control.h"
+#include "targets/cpu/compile/simd/cost.h"
+#include "targets/cpu/compile/simd/obstacles.h"
+#include "targets/cpu/compile/simd/private_memory.h"
+
+namespace jitrun::simd {
+namespace {
+
+constexpr unsigned most_inlined_instructions = 6000;
+// A gang must promise to be this much faster, as the estimate is rough.
+constexpr double least_gain = 1.25;
+
+bool calls_itself(const Function& function) {
+  return any_of(function.users(), [&](const User* user) {
+    return isa<CallInst>(user) && cast<CallInst>(user)->getFunction() == &function;
+  });
+}
+
+// A helper that stays a call runs lane by lane. Returns whether any was inlined.
+bool inline_helpers(Function& function) {
+  SmallVector<CallBase*> calls;
+  for (Instruction& instruction : instructions(function)) {
+    if (auto* call = dyn_cast<CallInst>(&instruction)) calls.push_back(call);
+  }
+  unsigned size = function.getInstructionCount();
+  bool inlined = false;
+  for (std::size_t k = 0; k < calls.size(); ++k) {
+    CallBase& call = *calls[k];
+    const Function* callee = call.getCalledFunction();
+    if (callee == nullptr || callee->isDeclaration() || call.isNoInline() || call.doesNotReturn() ||
+        calls_itself(*callee) || size + callee->getInstructionCount() > most_inlined_instructions) {
+      continue;
+    }
+    InlineFunctionInfo info;
+    if (!InlineFunction(call, info, /*MergeAttributes=*/true).isSuccess()) continue;
+    size += callee->getInstructionCount();
+    append_range(calls, info.InlinedCallSites);
+    inlined = true;
+  }
+  return inlined;
+}
+
+class Widener {
+ public:
+  Widener(Function& function, native::Optimizer& optimizer, const Demand& demand)
+      : function_(function),
+        optimizer_(optimizer),
+        demand_(demand),
+        isa_(isa_of(function, optimizer)),
+        at_any_cost_(demand.at_any_cost || frontend::host_cpu().always_widens) {}
+
+  Gang run() {
+    simplify();
+    if (const auto obstacle = find_obstacle(function_)) return refuse(*obstacle);
+    const std::uint64_t private_bytes = separate_private_memory(function_);
+    optimizer_.run(function_, "loop-simplify,lcssa");
+    const Flow flow(function_);
+    if (flow.is_irreducible()) return refuse("a goto or a switch leads into one of its loops");
+
+    const Shapes trial(flow, 16);
+    if (const auto obstacle = find_obstacle(flow, trial.divergence())) return refuse(*obstacle);
+    if (!at_any_cost_ && is_plain_loop(flow, trial)) return {};
+    const unsigned lanes = std::clamp(choose_lanes(flow, trial, isa_), demand_.fewest_lanes,
+                                      demand_.most_lanes);
+    if (lanes * private_bytes > demand_.most_stack_bytes) {
+      return refuse("its local arrays are too large to have one for each lane");
+    }
+
+    const Shapes shapes(flow, lanes);
+    Gang gang{&function_, lanes, 1, {}};
+    if (!at_any_cost_) {
+      const Estimate cost = estimate(flow, shapes, isa_, optimizer_.analyses());
+      if (cost.break_even * least_gain > lanes) return refuse(cost.handicap);
+      gang.break_even = static_cast<unsigned>(std::ceil(cost.break_even));
+    }
+    widen_body(function_, flow, shapes, isa_);
+    finish();
+    return gang;
+  }
+
+ private:
+  static Gang refuse(StringRef reason) { return {.reason = reason.str()}; }
+
+  void simplify() {
+    if (inline_helpers(function_)) {
+      optimizer_.run(function_,
+                     "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+                     "loop-mssa(licm),loop(loop-unroll-full),sroa,instcombine<no-verify-fixpoint>");
+    }
+    // Clang passes a pair of floats as a vector.
+    if (any_of(instructions(function_), [](auto& i) { return i.getType()->isVectorTy(); })) {
+      optimizer_.run(function_, "scalarizer<load-store>,instsimplify");
+    }
+    EliminateUnreachableBlocks(function_);
+  }
+
+  void finish() {
+    std::string fault;
+    raw_string_ostream out(fault);
+    if (verifyFunction(function_, &out)) frontend::abandon("jitrun's SIMD pass failed: " + fault);
+    const std::string bits = std::to_string(8 * isa_.vector_bytes);
+    function_.addFnAttr("min-legal-vector-width", bits);
+    function_.addFnAttr("prefer-vector-width", bits);
+    function_.addFnAttr(Attribute::NoInline);
+    function_.addFnAttr(gang_attribute);
+    optimizer_.run(function_,
+                   "instsimplify,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce,"
+                   "simplifycfg,loop-mssa(licm)");
+  }
+
+  Function& function_;
+  native::Optimizer& optimizer_;
+  const Demand& demand_;
+  const Isa isa_;
+  const bool at_any_cost_;
+};
+
+}  // namespace
+
+Isa isa_of(Function& function, native::Optimizer& optimizer) {
+  const StringRef features = function.getFnAttribute("target-features").getValueAsString();
+  const auto has = [&](StringRef feature) { return is_contained(llvm::split(features, ','), feature); };
+  const auto& target = optimizer.analyses().getResult<TargetIRAnalysis>(function);
+  return {.vector_bytes = has("+avx512bw") ? 64U : has("+avx2") ? 32U : 16U,
+          .has_gather = target.isLegalMaskedGather(
+              FixedVectorType::get(Type::getFloatTy(function.getContext()), 8), Align(4))};
+}
+
+Gang widen(Function& scalar, native::Optimizer& optimizer, const Demand& demand) {
+  ValueToValueMapTy copies;
+  Function* copy = CloneFunction(&scalar, copies);
+  copy->setName(scalar.getName() + ".lanes");
+  copy->setLinkage(GlobalValue::InternalLinkage);
+  Gang gang = Widener(*copy, optimizer, demand).run();
+  optimizer.analyses().clear(*copy, {});
+  if (gang.function == nullptr) copy->eraseFromParent();
+  return gang;
+}
+
+}  // namespace jitrun::simd

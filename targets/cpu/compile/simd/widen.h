@@ -1,0 +1,31 @@
+// The SIMD engine's way in: from a function for one lane to a function for a gang.
+#pragma once
+
+#include "targets/cpu/compile/simd/isa.h"
+#include "targets/native/compile/optimizer.h"
+
+namespace jitrun::simd {
+
+struct Demand {
+  unsigned fewest_lanes = 1;
+  unsigned most_lanes = simd::most_lanes;
+  /// Widen it even if it seems faster without.
+  bool at_any_cost = false;
+  std::uint64_t most_stack_bytes = 256 << 10;
+};
+
+struct Gang {
+  Function* function = nullptr;
+  unsigned lanes = 1;
+  /// With fewer lanes than this at work, scalar code is faster.
+  unsigned break_even = 1;
+  /// Why there is no function. It is empty if LLVM's own vectoriser should do better.
+  std::string reason;
+};
+
+Isa isa_of(Function& function, native::Optimizer& optimizer);
+
+/// Adds a widened copy of `scalar`, which returns void and whose arguments all lanes share.
+Gang widen(Function& scalar, native::Optimizer& optimizer, const Demand& demand);
+
+}  // namespace jitrun::simd
