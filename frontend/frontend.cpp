@@ -45,13 +45,19 @@ std::vector<Diagnostic> check_calls(const PointsTo& points_to, const Settings& s
   return warnings;
 }
 
-std::string list_loops(const LoopPlan& plan, const Files& files) {
-  std::string text;
-  for (const Diagnostic& loop : plan.report) {
-    text += fmt::format("{}:{}:{}: {}\n", files.display_name(loop.file), loop.line, loop.column,
-                        loop.message);
+std::vector<LoopNote> notes_on(const LoopPlan& plan, const SourceManager& sources) {
+  std::vector<LoopNote> notes(plan.report.begin(), plan.report.end());
+  for (const auto& [id, instances] : llvm::enumerate(plan.parallel)) {
+    for (const CountedLoop& loop : instances[0].loops) {
+      const Diagnostic place = locate(sources, loop.loop->getBeginLoc(), "");
+      for (auto& [verdict, its_id] : notes) {
+        if (verdict.file == place.file && verdict.line == place.line &&
+            verdict.column == place.column)
+          its_id = id;
+      }
+    }
   }
-  return text.empty() ? "There are no loops.\n" : text;
+  return notes;
 }
 
 class Translator {
@@ -96,8 +102,10 @@ class Translator {
     program_.warnings = check_calls(points_to, request_.settings);
 
     const LoopPlan plan = plan_loops(points_to, target, variant_.unit_stride);
+    // A second pass reads flattened text, whose columns are not the user's.
+    if (program_.loops.empty()) program_.loops = notes_on(plan, sema.getSourceManager());
     if (inspection_ != nullptr) {
-      inspection_->text = list_loops(plan, request_.files);
+      inspection_->text = list_loops(program_.loops, request_.files);
       return;
     }
     if (plan.parallel.empty() && target == Target::cuda) {
@@ -128,6 +136,15 @@ class Translator {
 };
 
 }  // namespace
+
+std::string list_loops(std::span<const LoopNote> loops, const Files& files) {
+  std::string text;
+  for (const auto& [loop, id] : loops) {
+    text += fmt::format("{}:{}:{}: {}\n", files.display_name(loop.file), loop.line, loop.column,
+                        loop.message);
+  }
+  return text.empty() ? "There are no loops.\n" : text;
+}
 
 Manifest describe(const Request& request, const Dialect& dialect, const std::string& entry) {
   Manifest manifest;

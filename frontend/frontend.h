@@ -7,6 +7,16 @@ namespace jitrun::frontend {
 
 Manifest describe(const Request& request, const Dialect& dialect, const std::string& entry);
 
+/// What became of one loop of the source.
+struct LoopNote {
+  Diagnostic verdict;
+  /// The `Id` of its parallel_for, if it is parallel. The loops of a nest share one.
+  std::optional<int> id{};
+};
+
+/// The listing of loops.
+std::string list_loops(std::span<const LoopNote> loops, const Files& files);
+
 /// One specialisation, with its parallel loops rewritten.
 struct Program {
   EntryPoint entry;
@@ -16,6 +26,7 @@ struct Program {
   std::string probe;     ///< A call of the entry, which instantiates it.
   std::string appendix;  ///< The exported entry point, for the host's compiler.
   bool arguments_overlap = false;
+  std::vector<LoopNote> loops;
 };
 
 /// Returns nothing if `inspection` asks for the loops, which it then holds.

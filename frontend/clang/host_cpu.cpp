@@ -4,6 +4,8 @@
 #include <llvm/TargetParser/Host.h>
 #include <algorithm>
 
+#include "runtime/support/simd_request.h"
+
 namespace jitrun::frontend {
 
 const HostCpu& host_cpu() {
@@ -14,6 +16,14 @@ const HostCpu& host_cpu() {
       found.features.push_back((feature.getValue() ? "+" : "-") + feature.getKey().str());
     }
     std::ranges::sort(found.features, std::greater());  // Removals first: they take others along.
+
+    const SimdRequest request = read_simd_request();
+    const auto has = [&](const char* feature) {
+      return llvm::is_contained(found.features, feature);
+    };
+    if (request.cap == SimdCap::sse4 && has("+avx")) found = {"x86-64-v2", {}};
+    if (request.cap == SimdCap::avx2 && has("+avx512f")) found = {"x86-64-v3", {}};
+    found.always_widens = request.always;
     return found;
   }());
   return cpu;

@@ -7,6 +7,22 @@
 #include "runtime/support/text.h"
 
 namespace jitrun {
+namespace {
+
+std::string spell(const EntryPoint& entry) {
+  std::string text = entry.name + "\n";
+  for (const Formal& parameter : entry.signature) {
+    std::string what = parameter.element ? describe(*parameter.element) : "null";
+    if (parameter.kind == Parameter::Kind::pointer) what += ", contiguous array";
+    if (parameter.rank) what += fmt::format(", {}-d array", *parameter.rank);
+    if (parameter.kind != Parameter::Kind::value && parameter.read_only) what += ", read only";
+    text += fmt::format("  {} {}: {}\n", parameter.type, parameter.name, what);
+  }
+  return text +
+         fmt::format("  returns {}\n", entry.result.size == 0 ? "nothing" : describe(entry.result));
+}
+
+}  // namespace
 
 Result Function::call(std::span<const Arg> args, const CallOptions& options) const {
   return impl_->call(args, options);
@@ -28,9 +44,11 @@ std::vector<Field> Function::result_fields(std::span<const Arg> args) const {
 
 std::string Function::inspect(Listing listing, std::span<const Arg> args) const {
   const ForkGuard guard;
-  if ((listing == Listing::cuda || listing == Listing::ptx) && target() != Target::cuda) {
-    raise<OptionError>("Only target \"cuda\" has CUDA source and PTX to show, and {} is on \"{}\".",
-                       entry(), name(target()));
+  if (listing == Listing::signature) return spell(impl_->compile(args).first);
+  if (listing >= Listing::cuda && target() != Target::cuda) {
+    raise<OptionError>(
+        "Only target \"cuda\" has CUDA source, PTX and GPU resources to show, and {} is on \"{}\".",
+        entry(), name(target()));
   }
   return impl_->inspect(listing, args);
 }

@@ -2,6 +2,17 @@
 #pragma once
 
 #include <jitrun/prelude.h>
+#include <jitrun/watch.h>
+
+#ifndef __CUDACC_RTC__
+// A CPU's sweep over a space is written for one lane of a gang, which may be a gang of one. The
+// compiler replaces these once it has chosen.
+extern "C" {
+[[gnu::const]] long __jitrun_lane() noexcept;
+[[gnu::const]] long __jitrun_lanes() noexcept;
+[[gnu::const]] bool __jitrun_lane_below(long count) noexcept;
+}
+#endif
 
 namespace jitrun::detail {
 
@@ -26,13 +37,23 @@ struct Axis {
     f(index(k), rest...);
   }
 #ifndef __CUDACC_RTC__
+  /// How many iterations lie side by side, for a gang to take its lanes from.
+  JITRUN_INLINE int64_t row() const { return count; }
+
+  /// Calls f(index, rest...) for this lane's share of the iterations, or without `InLanes` for all.
   /// Steps the index itself, so that the optimiser sees an induction of the user's type.
-  template <class F, class... Rest>
+  template <bool InLanes = true, bool IsWhole = InLanes, class F, class... Rest>
   JITRUN_INLINE void each(int64_t from, int64_t to, F& f, Rest... rest) const {
-    const int64_t by = Step != 0 ? Step : any_step;
-    Index i = static_cast<Index>(first + static_cast<uint64_t>(from) * by);
-    for (int64_t left = to - from; left > 0; --left, i += static_cast<Index>(by)) {
-      [[clang::always_inline]] f(i, rest...);
+    // Unless a gang's steps are short, their sum may overflow where no index does.
+    using Sum = __type_pack_element<Step != 0 && -1024 <= Step && Step <= 1024, uint64_t, Index>;
+    const uint64_t by = Step != 0 ? Step : any_step;
+    const int64_t lanes = InLanes ? __jitrun_lanes() : 1;
+    Index i = static_cast<Index>(first + from * by);
+    if constexpr (InLanes) i += static_cast<Sum>(__jitrun_lane() * by);
+    for (int64_t left = to - from; left > 0; left -= lanes, i += static_cast<Sum>(lanes * by)) {
+      if constexpr (IsWhole) __jitrun_iteration(long(i));
+      if (!InLanes || __jitrun_lane_below(left)) [[clang::always_inline]]
+        f(i, rest...);
     }
   }
 #endif
@@ -75,18 +96,23 @@ struct Nest {
     outer.at(row, f, inner.index(k - row * inner.count), rest...);
   }
 #ifndef __CUDACC_RTC__
-  template <class F, class... Rest>
+  JITRUN_INLINE int64_t row() const { return inner.count; }
+
+  template <bool InLanes = true, class F, class... Rest>
   JITRUN_INLINE void each(int64_t from, int64_t to, F& f, Rest... rest) const {
     int64_t column = from % inner.count;
     int64_t left = to - from;
     auto row = [&](auto... i) JITRUN_INLINE {
       const int64_t end = left < inner.count - column ? column + left : inner.count;
-      auto cell = [&](auto j) JITRUN_INLINE { [[clang::always_inline]] f(i..., j, rest...); };
-      inner.each(column, end, cell);
+      auto cell = [&](auto j) JITRUN_INLINE {
+        if constexpr (InLanes) __jitrun_iteration(long(i)..., long(j));
+        [[clang::always_inline]] f(i..., j, rest...);
+      };
+      inner.template each<InLanes, false>(column, end, cell);
       left -= end - column;
       column = 0;
     };
-    outer.each(from / inner.count, (to - 1) / inner.count + 1, row);
+    outer.template each<false>(from / inner.count, (to - 1) / inner.count + 1, row);
   }
 #endif
 };

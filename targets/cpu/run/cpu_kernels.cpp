@@ -26,11 +26,11 @@ LaunchLimits limits_of(const abi::GridKernel& kernel) {
 }
 
 // A gang is cut from one row, and a warp from the whole block.
-bool gang_serves(const abi::GridKernel& kernel, int lanes, const Geometry& geometry) {
+bool gang_serves(const abi::GridKernel& kernel, unsigned lanes, const Geometry& geometry) {
   const bool rows_hold_warps =
       geometry.block[0] % abi::warp_size == 0 || geometry.block[0] == geometry.threads();
-  return kernel.gang != nullptr &&
-         (kernel.one_lane == nullptr || lanes != abi::warp_size || rows_hold_warps);
+  const bool rows_fill_lanes = 4 * geometry.block[0] >= lanes;
+  return kernel.gang != nullptr && rows_fill_lanes && (lanes != abi::warp_size || rows_hold_warps);
 }
 
 class CpuKernels final : public Launchable {

@@ -75,7 +75,8 @@ class CudaCompiler final : public Compiler {
             [&](llvm::Module& module) {
               artifact.loop_kernels = pair_kernels(module, ptx.kernels(), request);
             },
-        .after_optimizing = redirect_array_accesses};
+        .after_optimizing = redirect_array_accesses,
+        .inspection = inspection};
     artifact.shared_object = native::compile_shared_object(request, dialect, *program, pipeline);
     artifact.cubin = std::move(device.cubin);
     program->entry.can_fault =

@@ -1,31 +1,41 @@
 #include "targets/native/compile/codegen.h"
 
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
-#include <llvm/Transforms/IPO/AlwaysInliner.h>
 #include <mutex>
 
 #include "frontend/clang/host_cpu.h"
-#include "frontend/isolation.h"
 #include "runtime/support/text.h"
 #include "targets/native/compile/debug_info.h"
 #include "targets/native/compile/index_checks.h"
 #include "targets/native/compile/linker.h"
 #include "targets/native/compile/lowering.h"
+#include "targets/native/compile/optimizer.h"
 
 namespace jitrun::native {
 namespace {
 
+constexpr llvm::StringLiteral vectorizer = "loop-vectorize";
+
+VectorizerNote note_from(const llvm::DiagnosticInfoOptimizationBase& remark) {
+  const llvm::DiagnosticLocation place = remark.getLocation();
+  VectorizerNote note{remark.getFunction().getName().str(),
+                      place.isValid() ? place.getRelativePath().str() : "",
+                      static_cast<int>(place.getLine()), 1, remark.getMsg()};
+  for (const auto& argument : remark.getArgs()) {
+    if (argument.Key == "VectorizationFactor") note.lanes = std::stoi(argument.Val);
+  }
+  return note;
+}
+
 // Without a handler of ours, LLVM prints, and exits on an error.
-struct ErrorKeeper final : llvm::DiagnosticHandler {
-  explicit ErrorKeeper(std::string& error) : error(error) {}
+struct Listener final : llvm::DiagnosticHandler {
+  Listener(std::string& error, std::vector<VectorizerNote>* notes) : error(error), notes(notes) {}
 
   bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
     if (info.getSeverity() == llvm::DS_Error && error.empty()) {
@@ -33,10 +43,18 @@ struct ErrorKeeper final : llvm::DiagnosticHandler {
       llvm::DiagnosticPrinterRawOStream printer(out);
       info.print(printer);
     }
+    const auto* remark = llvm::dyn_cast<llvm::DiagnosticInfoOptimizationBase>(&info);
+    if (remark != nullptr && wants(remark->getPassName())) notes->push_back(note_from(*remark));
     return true;
   }
 
+  bool wants(llvm::StringRef pass) const { return notes != nullptr && pass == vectorizer; }
+  bool isAnyRemarkEnabled() const override { return notes != nullptr; }
+  bool isPassedOptRemarkEnabled(llvm::StringRef pass) const override { return wants(pass); }
+  bool isMissedOptRemarkEnabled(llvm::StringRef pass) const override { return wants(pass); }
+
   std::string& error;
+  std::vector<VectorizerNote>* notes;
 };
 
 std::unique_ptr<llvm::TargetMachine> make_machine(int opt) {
@@ -84,41 +102,15 @@ class MachineLoan {
   std::unique_ptr<llvm::TargetMachine> machine_;
 };
 
-void optimize(llvm::Module& module, llvm::TargetMachine& machine, int opt, bool vectorize) {
-  llvm::PipelineTuningOptions tuning;
-  tuning.LoopVectorization = tuning.SLPVectorization = vectorize && opt >= 2;
-  tuning.LoopInterleaving = tuning.LoopUnrolling = opt >= 2;
-  llvm::PassInstrumentationCallbacks callbacks;
-  callbacks.registerBeforeNonSkippedPassCallback(
-      [](llvm::StringRef, const llvm::Any&) { frontend::check_limits(); });
-
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager components;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-
-  using Level = llvm::OptimizationLevel;
-  const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
-  // The prelude is many tiny functions. Left to the pipeline, each would be optimised on its own.
-  llvm::ModulePassManager passes;
-  passes.addPass(llvm::AlwaysInlinerPass(opt != 0));
-  passes.addPass(builder.buildPerModuleDefaultPipeline(levels[opt]));
-  passes.run(module, modules);
-}
-
-std::string emit_object(llvm::Module& module, llvm::TargetMachine& machine) {
-  llvm::SmallString<0> object;
-  llvm::raw_svector_ostream out(object);
-  llvm::legacy::PassManager passes;
-  machine.addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::ObjectFile);
-  passes.run(module);
-  return object.str().str();
+std::string emit(llvm::Module& module, llvm::TargetMachine& machine, llvm::CodeGenFileType type) {
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream out(bytes);
+  {
+    llvm::legacy::PassManager passes;  // Text is flushed when it goes.
+    machine.addPassesToEmitFile(passes, out, nullptr, type);
+    passes.run(module);
+  }
+  return bytes.str().str();
 }
 
 }  // namespace
@@ -133,7 +125,7 @@ std::string compile_shared_object(const Request& request, const frontend::Dialec
   const auto module =
       frontend::generate_ir({request, dialect, program.preamble, program.text, program.appendix},
                             context, settings.check_division);
-  context.setDiagnosticHandler(std::make_unique<ErrorKeeper>(error));
+  context.setDiagnosticHandler(std::make_unique<Listener>(error, pipeline.notes));
 
   lower_index_checks(*module, settings);
   if (pipeline.before_optimizing) pipeline.before_optimizing(*module);
@@ -143,11 +135,22 @@ std::string compile_shared_object(const Request& request, const frontend::Dialec
   relax_floating_point(*module, settings);
   if (program.arguments_overlap) forget_types_of_accesses(*module);
   export_entry_points(*module);
-  optimize(*module, *machine, settings.opt, pipeline.vectorize);
+
+  Optimizer optimizer(*machine, settings.opt, pipeline.vectorize);
+  optimizer.simplify(*module);
+  if (pipeline.before_vectorizing) pipeline.before_vectorizing(*module, optimizer);
+  optimizer.finish(*module);
   if (pipeline.after_optimizing) pipeline.after_optimizing(*module);
 
   error = find_oversized_frame(*module).value_or(error);
-  const std::string object = error.empty() ? emit_object(*module, *machine) : "";
+  if (Inspection* inspection = pipeline.inspection; inspection != nullptr && error.empty()) {
+    if (inspection->listing == Listing::ir) llvm::raw_string_ostream(inspection->text) << *module;
+    if (inspection->listing == Listing::assembly)
+      inspection->text = emit(*module, *machine, llvm::CodeGenFileType::AssemblyFile);
+    return {};
+  }
+  const std::string object =
+      error.empty() ? emit(*module, *machine, llvm::CodeGenFileType::ObjectFile) : "";
   std::string shared_object = error.empty() ? link(object, error) : "";
   if (!error.empty()) reject(request, error);
   return shared_object;

@@ -5,11 +5,27 @@
 
 namespace jitrun::native {
 
+class Optimizer;
+
+/// What LLVM's vectoriser made of one innermost loop.
+struct VectorizerNote {
+  std::string function;
+  std::string file;
+  int line;
+  int lanes;           ///< 1 if it was left scalar.
+  std::string reason;  ///< Why, in LLVM's words.
+};
+
 /// What a target adds to the common pipeline.
 struct Pipeline {
   bool vectorize = true;
   std::function<void(llvm::Module&)> before_optimizing{};
+  std::function<void(llvm::Module&, Optimizer&)> before_vectorizing{};
   std::function<void(llvm::Module&)> after_optimizing{};
+  /// If it asks for the IR or the assembly, that is all that is made.
+  Inspection* inspection = nullptr;
+  /// Where to collect these. They have lines only with the option `lineinfo`.
+  std::vector<VectorizerNote>* notes = nullptr;
 };
 
 /// Throws Rejection.

@@ -30,7 +30,8 @@ std::vector<std::string> libraries_for(std::string_view object) {
       wanted.emplace_back(llvm::cantFail(symbol.getName()));
   }
   std::vector<std::string> paths;
-  for (const char* name : {"libm.so.6", "libc.so.6", "libgcc_s.so.1", "libstdc++.so.6"}) {
+  for (const char* name :
+       {"libm.so.6", "libc.so.6", "libmvec.so.1", "libgcc_s.so.1", "libstdc++.so.6"}) {
     if (wanted.empty()) break;
     const std::unique_ptr<void, int (*)(void*)> library(::dlopen(name, RTLD_LAZY), ::dlclose);
     if (!library) continue;

@@ -1,6 +1,7 @@
 #include "targets/native/run/processor.h"
 
 #include <cpuid.h>
+#include <gnu/libc-version.h>
 #include <sched.h>
 #include <unistd.h>
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <cstring>
 
 #include "runtime/support/posix.h"
+#include "runtime/support/simd_request.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::native {
@@ -65,7 +67,10 @@ const std::string& processor_identity() {
     const std::array words{cpuid(0)[1],    basic[0],    basic[2],    basic[3],
                            extended[1],    extended[2], extended[3], cpuid(7, 1)[0],
                            cpuid(7, 1)[3], amd[2],      amd[3],      saved_state()};
-    return fmt::format("{:x}", fmt::join(words, "-"));
+    const SimdRequest simd = read_simd_request();
+    // The C library decides which math functions there are for vectors.
+    return fmt::format("{:x} simd {} {} glibc {}", fmt::join(words, "-"),
+                       static_cast<int>(simd.cap), simd.always, gnu_get_libc_version());
   }());
   return identity;
 }

@@ -12,52 +12,17 @@ namespace jitrun::cpu {
 namespace {
 
 using namespace llvm;
-
-// The parameters of an abi::RowEntry.
-enum : unsigned { arguments, block, x_first, x_last, y, z };
-
-Function* copy_as_entry(Function& thread, const Twine& name,
-                        SmallVectorImpl<ReturnInst*>& returns) {
-  LLVMContext& context = thread.getContext();
-  Type* pointer = PointerType::getUnqual(context);
-  Type* number = Type::getInt32Ty(context);
-  Function* entry =
-      Function::Create(FunctionType::get(Type::getVoidTy(context),
-                                         {pointer, pointer, number, number, number, number}, false),
-                       GlobalValue::InternalLinkage, name, thread.getParent());
-  ValueToValueMapTy copies;
-  copies[thread.getArg(0)] = entry->getArg(arguments);
-  CloneFunctionInto(entry, &thread, copies, CloneFunctionChangeType::LocalChangesOnly, returns);
-  entry->addParamAttr(arguments, Attribute::NoAlias);
-  entry->addParamAttr(arguments, Attribute::ReadOnly);
-  for (const unsigned index : {x_first, x_last, y, z}) {
-    const ConstantRange range(APInt(32, 0), APInt(32, abi::most_block_threads + 1));
-    entry->addParamAttr(index, Attribute::get(context, Attribute::Range, range));
-  }
-  return entry;
-}
+using namespace row_entry;
 
 // Wraps all but the local variables in a loop. Returns its x.
 PHINode* loop_over_row(Function& entry, ArrayRef<ReturnInst*> returns) {
-  BasicBlock* body = &entry.getEntryBlock();
-  BasicBlock* start = BasicBlock::Create(entry.getContext(), "", &entry, body);
-  for (Instruction& instruction : make_early_inc_range(*body)) {
-    const auto* local = dyn_cast<AllocaInst>(&instruction);
-    if (local != nullptr && isa<Constant>(local->getArraySize()))
-      instruction.moveBefore(*start, start->end());
-  }
+  const auto [start, body, next] = frame_body(entry, returns);
   IRBuilder<> build(start);
   build.CreateBr(body);
   build.SetInsertPoint(body, body->begin());
   PHINode* x = build.CreatePHI(build.getInt32Ty(), 2);
 
-  BasicBlock* next = BasicBlock::Create(entry.getContext(), "", &entry);
   BasicBlock* end = BasicBlock::Create(entry.getContext(), "", &entry);
-  for (ReturnInst* exit : returns) {
-    build.SetInsertPoint(exit);
-    build.CreateBr(next);
-    exit->eraseFromParent();
-  }
   build.SetInsertPoint(next);
   Value* following = build.CreateAdd(x, build.getInt32(1), "", true, true);
   build.CreateCondBr(build.CreateICmpULT(following, entry.getArg(x_last)), body, end);
@@ -87,6 +52,43 @@ Constant* describe(Module& module, const GridKernel& kernel) {
 }
 
 }  // namespace
+
+Function* copy_as_entry(Function& thread, const Twine& name,
+                        SmallVectorImpl<ReturnInst*>& returns) {
+  LLVMContext& context = thread.getContext();
+  Type* pointer = PointerType::getUnqual(context);
+  Type* number = Type::getInt32Ty(context);
+  Function* entry =
+      Function::Create(FunctionType::get(Type::getVoidTy(context),
+                                         {pointer, pointer, number, number, number, number}, false),
+                       GlobalValue::InternalLinkage, name, thread.getParent());
+  ValueToValueMapTy copies;
+  copies[thread.getArg(0)] = entry->getArg(arguments);
+  CloneFunctionInto(entry, &thread, copies, CloneFunctionChangeType::LocalChangesOnly, returns);
+  entry->addParamAttr(arguments, Attribute::NoAlias);
+  entry->addParamAttr(arguments, Attribute::ReadOnly);
+  for (const unsigned index : {x_first, x_last, y, z}) {
+    const ConstantRange range(APInt(32, 0), APInt(32, abi::most_block_threads + 1));
+    entry->addParamAttr(index, Attribute::get(context, Attribute::Range, range));
+  }
+  return entry;
+}
+
+FramedBody frame_body(Function& entry, ArrayRef<ReturnInst*> returns) {
+  BasicBlock* body = &entry.getEntryBlock();
+  BasicBlock* start = BasicBlock::Create(entry.getContext(), "", &entry, body);
+  for (Instruction& instruction : make_early_inc_range(*body)) {
+    const auto* local = dyn_cast<AllocaInst>(&instruction);
+    if (local != nullptr && isa<Constant>(local->getArraySize()))
+      instruction.moveBefore(*start, start->end());
+  }
+  BasicBlock* done = BasicBlock::Create(entry.getContext(), "", &entry);
+  for (ReturnInst* exit : returns) {
+    IRBuilder<>(exit).CreateBr(done);
+    exit->eraseFromParent();
+  }
+  return {start, body, done};
+}
 
 OutlinedHelpers lower_helpers(Module& module, ArrayRef<Function*> threads) {
   OutlinedHelpers helpers;

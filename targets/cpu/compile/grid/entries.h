@@ -25,6 +25,24 @@ struct OutlinedHelpers {
   bool suspend = false;
 };
 
+/// The parameters of an abi::RowEntry.
+namespace row_entry {
+enum : unsigned { arguments, block, x_first, x_last, y, z };
+}
+
+/// A copy of a thread's function with those parameters.
+llvm::Function* copy_as_entry(llvm::Function& thread, const llvm::Twine& name,
+                              llvm::SmallVectorImpl<llvm::ReturnInst*>& returns);
+
+struct FramedBody {
+  llvm::BasicBlock* start;  ///< Holds the local variables.
+  llvm::BasicBlock* body;
+  llvm::BasicBlock* done;  ///< Where the body goes instead of returning.
+};
+
+/// Makes room around the body of an entry. The first and the last block lack terminators.
+FramedBody frame_body(llvm::Function& entry, llvm::ArrayRef<llvm::ReturnInst*> returns);
+
 /// Lowers the primitives of every function that is not one of `threads`.
 OutlinedHelpers lower_helpers(llvm::Module& module, llvm::ArrayRef<llvm::Function*> threads);
 

@@ -5,9 +5,10 @@
 #include "frontend/kernels.h"
 #include "runtime/support/text.h"
 #include "targets/cpu/compile/grid/cuda_semantics.h"
-#include "targets/cpu/compile/grid/entries.h"
+#include "targets/cpu/compile/grid/gangs.h"
 #include "targets/cpu/compile/grid/lockstep.h"
 #include "targets/cpu/compile/grid/primitives.h"
+#include "targets/cpu/compile/loop_listing.h"
 #include "targets/cpu/grid_abi.h"
 #include "targets/native/compile/calls.h"
 #include "targets/native/compile/codegen.h"
@@ -50,8 +51,8 @@ void check_static_shared(const Request& request, const GridKernel& kernel, bool 
                               kernel.name, bytes, most));
 }
 
-void lower_kernels(llvm::Module& module, const Request& request,
-                   const frontend::KernelProgram& source) {
+std::vector<GangEntry> lower_kernels(llvm::Module& module, const Request& request,
+                                     const frontend::KernelProgram& source) {
   std::vector<GridKernel> kernels;
   std::vector<llvm::Function*> threads;
   for (const auto& [entry, bound] : source.kernels) {
@@ -70,22 +71,44 @@ void lower_kernels(llvm::Module& module, const Request& request,
   std::vector<SharedLayout> layouts = place_shared_variables(module, threads);
   const OutlinedHelpers helpers = lower_helpers(module, threads);
 
+  std::vector<GangEntry> gangs;
   for (auto [kernel, layout] : llvm::zip(kernels, layouts)) {
     kernel.shared = std::move(layout);
     check_static_shared(request, kernel, helpers.exist);
     add_one_lane_entry(kernel, helpers);
+    if (why_one_lane(request.settings).empty()) gangs.emplace_back(kernel, helpers);
   }
   export_kernels(module, kernels);
+  simd::bound_primitives(module);
+  return gangs;
 }
 
 }  // namespace
 
-Artifact compile_grid(const Request& request, const KernelSet& set, Inspection*) {
+Artifact compile_grid(const Request& request, const KernelSet& set, Inspection* inspection) {
   frontend::KernelProgram source = frontend::translate_kernels(request, dialect, set);
-  const auto lower = [&](llvm::Module& module) { lower_kernels(module, request, source); };
+  std::vector<GangEntry> gangs;
+  std::string reason = why_one_lane(request.settings);
+  const auto lower = [&](llvm::Module& module) { gangs = lower_kernels(module, request, source); };
+  const auto widen = [&](llvm::Module&, native::Optimizer& optimizer) {
+    for (auto [entry, kernel] : llvm::zip(gangs, source.kernels)) {
+      simd::Gang gang = entry.widen(optimizer);
+      kernel.entry.lanes = static_cast<int>(gang.lanes);
+      reason = std::move(gang.reason);
+    }
+  };
   Artifact artifact;
-  artifact.shared_object =
-      native::compile_shared_object(request, dialect, source.program, {.before_optimizing = lower});
+  artifact.shared_object = native::compile_shared_object(request, dialect, source.program,
+                                                         {.before_optimizing = lower,
+                                                          .before_vectorizing = widen,
+                                                          .after_optimizing = simd::finish_gangs,
+                                                          .inspection = inspection});
+  if (inspection != nullptr && inspection->listing == Listing::loops) {
+    const EntryPoint& entry = source.kernels.back().entry;
+    inspection->text = fmt::format(
+        "{} is a __global__ kernel: each thread runs its loops serially; its threads have {}\n",
+        entry.name, describe_lanes(entry.lanes, reason));
+  }
   for (auto& kernel : source.kernels) artifact.entries.push_back(std::move(kernel.entry));
   artifact.variables = std::move(source.variables);
   artifact.warnings = std::move(source.program.warnings);

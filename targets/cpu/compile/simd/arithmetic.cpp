@@ -11,7 +11,9 @@ Value* Values::compute(Instruction& instruction, Value* mask) {
   }
   if (auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction)) return compute_intrinsic(*intrinsic);
   const auto wide_operand = [&](unsigned k) { return vector(instruction.getOperand(k)); };
-  const auto scalar_or_wide = [&](Value* v) { return shapes[v].is_uniform() ? scalar(v) : vector(v); };
+  const auto scalar_or_wide = [&](Value* v) {
+    return shapes[v].is_uniform() ? scalar(v) : vector(v);
+  };
   Type* type = instruction.getType();
   if (isa<FreezeInst>(instruction)) return build.CreateFreeze(wide_operand(0));
   if (isa<SelectInst>(instruction) && is_element(instruction.getOperand(0)->getType())) {
@@ -83,7 +85,8 @@ Value* Values::compute_intrinsic(IntrinsicInst& call) {
     if (stays_scalar && !shapes[argument].is_uniform()) return nullptr;
     arguments.push_back(stays_scalar ? scalar(argument) : vector(argument));
   }
-  if (isa<MinMaxIntrinsic>(call)) return build.CreateBinaryIntrinsic(id, arguments[0], arguments[1]);
+  if (isa<MinMaxIntrinsic>(call))
+    return build.CreateBinaryIntrinsic(id, arguments[0], arguments[1]);
   return build.CreateIntrinsic(build.wide(call.getType()), id, arguments,
                                isa<FPMathOperator>(call) ? &call : nullptr);
 }
@@ -95,7 +98,8 @@ Value* Values::compute_part(Instruction& instruction) {
   } else if (const auto* insert = dyn_cast<InsertValueInst>(&instruction)) {
     path.assign(insert->idx_begin(), insert->idx_end());
   } else {
-    const auto* index = dyn_cast<ConstantInt>(instruction.getOperand(instruction.getNumOperands() - 1));
+    const auto* index =
+        dyn_cast<ConstantInt>(instruction.getOperand(instruction.getNumOperands() - 1));
     const auto* whole = cast<FixedVectorType>(instruction.getOperand(0)->getType());
     if (index == nullptr || index->uge(whole->getNumElements())) return nullptr;
     path = {static_cast<unsigned>(index->getZExtValue())};

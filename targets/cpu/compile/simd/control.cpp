@@ -55,7 +55,9 @@ class Linearizer {
   };
 
   void declare_variables() {
-    const auto declare = [&](Type* type) { return variables_.emplace_back(build_.new_local(type)); };
+    const auto declare = [&](Type* type) {
+      return variables_.emplace_back(build_.new_local(type));
+    };
     for (const auto& [node, station] : zip(flow_, stations_)) {
       station.mask = declare(build_.all_lanes()->getType());
       for (PHINode& phi : node.block->phis()) {
@@ -94,7 +96,8 @@ class Linearizer {
   bool runs_unguarded(int node) const {
     const Flow::Node& facts = flow_[node];
     const bool is_leaf = facts.end == node + 1;
-    const bool goes_straight = facts.block->getUniqueSuccessor() != nullptr && facts.ahead.size() == 1;
+    const bool goes_straight =
+        facts.block->getUniqueSuccessor() != nullptr && facts.ahead.size() == 1;
     return is_leaf && (goes_straight || divergence_.parts_at(node)) &&
            facts.block->size() <= most_unguarded_instructions &&
            all_of(drop_end(*facts.block), is_harmless);
@@ -160,8 +163,8 @@ class Linearizer {
     for (const auto& [phi, parts] : zip(facts.block->phis(), station.phis)) {
       values_.define_parts(phi, to_vector(map_range(parts, [&](auto* p) { return read(p); })));
     }
-    for (Instruction& instruction : make_range(facts.block->getFirstNonPHIIt(),
-                                               facts.block->getTerminator()->getIterator())) {
+    for (Instruction& instruction :
+         make_range(facts.block->getFirstNonPHIIt(), facts.block->getTerminator()->getIterator())) {
       widen_instruction(instruction, values_, mask);
     }
     const SmallVector<int> children = flow_.children(node);
@@ -186,12 +189,15 @@ class Linearizer {
 
   void emit_uniform_branch(int node, Instruction& terminator, Value* mask) {
     SmallMapVector<BasicBlock*, BasicBlock*, 2> edges;
-    values_.copy(terminator, [&](Use& operand) -> Value* {
-      auto* target = dyn_cast<BasicBlock>(operand);
-      if (target == nullptr) return values_.scalar(operand);
-      if (!edges.contains(target)) edges[target] = build_.new_block();
-      return edges[target];
-    })->setMetadata(LLVMContext::MD_loop, nullptr);
+    values_
+        .copy(terminator,
+              [&](Use& operand) -> Value* {
+                auto* target = dyn_cast<BasicBlock>(operand);
+                if (target == nullptr) return values_.scalar(operand);
+                if (!edges.contains(target)) edges[target] = build_.new_block();
+                return edges[target];
+              })
+        ->setMetadata(LLVMContext::MD_loop, nullptr);
     for (const auto& [target, edge] : edges) {
       build_.SetInsertPoint(edge);
       emit_edge(node, target, mask, false);

@@ -29,8 +29,8 @@ constexpr double still_looping = 0.5;
 
 bool is_vector_intrinsic(const Instruction& instruction) {
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return intrinsic != nullptr && (isTriviallyVectorizable(intrinsic->getIntrinsicID()) ||
-                                  isa<WithOverflowInst>(intrinsic));
+  return intrinsic != nullptr &&
+         (isTriviallyVectorizable(intrinsic->getIntrinsicID()) || isa<WithOverflowInst>(intrinsic));
 }
 
 bool takes_turns(const Instruction& instruction) {
@@ -99,7 +99,8 @@ class Estimator {
         const unsigned known = evolution_.getSmallConstantTripCount(&loop);
         const double trips = known != 0 ? known : guessed_trips;
         scalar_runs[node] *= trips * scalar_pace(loop);
-        gang_runs[node] *= trips / (shapes_.divergence().is_divergent(facts.loop) ? still_looping : 1);
+        gang_runs[node] *=
+            trips / (shapes_.divergence().is_divergent(facts.loop) ? still_looping : 1);
       }
       for (const Instruction& instruction : *facts.block) {
         scalar_ += scalar_runs[node] * scalar_cost(instruction);
@@ -142,19 +143,22 @@ class Estimator {
       inner_loop_vectorizes_ = true;
       return 1.5 * widest / isa_.vector_bytes;
     }
-    const bool waits = any_of(loop.getHeader()->phis(),
-                              [](const PHINode& phi) { return phi.getType()->isFloatingPointTy(); });
+    const bool waits = any_of(loop.getHeader()->phis(), [](const PHINode& phi) {
+      return phi.getType()->isFloatingPointTy();
+    });
     return waits ? std::max(1.0, floating_point_latency / cost) : 1;
   }
 
   bool llvm_vectorizes(Loop& loop) {
-    if (loop.getExitingBlock() == nullptr || !evolution_.hasLoopInvariantBackedgeTakenCount(&loop) ||
+    if (loop.getExitingBlock() == nullptr ||
+        !evolution_.hasLoopInvariantBackedgeTakenCount(&loop) ||
         evolution_.getSmallConstantMaxTripCount(&loop) - 1 < isa_.vector_bytes / 4) {
       return false;
     }
     const auto steps_or_reduces = [&](PHINode& phi) {
       RecurrenceDescriptor reduction;
-      return (evolution_.isSCEVable(phi.getType()) && isa<SCEVAddRecExpr>(evolution_.getSCEV(&phi))) ||
+      return (evolution_.isSCEVable(phi.getType()) &&
+              isa<SCEVAddRecExpr>(evolution_.getSCEV(&phi))) ||
              (RecurrenceDescriptor::isReductionPHI(&phi, &loop, reduction) &&
               !reduction.hasExactFPMath());
     };
@@ -261,7 +265,8 @@ bool is_plain_loop(const Flow& flow, const Shapes& shapes) {
       return none_of(instruction.users(), IsaPred<CmpInst>);
     }
     const Value* address = getLoadStorePointerOperand(&instruction);
-    return address == nullptr || (shapes[address].kind == Shape::exact && !is_interleaved(instruction));
+    return address == nullptr ||
+           (shapes[address].kind == Shape::exact && !is_interleaved(instruction));
   };
   for (int node = 0; node < flow.size(); ++node) {
     const unsigned own_depth = flow.loops.getLoopDepth(flow[node].block);

@@ -12,7 +12,8 @@ namespace {
 
 Value* widen_varying(Instruction& instruction, Values& values, Value* mask) {
   if (auto* load = dyn_cast<LoadInst>(&instruction)) return widen_load(*load, values, mask);
-  if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return widen_atomic(*update, values, mask);
+  if (auto* update = dyn_cast<AtomicRMWInst>(&instruction))
+    return widen_atomic(*update, values, mask);
   if (auto* store = dyn_cast<StoreInst>(&instruction)) {
     widen_store(*store, values, mask);
     return nullptr;
@@ -46,7 +47,8 @@ bool is_harmless(const Instruction& instruction) {
                          intrinsic->getIntrinsicID()));
   }
   return !instruction.mayReadOrWriteMemory() && !instruction.isIntDivRem() &&
-         instruction.getOpcode() != Instruction::FDiv && instruction.getOpcode() != Instruction::FRem;
+         instruction.getOpcode() != Instruction::FDiv &&
+         instruction.getOpcode() != Instruction::FRem;
 }
 
 void widen_dead_end(BasicBlock* from, BasicBlock* dead_end, Values& values, Value* mask) {

@@ -8,9 +8,9 @@ constexpr std::pair<Primitive, StringLiteral> names[] = {
     {Primitive::lanes, "__jitrun_lanes"},
     {Primitive::lane_below, "__jitrun_lane_below"},
     {Primitive::barrier, "__jitrun_gang_barrier"},
-    {Primitive::ballot, "__jitrun_ballot"},
-    {Primitive::shuffle, "__jitrun_shuffle"},
-    {Primitive::active_mask, "__jitrun_active_mask"},
+    {Primitive::ballot, "__jitrun_gang_ballot"},
+    {Primitive::shuffle, "__jitrun_gang_shuffle"},
+    {Primitive::active_mask, "__jitrun_gang_active_mask"},
 };
 
 StringRef name_of(Primitive primitive) {
@@ -28,15 +28,23 @@ Primitive primitive_of(const Value& value) {
 }
 
 Value* call_primitive(IRBuilderBase& build, Primitive primitive, ArrayRef<Value*> arguments) {
-  Type* result = primitive == Primitive::lane_below ? build.getInt1Ty() : build.getInt64Ty();
-  const SmallVector<Type*> parameters(arguments.size(), build.getInt64Ty());
-  CallInst* call = build.CreateCall(build.GetInsertBlock()->getModule()->getOrInsertFunction(
-                                        name_of(primitive), FunctionType::get(result, parameters, false)),
-                                    arguments);
-  call->setDoesNotAccessMemory();
-  call->setDoesNotThrow();
-  call->addFnAttr(Attribute::WillReturn);
-  return call;
+  const bool collects = primitive >= Primitive::barrier;
+  const unsigned bits = collects ? 32 : primitive == Primitive::lane_below ? 1 : 64;
+  const auto types = to_vector(map_range(arguments, [](Value* v) { return v->getType(); }));
+  FunctionCallee callee = build.GetInsertBlock()->getModule()->getOrInsertFunction(
+      name_of(primitive), FunctionType::get(build.getIntNTy(bits), types, false));
+  auto& declaration = *cast<Function>(callee.getCallee());
+  declaration.setDoesNotThrow();
+  declaration.setWillReturn();
+  if (collects) {
+    declaration.setConvergent();
+    declaration.addFnAttr(Attribute::NoMerge);
+    // Only a barrier and a ballot, which __syncwarp is, order the lanes' memory accesses.
+    if (primitive > Primitive::ballot) declaration.setOnlyAccessesInaccessibleMemory();
+  } else {
+    declaration.setDoesNotAccessMemory();
+  }
+  return build.CreateCall(callee, arguments);
 }
 
 void bound_primitives(Module& module) {

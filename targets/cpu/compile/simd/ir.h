@@ -32,7 +32,6 @@ enum class Primitive {
 };
 
 Primitive primitive_of(const Value& value);
-/// Calls `lane`, `lanes` or `lane_below`.
 Value* call_primitive(IRBuilderBase& build, Primitive primitive, ArrayRef<Value*> arguments = {});
 /// Tells the optimiser the ranges of `lane` and `lanes`.
 void bound_primitives(Module& module);

@@ -70,10 +70,12 @@ class Accessor {
     return if_regular(can_mask, [&]() -> Value* {
       const auto ordered = [&](Value* v) { return backwards ? build_.CreateVectorReverse(v) : v; };
       Value* start = values_.scalar(pointer_);
-      if (backwards) start = build_.CreatePtrAdd(start, build_.getInt64(-size * (build_.lanes - 1)));
+      if (backwards)
+        start = build_.CreatePtrAdd(start, build_.getInt64(-size * (build_.lanes - 1)));
       Value* mask = can_mask ? ordered(mask_) : build_.all_lanes();
-      return data_ == nullptr ? ordered(load_piece(start, mask, is_private))
-                              : store_piece(ordered(values_.vector(data_)), start, mask, is_private);
+      return data_ == nullptr
+                 ? ordered(load_piece(start, mask, is_private))
+                 : store_piece(ordered(values_.vector(data_)), start, mask, is_private);
     });
   }
 
@@ -87,7 +89,9 @@ class Accessor {
   Value* store_piece(Value* data, Value* start, Value* mask, bool is_private) {
     if (GangBuilder::is_full(mask)) return store(data, start);
     if (is_private) return store(build_.blend(mask, data, load(data->getType(), start)), start);
-    const auto masked = [&] { return tagged(build_.CreateMaskedStore(data, start, alignment_, mask)); };
+    const auto masked = [&] {
+      return tagged(build_.CreateMaskedStore(data, start, alignment_, mask));
+    };
     if (build_.isa.has_mask_registers()) return masked();
     // AVX2's masked store takes some processors 40 cycles.
     return build_.either(build_.all(mask), [&] { return store(data, start); }, masked);
@@ -107,18 +111,20 @@ class Accessor {
   Value* scattered() {
     Value* pointers = values_.vector(pointer_);
     Value* mask = mask_;
-    const bool is_native = packed_size(type_) >= 4 && (data_ == nullptr ? build_.isa.has_gather
-                                                                        : build_.isa.has_mask_registers());
+    const bool is_native =
+        packed_size(type_) >= 4 &&
+        (data_ == nullptr ? build_.isa.has_gather : build_.isa.has_mask_registers());
     if (!is_native && !GangBuilder::is_full(mask)) {
-      // LLVM would branch for each lane. It is quicker to send the inactive ones somewhere harmless.
+      // LLVM would branch for each lane. It is quicker to send the inactive ones somewhere
+      // harmless.
       pointers = build_.blend(mask, pointers, build_.splat(build_.new_local(type_)));
       mask = build_.all_lanes();
     }
     Type* type = build_.wide(type_);
-    return tagged(data_ == nullptr
-                      ? build_.CreateMaskedGather(type, pointers, alignment_, mask,
-                                                  Constant::getNullValue(type))
-                      : build_.CreateMaskedScatter(values_.vector(data_), pointers, alignment_, mask));
+    return tagged(data_ == nullptr ? build_.CreateMaskedGather(type, pointers, alignment_, mask,
+                                                               Constant::getNullValue(type))
+                                   : build_.CreateMaskedScatter(values_.vector(data_), pointers,
+                                                                alignment_, mask));
   }
 
   Instruction& access_;
@@ -165,7 +171,8 @@ Value* widen_atomic(AtomicRMWInst& update, Values& values, Value* mask) {
   Type* type = update.getType();
   Value* zero = type->isIntegerTy() ? ConstantInt::get(type, 0) : ConstantFP::getNegativeZero(type);
   Value* terms = build.blend(mask, values.vector(update.getValOperand()), build.splat(zero));
-  Value* sum = type->isIntegerTy() ? build.CreateAddReduce(terms) : build.CreateFAddReduce(zero, terms);
+  Value* sum =
+      type->isIntegerTy() ? build.CreateAddReduce(terms) : build.CreateFAddReduce(zero, terms);
   if (!type->isIntegerTy()) cast<Instruction>(sum)->setHasAllowReassoc(true);
   values.copy(update, [&](Use& operand) {
     return operand.getOperandNo() == 0 ? values.scalar(operand) : sum;

@@ -21,9 +21,7 @@ bool may_wait(const CallInst& call, SmallPtrSetImpl<const Function*>& seen) {
 bool may_wait(const Function& function, SmallPtrSetImpl<const Function*>& seen) {
   if (!seen.insert(&function).second) return false;
   const StringRef name = function.getName();
-  if (name == "__cxa_guard_acquire" || name.starts_with("pthread_") || name == "__jitrun_yield") {
-    return true;
-  }
+  if (name == "__cxa_guard_acquire" || name.starts_with("pthread_")) return true;
   return any_of(instructions(function), [&](const Instruction& instruction) {
     const auto* call = dyn_cast<CallInst>(&instruction);
     return call != nullptr ? is_collective(*call) || may_wait(*call, seen) : is_poll(instruction);

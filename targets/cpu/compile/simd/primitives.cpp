@@ -48,7 +48,8 @@ Value* shuffle(CallInst& call, Values& values, Value* mask) {
                                       build.CreateAnd(values.scalar(source), build.lanes - 1));
   }
   Value* sources = build.CreateAnd(values.vector(source), build.lanes - 1);
-  if (isa<Constant>(sources)) return build.CreateShuffleVector(offered, PoisonValue::get(type), sources);
+  if (isa<Constant>(sources))
+    return build.CreateShuffleVector(offered, PoisonValue::get(type), sources);
   Value* table = build.new_local(type);
   build.CreateStore(offered, table);
   sources = build.blend(mask, sources, Constant::getNullValue(type));

@@ -199,9 +199,7 @@ Shape Shapes::derive_piecewise(const Instruction& instruction, const Use& operan
   const APInt kept = value | APInt::getLowBitsSet(bits, fixed_bits);
   if (kept.isMask()) return within(SaturatingAdd<std::uint64_t>(kept.getZExtValue(), 1), follows);
   // High bits alone: the result is constant until a carry reaches the lowest of them.
-  return value.isShiftedMask()
-             ? within(std::uint64_t{1} << value.countr_zero(), stays)
-             : varying;
+  return value.isShiftedMask() ? within(std::uint64_t{1} << value.countr_zero(), stays) : varying;
 }
 
 }  // namespace jitrun::simd

@@ -51,8 +51,9 @@ void hand_over_to(Function& gang, Function& sweep) {
     build.SetCurrentDebugLocation(DILocation::get(sweep.getContext(), 0, 0, scope));
   }
   const DebugLoc place = build.getCurrentDebugLocation();
-  Instruction* end = SplitBlockAndInsertIfThen(build.CreateICmpNE(sweep.getArg(0), build.getInt64(1)),
-                                               build.GetInsertPoint(), /*Unreachable=*/true);
+  Instruction* end =
+      SplitBlockAndInsertIfThen(build.CreateICmpNE(sweep.getArg(0), build.getInt64(1)),
+                                build.GetInsertPoint(), /*Unreachable=*/true);
   build.SetInsertPoint(end);
   build.SetCurrentDebugLocation(place);
   build.CreateCall(&gang, to_vector_of<Value*>(make_pointer_range(sweep.args())))
@@ -102,12 +103,14 @@ std::multimap<int, SweepOutcome> widen_sweeps(Module& module, native::Optimizer&
   for (Function& function : module) {
     if (function.isDeclaration() || function.hasFnAttribute(gang_attribute)) continue;
     if (use_one_lane(function)) {
-      optimizer.run(function, "simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
-                              "loop(loop-idiom,indvars)");
+      optimizer.run(function,
+                    "simplifycfg,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
+                    "loop(loop-idiom,indvars)");
     }
     if (none_of(instructions(function), has_vector_math)) continue;
     const auto& target = optimizer.analyses().getResult<TargetIRAnalysis>(function);
-    const unsigned preferred = target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector);
+    const unsigned preferred =
+        target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector);
     offer_vector_math(function, std::min(preferred / 8, isa_of(function, optimizer).vector_bytes));
   }
   return outcomes;

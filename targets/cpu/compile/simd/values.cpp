@@ -56,8 +56,8 @@ Value* Values::in_lane(Value* value, Value* lane) {
   if (shape.is_uniform()) return scalar(value);
   Type* type = value->getType();
   if (shape.kind != Shape::exact) return build.extract(vector(value), type, lane);
-  Value* offset = build.CreateMul(build.CreateZExt(lane, build.getInt64Ty()),
-                                  build.getInt64(shape.stride));
+  Value* offset =
+      build.CreateMul(build.CreateZExt(lane, build.getInt64Ty()), build.getInt64(shape.stride));
   return type->isPointerTy() ? build.CreatePtrAdd(scalar(value), offset)
                              : build.CreateAdd(scalar(value), build.CreateTrunc(offset, type));
 }
@@ -153,7 +153,8 @@ void Values::define_scalar(Instruction& instruction) {
   } else {
     form.scalar = in_place_of(instruction, nullptr, nullptr);
   }
-  if (shapes[&instruction].kind == Shape::likely) form.regular = stays_linear(instruction, form.scalar);
+  if (shapes[&instruction].kind == Shape::likely)
+    form.regular = stays_linear(instruction, form.scalar);
   forms_[&instruction] = form;
 }
 
@@ -180,13 +181,15 @@ Value* Values::stays_linear(Instruction& instruction, Value* first_result) {
                               is_regular(instruction.getOperand(2)));
   }
   Value* regular = build.getTrue();
-  for (Value* operand : instruction.operands()) regular = build.CreateAnd(is_regular(operand), regular);
+  for (Value* operand : instruction.operands())
+    regular = build.CreateAnd(is_regular(operand), regular);
   const Use* followed = shapes.piecewise_operand(instruction);
   const std::int64_t stride = followed != nullptr ? shapes[*followed].stride : 0;
   if (stride == 0) return regular;
 
   const auto across_gang = [&](Value* start, std::int64_t step) {
-    return build.CreateAdd(start, ConstantInt::getSigned(start->getType(), step * (build.lanes - 1)));
+    return build.CreateAdd(start,
+                           ConstantInt::getSigned(start->getType(), step * (build.lanes - 1)));
   };
   Value* first = scalar(*followed);
   Value* last = across_gang(first, stride);

@@ -7,10 +7,10 @@
 namespace jitrun::simd {
 namespace {
 
-constexpr StringLiteral unary[] = {"acos", "acosh", "asin",  "asinh", "atan", "atanh",
-                                   "cbrt", "cos",   "cosh",  "erf",   "erfc", "exp",
-                                   "exp10", "exp2", "expm1", "log",   "log10", "log1p",
-                                   "log2", "sin",   "sinh",  "tan",   "tanh"};
+constexpr StringLiteral unary[] = {"acos",  "acosh", "asin",  "asinh", "atan",  "atanh",
+                                   "cbrt",  "cos",   "cosh",  "erf",   "erfc",  "exp",
+                                   "exp10", "exp2",  "expm1", "log",   "log10", "log1p",
+                                   "log2",  "sin",   "sinh",  "tan",   "tanh"};
 constexpr StringLiteral binary[] = {"atan2", "hypot", "pow"};
 
 struct MathFunction {
@@ -120,7 +120,8 @@ void offer_vector_math(Function& function, unsigned vector_bytes) {
     for (unsigned bytes = 16; bytes <= vector_bytes; bytes *= 2) {
       functions[0].declare(*function.getParent(), bytes);
       variants.push_back(("_ZGV_LLVM_" + functions[0].parameters(bytes) + "_" +
-                          call.getCalledFunction()->getName() + "(" + functions[0].symbol(bytes) + ")")
+                          call.getCalledFunction()->getName() + "(" + functions[0].symbol(bytes) +
+                          ")")
                              .str());
     }
     VFABI::setVectorVariantNames(&call, variants);

@@ -68,9 +68,9 @@ class Widener {
 
     const Shapes trial(flow, 16);
     if (const auto obstacle = find_obstacle(flow, trial.divergence())) return refuse(*obstacle);
-    if (!at_any_cost_ && is_plain_loop(flow, trial)) return {};
-    const unsigned lanes = std::clamp(choose_lanes(flow, trial, isa_), demand_.fewest_lanes,
-                                      demand_.most_lanes);
+    if (!at_any_cost_ && demand_.may_leave_to_llvm && is_plain_loop(flow, trial)) return {};
+    const unsigned lanes =
+        std::clamp(choose_lanes(flow, trial, isa_), demand_.fewest_lanes, demand_.most_lanes);
     if (lanes * private_bytes > demand_.most_stack_bytes) {
       return refuse("its local arrays are too large to have one for each lane");
     }
@@ -128,9 +128,13 @@ class Widener {
 
 Isa isa_of(Function& function, native::Optimizer& optimizer) {
   const StringRef features = function.getFnAttribute("target-features").getValueAsString();
-  const auto has = [&](StringRef feature) { return is_contained(llvm::split(features, ','), feature); };
+  const auto has = [&](StringRef feature) {
+    return is_contained(llvm::split(features, ','), feature);
+  };
   const auto& target = optimizer.analyses().getResult<TargetIRAnalysis>(function);
-  return {.vector_bytes = has("+avx512bw") ? 64U : has("+avx2") ? 32U : 16U,
+  return {.vector_bytes = has("+avx512bw") ? 64U
+                          : has("+avx2")   ? 32U
+                                           : 16U,
           .has_gather = target.isLegalMaskedGather(
               FixedVectorType::get(Type::getFloatTy(function.getContext()), 8), Align(4))};
 }

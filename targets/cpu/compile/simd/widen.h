@@ -12,6 +12,7 @@ struct Demand {
   /// Widen it even if it seems faster without.
   bool at_any_cost = false;
   std::uint64_t most_stack_bytes = 256 << 10;
+  bool may_leave_to_llvm = true;
 };
 
 struct Gang {

@@ -8,6 +8,11 @@
 
 #include <jitrun/entry.h>
 #include <jitrun/loop.h>
+#include <jitrun/watch.h>
+
+/// How many lanes `sweep` should run on, for a space of this size. The compiler replaces it.
+extern "C" [[gnu::const]] long __jitrun_choose_lanes(int id, void* sweep, long count,
+                                                     long row) noexcept;
 
 namespace jitrun::detail {
 
@@ -26,6 +31,12 @@ struct Rejoin {
     own = Op::apply(running, own);
   }
 };
+struct Restart {
+  template <class Op, class T>
+  JITRUN_INLINE void operator()(Op, T& outer, T& own) const {
+    own = Op::start(outer);
+  }
+};
 struct MergeOut {
   template <class Op, class T>
   JITRUN_INLINE void operator()(Op, T& outer, T& own) const {
@@ -36,6 +47,11 @@ struct MergeOut {
 template <class F, class B>
 JITRUN_INLINE void around_iteration(B& binding, B& running) {
   if constexpr (B::reduces) binding.zip_rounding(running.value(), F());
+}
+
+template <class F, class B>
+JITRUN_INLINE void with_copy(B& binding, B& other) {
+  if constexpr (B::reduces) binding.zip(other.value(), F());
 }
 
 template <class B>
@@ -57,16 +73,18 @@ struct CpuJobs {
 
     Space space;
     Body body;
+    int64_t lanes;
 
     // The one function that holds the body, which is thus optimised once, and under __restrict.
-    [[gnu::noinline]] static void sweep(Job* __restrict job, int64_t first, int64_t last,
-                                        Partial* __restrict partial,
+    // The compiler makes it call a widened copy of itself when `lanes` is not 1.
+    [[gnu::noinline]] static void sweep([[maybe_unused]] int64_t lanes, Job& __restrict job,
+                                        int64_t first, int64_t last, Partial& __restrict partial,
                                         typename B::Element* __restrict... data) {
       if constexpr (reduces) {
-        accumulate(*job, first, last, *partial, partial->Held<Position, B>::binding...,
-                   partial->Held<Position, B>::binding..., data...);
+        accumulate(job, first, last, partial, partial.Held<Position, B>::binding...,
+                   partial.Held<Position, B>::binding..., data...);
       } else {
-        job->space.each(first, last, job->body, partial->Held<Position, B>::binding.bind(data)...);
+        job.space.each(first, last, job.body, partial.Held<Position, B>::binding.bind(data)...);
       }
     }
 
@@ -74,19 +92,34 @@ struct CpuJobs {
     // drag the others out of registers.
     JITRUN_INLINE static void accumulate(Job& job, int64_t first, int64_t last, Partial& partial,
                                          B... binding, B... running, typename B::Element*... data) {
+      const bool is_alone = __jitrun_lanes() == 1;
+      if (!is_alone) (with_copy<Restart>(binding, binding), ...);
       auto iteration = [&](auto... index) JITRUN_INLINE {
         (around_iteration<SetAside>(binding, running), ...);
         [[clang::always_inline]] job.body(index..., binding.bind(data)...);
         (around_iteration<Rejoin>(binding, running), ...);
       };
       job.space.each(first, last, iteration);
-      partial = {{binding}...};
+      if (is_alone) {
+        partial = {{binding}...};
+      } else {
+        join(partial, {{binding}...});
+      }
     }
 
-    static void run(void* job, long first, long last, void* state) {
-      auto* partial = static_cast<Partial*>(state);
-      sweep(static_cast<Job*>(job), first, last, partial,
-            partial->Held<Position, B>::binding.data()...);
+    // A gang makes this call for one lane after another.
+    [[gnu::noinline]] static void join(Partial& partial, Partial&& own) {
+      (with_copy<MergeOut>(own.Held<Position, B>::binding, partial.Held<Position, B>::binding),
+       ...);
+    }
+
+    // The runtime counts in gangs, so that it splits none.
+    static void run(void* erased, long first, long last, void* state) {
+      Job& job = *static_cast<Job*>(erased);
+      Partial& partial = *static_cast<Partial*>(state);
+      const int64_t end = last * job.lanes < job.space.count ? last * job.lanes : job.space.count;
+      sweep(job.lanes, job, first * job.lanes, end, partial,
+            partial.Held<Position, B>::binding.data()...);
     }
 
     static void merge(void* state) {
@@ -103,17 +136,22 @@ JITRUN_INLINE void parallel_for(const Space& space, bool in_order, Body body, co
   constexpr long work_per_piece = 1 << 16;  // A few microseconds: what waking a thread costs.
   constexpr long grain = Cost == 0 ? 1 : work_per_piece / Cost + 1;
 
-  Job job{space, body};
+  const int64_t lanes =
+      in_order ? 1 : __jitrun_choose_lanes(Id, (void*)Job::sweep, space.count, space.row());
+  const int64_t gangs = (space.count + lanes - 1) / lanes;
+  Job job{space, body, lanes};
   typename Job::Partial seed{{binding}...};
+  __jitrun_enter_loop(in_order);
   if (space.count <= grain) {
-    Job::run(&job, 0, space.count, &seed);
+    Job::run(&job, 0, gangs, &seed);
+    __jitrun_leave_loop();
     if constexpr (Job::reduces) Job::merge(&seed);
     return;
   }
   static abi::LoopHistory history;
   abi::CpuLoop loop{.job = &job,
-                    .count = space.count,
-                    .grain = in_order ? space.count : grain,
+                    .count = gangs,
+                    .grain = in_order ? gangs : (grain + lanes - 1) / lanes,
                     .seed = &seed,
                     .partial_size = Job::reduces ? sizeof seed : 0,
                     .partial_alignment = alignof(decltype(seed)),
@@ -122,6 +160,7 @@ JITRUN_INLINE void parallel_for(const Space& space, bool in_order, Body body, co
                     .history = &history};
   if constexpr (Job::reduces) loop.merge = Job::merge;
   jitrun_services->run_on_cpu(&loop);
+  __jitrun_leave_loop();
 }
 
 }  // namespace jitrun::detail

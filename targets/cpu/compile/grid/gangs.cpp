@@ -1,0 +1,122 @@
+#include "targets/cpu/compile/grid/gangs.h"
+
+#include "targets/cpu/compile/grid/lockstep.h"
+#include "targets/cpu/compile/grid/primitives.h"
+#include "targets/cpu/grid_abi.h"
+#include "targets/native/compile/calls.h"
+
+namespace jitrun::cpu {
+namespace {
+
+using namespace llvm;
+using native::callee_name;
+using simd::Primitive;
+
+bool calls(const llvm::Function& function, StringRef name) {
+  return any_of(instructions(function), [&](auto& call) { return callee_name(call) == name; });
+}
+
+bool reads_index(const llvm::Function& function, unsigned which) {
+  return any_of(instructions(function), [&](const Instruction& call) {
+    return callee_name(call) == primitive::index &&
+           call.getOperand(0) == ConstantInt::get(call.getOperand(0)->getType(), which);
+  });
+}
+
+void redirect_collectives(llvm::Function& entry) {
+  constexpr std::pair<StringRef, Primitive> counterparts[] = {
+      {primitive::barrier, Primitive::barrier},
+      {primitive::ballot, Primitive::ballot},
+      {primitive::shuffle, Primitive::shuffle},
+      {primitive::active_mask, Primitive::active_mask}};
+  for (Instruction& call : make_early_inc_range(instructions(entry))) {
+    const auto* row = find_if(counterparts, [&](auto& r) { return r.first == callee_name(call); });
+    if (row == std::end(counterparts)) continue;
+    SmallVector<Value*> arguments(cast<CallInst>(call).args());
+    if (row->second == Primitive::barrier)
+      arguments.insert(arguments.begin(), entry.getArg(row_entry::block));
+    IRBuilder<> build(&call);
+    call.replaceAllUsesWith(simd::call_primitive(build, row->second, arguments));
+    call.eraseFromParent();
+  }
+}
+
+// Lets only the lanes that have a thread into the body. Returns each lane's threadIdx.x.
+Value* enter_gang(llvm::Function& entry, ArrayRef<ReturnInst*> returns, bool takes_one_gang,
+                  bool is_warp) {
+  const auto [start, body, done] = frame_body(entry, returns);
+  BasicBlock* guard = BasicBlock::Create(entry.getContext(), "", &entry, body);
+  IRBuilder<> build(start);
+  Value* last = entry.getArg(row_entry::x_last);
+  const auto number = [&](Primitive primitive) {
+    return build.CreateTrunc(simd::call_primitive(build, primitive), build.getInt32Ty());
+  };
+  Value* lane = number(Primitive::lane);
+  Value* lanes = is_warp ? build.getInt32(abi::warp_size) : number(Primitive::lanes);
+  build.CreateBr(guard);
+
+  build.SetInsertPoint(guard);
+  PHINode* first = build.CreatePHI(build.getInt32Ty(), 2);
+  first->addIncoming(entry.getArg(row_entry::x_first), start);
+  // The mask changes nothing, but tells the optimiser which bits come from the lane alone.
+  const unsigned possible_bits = abi::most_block_threads - (is_warp ? abi::warp_size : 1);
+  Value* x = build.CreateAdd(build.CreateAnd(first, possible_bits), lane, "", true, true);
+  Value* left = build.CreateZExt(build.CreateSub(last, first), build.getInt64Ty());
+  build.CreateCondBr(simd::call_primitive(build, Primitive::lane_below, left), body, done);
+
+  build.SetInsertPoint(done);
+  if (!takes_one_gang) {
+    Value* next = build.CreateAdd(first, lanes, "", true, true);
+    first->addIncoming(next, done);
+    BasicBlock* end = BasicBlock::Create(entry.getContext(), "", &entry);
+    build.CreateCondBr(build.CreateICmpULT(next, last), guard, end);
+    build.SetInsertPoint(end);
+  }
+  build.CreateRetVoid();
+  return x;
+}
+
+}  // namespace
+
+GangEntry::GangEntry(GridKernel& kernel, const OutlinedHelpers& helpers) {
+  const llvm::Function& thread = *kernel.thread;
+  if (helpers.exist) {
+    obstacle_ = "it has a helper that cannot be inlined";
+    return;
+  }
+  if (calls(thread, primitive::yield)) {
+    obstacle_ = "it has a loop that may wait for a thread";
+    return;
+  }
+  const bool is_warp = calls(thread, primitive::ballot) || calls(thread, primitive::shuffle) ||
+                       calls(thread, primitive::active_mask) ||
+                       any_of(instructions(thread), is_shared_volatile);
+  kernel.gang_suspends = calls(thread, primitive::barrier);
+  // The rows of a two-dimensional block are most often 16 threads long.
+  const unsigned most_lanes = !is_warp && reads_index(thread, 1) ? 16 : abi::warp_size;
+  demand_ = {.fewest_lanes = is_warp                ? most_lanes
+                             : kernel.gang_suspends ? 16U
+                                                    : 1U,
+             .most_lanes = most_lanes,
+             .at_any_cost = is_warp || kernel.gang_suspends,  // Or each thread needs a fiber.
+             .may_leave_to_llvm = false};
+
+  SmallVector<ReturnInst*> returns;
+  function_ = kernel.gang = copy_as_entry(*kernel.thread, kernel.name + ".gang", returns);
+  redirect_collectives(*function_);
+  Value* x = enter_gang(*function_, returns, kernel.gang_suspends, is_warp);
+  lower_primitives(*function_,
+                   {function_->getArg(row_entry::block),
+                    {x, function_->getArg(row_entry::y), function_->getArg(row_entry::z)}});
+}
+
+simd::Gang GangEntry::widen(native::Optimizer& optimizer) {
+  if (function_ == nullptr) return {.reason = obstacle_};
+  simd::Gang gang = simd::widen(*function_, optimizer, demand_);
+  function_->replaceAllUsesWith(
+      gang.function != nullptr ? gang.function : Constant::getNullValue(function_->getType()));
+  std::exchange(function_, nullptr)->eraseFromParent();
+  return gang;
+}
+
+}  // namespace jitrun::cpu
