@@ -1,5 +1,6 @@
 #include "targets/cpu/compile/cpu_compiler.h"
 
+#include "targets/cpu/compile/checks/checks.h"
 #include "targets/cpu/compile/grid/grid_compiler.h"
 #include "targets/cpu/compile/loop_listing.h"
 
@@ -22,9 +23,11 @@ class CpuCompiler final : public Compiler {
     const Settings& settings = request.settings;
     const bool widens = why_one_lane(settings).empty();
     LaneFindings findings;
-    native::Pipeline pipeline{
-        .before_optimizing = [&](llvm::Module& module) { simd::prepare_sweeps(module, widens); },
-        .inspection = inspection};
+    const auto prepare = [&](llvm::Module& module) {
+      add_checks(module, request);
+      simd::prepare_sweeps(module, widens);
+    };
+    native::Pipeline pipeline{.before_optimizing = prepare, .inspection = inspection};
     if (widens) {
       pipeline.before_vectorizing = [&](llvm::Module& module, native::Optimizer& optimizer) {
         findings.sweeps =

@@ -4,6 +4,7 @@
 
 #include "frontend/kernels.h"
 #include "runtime/support/text.h"
+#include "targets/cpu/compile/checks/checks.h"
 #include "targets/cpu/compile/grid/cuda_semantics.h"
 #include "targets/cpu/compile/grid/gangs.h"
 #include "targets/cpu/compile/grid/lockstep.h"
@@ -68,6 +69,7 @@ std::vector<GangEntry> lower_kernels(llvm::Module& module, const Request& reques
   follow_cuda(module);
   native::inline_everywhere(module, native::functions_reaching(module, concerns_other_threads));
   for (llvm::Function& function : module) yield_in_polling_loops(function);
+  add_checks(module, request);
   std::vector<SharedLayout> layouts = place_shared_variables(module, threads);
   const OutlinedHelpers helpers = lower_helpers(module, threads);
 
