@@ -110,7 +110,7 @@ TEST_CASE("matmul is the plain product, at sizes that no tile divides") {
   for (int i = 0; i < m * n; ++i) {
     for (int p = 0; p < k; ++p) expected[i] += a[i / n * k + p] * b[p * n + i % n];
   }
-  on_targets({Target::cuda}, [&](Target target) {
+  on_every_target([&](Target target) {
     for (const int tile : {16, 32}) {
       std::vector<float> c(m * n, -1);
       sample("matmul.cu", target, {{"defines", fmt::format("TILE={}", tile)}})
