@@ -1,5 +1,6 @@
 """Measures a row, and holds the result against its goal."""
 
+import time
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from statistics import median
@@ -26,6 +27,7 @@ class Outcome:
     ours: Reading | None = None
     peer: Reading | None = None
     ratio: float | None = None
+    seconds: float = 0  # That measuring took. A shared probe counts in the first row to read it.
 
 
 class Judge:
@@ -35,7 +37,7 @@ class Judge:
 
     def measure(self, row: Row | Summary) -> Outcome:
         """Whatever goes wrong stays within this row, which keeps what was measured before."""
-        outcome = Outcome(row)
+        outcome, start = Outcome(row), time.monotonic()
         try:
             if isinstance(row, Summary):
                 outcome.ratio = row.combine([self._ratio(part) for part in row.rows])
@@ -48,6 +50,7 @@ class Judge:
             outcome.verdict, outcome.reason = "skipped", str(error)
         except (FailedError, ValueError, KeyError, ZeroDivisionError) as error:
             outcome.verdict, outcome.reason = "FAILED", str(error)
+        outcome.seconds = time.monotonic() - start
         return outcome
 
     def _compare(self, row: Row, outcome: Outcome) -> None:

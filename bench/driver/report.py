@@ -8,7 +8,7 @@ from dataclasses import asdict
 from bench.driver.judge import Outcome, Reading
 from bench.driver.row import Measure, Row, Summary
 
-_COLUMNS = "{:<23} {:<27} {:<29} {:<13} {:<14} {}"
+_COLUMNS = "{:<29} {:<27} {:<36} {:<13} {:<14} {:>6}  {}"
 
 
 def print_table(facts: dict[str, str], outcomes: Iterable[Outcome]) -> None:
@@ -16,7 +16,7 @@ def print_table(facts: dict[str, str], outcomes: Iterable[Outcome]) -> None:
     for name, value in facts.items():
         print(f"{name:<11} {value}")
     print()
-    print(_COLUMNS.format("row", "ours", "peer", "ratio", "goal", "result"), flush=True)
+    print(_COLUMNS.format("row", "ours", "peer", "ratio", "goal", "took", "result"), flush=True)
     for outcome in outcomes:
         row = outcome.row
         line = _COLUMNS.format(
@@ -25,6 +25,7 @@ def print_table(facts: dict[str, str], outcomes: Iterable[Outcome]) -> None:
             _reading(outcome.peer, row),
             "-" if outcome.ratio is None else f"{_ratio_name(row)} {_number(outcome.ratio)}x",
             _goal(row),
+            f"{outcome.seconds:.1f} s",
             outcome.verdict,
         )
         if outcome.verdict == "FAILED":
@@ -45,6 +46,7 @@ def print_json(facts: dict[str, str], outcomes: Iterable[Outcome]) -> None:
             "goal": outcome.row.goal and _goal(outcome.row),
             "result": outcome.verdict,
             "reason": outcome.reason,
+            "seconds": outcome.seconds,
         }
         for outcome in outcomes
     ]

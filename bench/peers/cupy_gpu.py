@@ -9,7 +9,7 @@ ROUNDS = 11
 BATCH = 10
 
 
-def increment_bandwidth(dtype: str) -> Samples:
+def increment_bandwidth(dtype: str) -> list[float]:
     """An ElementwiseKernel that adds 1 in place, reading each byte once and writing it once."""
     increment = cupy.ElementwiseKernel("T x", "T y", "y = x + 1", "increment")
     a = cupy.zeros(ARRAY_BYTES // cupy.dtype(dtype).itemsize, dtype)
@@ -24,10 +24,10 @@ def increment_bandwidth(dtype: str) -> Samples:
         a.min().item() == a.max().item() == (1 + ROUNDS) * BATCH,
         "every element is incremented once by each call",
     )
-    return {"bandwidth": rates}
+    return rates
 
 
-def sum_bandwidth() -> Samples:
+def sum_bandwidth() -> list[float]:
     """cupy.sum of doubles, to a scalar on the host."""
     count = ARRAY_BYTES // 8
     a = cupy.arange(count, dtype="float64") % 8
@@ -35,8 +35,13 @@ def sum_bandwidth() -> Samples:
     def sum_once() -> None:
         require(cupy.sum(a).item() == 3.5 * count, "the sum is right")
 
-    return {"bandwidth": repeat(ROUNDS, lambda: ARRAY_BYTES / seconds(sum_once, BATCH))}
+    return repeat(ROUNDS, lambda: ARRAY_BYTES / seconds(sum_once, BATCH))
+
+
+def bandwidths() -> Samples:
+    increments = {dtype: increment_bandwidth(dtype) for dtype in ("float32", "float64")}
+    return increments | {"sum": sum_bandwidth()}
 
 
 if __name__ == "__main__":
-    run_probe({"increment-bandwidth": increment_bandwidth, "sum-bandwidth": sum_bandwidth})
+    run_probe({"bandwidths": bandwidths})

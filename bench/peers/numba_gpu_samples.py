@@ -14,11 +14,11 @@ from bench.peers.numba_samples import DATES, DRIFT, PATHS, SIDE, SPOT, SPREAD, S
 TILE = 16
 
 
-def _times_on_device(launch: Any, *arguments: Any) -> Samples:
+def _times_on_device(launch: Any, *arguments: Any) -> list[float]:
     return cpu.times(lambda: (launch(*arguments), cuda.synchronize()))
 
 
-def mandelbrot(_target: str) -> Samples:
+def mandelbrot() -> list[float]:
     paint = cuda.jit(cpu.paint, device=True)
 
     def draw(image: Any) -> None:
@@ -31,7 +31,7 @@ def mandelbrot(_target: str) -> Samples:
     return samples
 
 
-def option_price(_target: str) -> Samples:
+def option_price() -> list[float]:
     """The generators' states are made beforehand, outside the time."""
     random: Any = importlib.import_module("numba.cuda.random")
     normal, blocks, block = random.xoroshiro128p_normal_float64, 1024, 256
@@ -63,7 +63,7 @@ def option_price(_target: str) -> Samples:
     return samples
 
 
-def jacobi(_target: str) -> Samples:
+def jacobi() -> list[float]:
     def sweep(a: Any, b: Any) -> None:
         j, i = cuda.grid(2)
         if 0 < i < SIDE - 1 and 0 < j < SIDE - 1:
@@ -95,7 +95,7 @@ def jacobi(_target: str) -> Samples:
     return cpu.times(solve)
 
 
-def matmul(_target: str, size: str) -> Samples:
+def matmul(size: int) -> list[float]:
     def multiply(a: Any, b: Any, c: Any) -> None:
         a_tile = cuda.shared.array((TILE, TILE), np.float32)
         b_tile = cuda.shared.array((TILE, TILE), np.float32)
@@ -113,14 +113,21 @@ def matmul(_target: str, size: str) -> Samples:
         if row < m and column < n:
             c[row, column] = total
 
-    host, tiles = cpu.matrix(int(size)), int(size) // TILE
+    host, tiles = cpu.matrix(size), size // TILE
     a, c = cuda.to_device(host), cuda.device_array_like(host)
     samples = _times_on_device(cuda.jit(multiply)[(tiles, tiles), (TILE, TILE)], a, a, c)
     cpu.check_square(host, c.copy_to_host())
     return samples
 
 
+def every_sample(matrix_size: str) -> Samples:
+    return {
+        "mandelbrot": mandelbrot(),
+        "option-price": option_price(),
+        "jacobi": jacobi(),
+        "matmul": matmul(int(matrix_size)),
+    }
+
+
 if __name__ == "__main__":
-    run_probe(
-        {"mandelbrot": mandelbrot, "option-price": option_price, "jacobi": jacobi, "matmul": matmul}
-    )
+    run_probe({"samples": every_sample})

@@ -21,8 +21,8 @@ DRIFT, SPREAD = (0.05 - 0.2**2 / 2) / DATES, 0.2 / math.sqrt(DATES)
 SIDE, TOLERANCE = 512, 1e-4
 
 
-def times(work: Callable[[], object]) -> Samples:
-    return {"time": repeat(7, lambda: seconds(work))}
+def times(work: Callable[[], object]) -> list[float]:
+    return repeat(5, lambda: seconds(work))
 
 
 def paint(image: Any, row: int, column: int) -> None:
@@ -80,7 +80,7 @@ def _compiled(function: Callable[..., Any], target: str) -> Any:
     return numba.njit(function, parallel=target == "parallel", fastmath={"contract"})
 
 
-def mandelbrot(target: str) -> Samples:
+def mandelbrot(target: str) -> list[float]:
     paint_pixel = _compiled(paint, "cpu")
 
     def draw(image: Any) -> None:
@@ -95,7 +95,7 @@ def mandelbrot(target: str) -> Samples:
     return samples
 
 
-def option_price(target: str) -> Samples:
+def option_price(target: str) -> list[float]:
     def payoffs() -> tuple[float, float]:
         total = squares = 0.0
         for _ in numba.prange(PATHS):
@@ -114,7 +114,7 @@ def option_price(target: str) -> Samples:
     return samples
 
 
-def jacobi(target: str) -> Samples:
+def jacobi(target: str) -> list[float]:
     def sweep(a: Any, b: Any) -> None:
         for i in numba.prange(SIDE - 2):
             for j in range(SIDE - 2):
@@ -139,7 +139,7 @@ def jacobi(target: str) -> Samples:
     return times(solve)
 
 
-def matmul(target: str, size: str) -> Samples:
+def matmul(target: str, size: int) -> list[float]:
     """Numba has no barriers on a CPU, so this is the loop order that suits one."""
 
     def multiply(a: Any, b: Any, c: Any) -> None:
@@ -149,13 +149,20 @@ def matmul(target: str, size: str) -> Samples:
                 for j in range(b.shape[1]):
                     c[i, j] += a[i, k] * b[k, j]
 
-    a, c, compiled = matrix(int(size)), matrix(int(size)), _compiled(multiply, target)
+    a, c, compiled = matrix(size), matrix(size), _compiled(multiply, target)
     samples = times(lambda: compiled(a, a, c))
     check_square(a, c)
     return samples
 
 
+def every_sample(target: str, matrix_size: str) -> Samples:
+    return {
+        "mandelbrot": mandelbrot(target),
+        "option-price": option_price(target),
+        "jacobi": jacobi(target),
+        "matmul": matmul(target, int(matrix_size)),
+    }
+
+
 if __name__ == "__main__":
-    run_probe(
-        {"mandelbrot": mandelbrot, "option-price": option_price, "jacobi": jacobi, "matmul": matmul}
-    )
+    run_probe({"samples": every_sample})

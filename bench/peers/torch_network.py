@@ -1,8 +1,9 @@
 """samples/network in PyTorch: the same layers, batch and schedule, on CIFAR-10's files.
 
-    python -m bench.peers.torch_network FOLDER EPOCHS cpu|parallel|cuda|cuda-graph
+    python -m bench.peers.torch_network FOLDER EPOCHS TARGET=EXAMPLES...
 
-It prints what `sample-network --json` does. cuda-graph replays each step as one CUDA graph.
+It prints what `sample-network --json` does. Beside jitrun's targets there is cuda-graph, which
+replays each step as one CUDA graph.
 """
 
 import importlib
@@ -58,7 +59,7 @@ def captured(step: Callable[[], None]) -> Any:
     return graph.replay
 
 
-def train(folder: Path, epochs: int, target: str) -> dict[str, Any]:
+def train(folder: Path, epochs: int, target: str, examples: int) -> dict[str, Any]:
     device = "cuda" if target.startswith("cuda") else "cpu"
     torch.manual_seed(0)
     torch.set_num_threads(1 if target == "cpu" else int(os.environ["OMP_NUM_THREADS"]))
@@ -79,14 +80,14 @@ def train(folder: Path, epochs: int, target: str) -> dict[str, Any]:
     speeds = []
     for epoch in range(epochs):
         start = time.perf_counter()
-        batches = torch.randperm(len(images), device=device).view(-1, BATCH)
+        batches = torch.randperm(examples, device=device).view(-1, BATCH)
         for k, batch in enumerate(batches):
             done = (epoch + (k + 0.5) / len(batches)) / epochs
             rate.fill_(PEAK_RATE * min(done / 0.1, (1 - done) / 0.9))
             chosen.copy_(batch)
             step()
         rate.item()  # Waits for the GPU.
-        speeds.append(len(images) / (time.perf_counter() - start))
+        speeds.append(examples / (time.perf_counter() - start))
 
     unseen, truth = read([folder / "test_batch.bin"], device)
     accuracy = (network(scaled(unseen)).argmax(1) == truth).float().mean().item()
@@ -94,5 +95,6 @@ def train(folder: Path, epochs: int, target: str) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    folder, epochs, target = sys.argv[1:]
-    print(json.dumps({target: train(Path(folder), int(epochs), target)}))
+    folder, epochs, *runs = sys.argv[1:]
+    counts = (run.split("=") for run in runs)
+    print(json.dumps({name: train(Path(folder), int(epochs), name, int(n)) for name, n in counts}))

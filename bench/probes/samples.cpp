@@ -12,7 +12,7 @@ namespace {
 using jitrun::Array;
 using jitrun::DType;
 
-constexpr int rounds = 7;
+constexpr int rounds = 5;
 
 jitrun::Function sample(const std::string& file, Arguments arguments) {
   return jitrun::load_file("samples/" + file, {{"target", arguments[0]}}).function();

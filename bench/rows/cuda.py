@@ -8,8 +8,8 @@ def _cuda(arguments: str) -> Native:
     return Native(arguments, program="jitrun-bench-cuda")
 
 
-def _cupy(arguments: str, label: str) -> Side:
-    return Side(Python("cupy", "cupy_gpu", arguments), "bandwidth", label)
+def _cupy(series: str, label: str) -> Side:
+    return Side(Python("cupy", "cupy_gpu", "bandwidths"), series, label)
 
 
 def _bandwidth(dtype: str) -> list[Row]:
@@ -29,7 +29,7 @@ def _bandwidth(dtype: str) -> list[Row]:
             name=f"bandwidth-{dtype}-cupy",
             unit=GB_PER_S,
             ours=Side(probe, "jitrun"),
-            peer=_cupy(f"increment-bandwidth {dtype}", "ElementwiseKernel"),
+            peer=_cupy(dtype, "ElementwiseKernel"),
             goal=None,
             method=method,
             needs_gpu=True,
@@ -62,7 +62,7 @@ ROWS = [
         name="sum-cuda",
         unit=GB_PER_S,
         ours=Side(_cuda("sum-bandwidth"), "bandwidth"),
-        peer=_cupy("sum-bandwidth", "cupy.sum"),
+        peer=_cupy("sum", "cupy.sum"),
         goal=Goal(Measure.SPEED, 0.95),
         method="2 GiB of doubles to a host scalar",
         needs_gpu=True,
