@@ -121,7 +121,9 @@ ROWS = [
         None,
         "The same, with each of PyTorch's steps replayed as one CUDA graph",
     ),
-    _network("gpu-over-core", "cuda", _ours("cpu", "target `cpu`"), None, "The GPU against one core"),
+    _network(
+        "gpu-over-core", "cuda", _ours("cpu", "target `cpu`"), None, "The GPU against one core"
+    ),
     _network(
         "gpu-over-cores",
         "cuda",
