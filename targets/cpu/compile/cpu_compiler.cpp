@@ -3,6 +3,7 @@
 #include "targets/cpu/compile/checks/checks.h"
 #include "targets/cpu/compile/grid/grid_compiler.h"
 #include "targets/cpu/compile/loop_listing.h"
+#include "targets/cpu/compile/simd/widen.h"
 
 namespace jitrun::cpu {
 namespace {

@@ -14,6 +14,8 @@ namespace {
 using namespace llvm;
 using namespace row_entry;
 
+constexpr StringLiteral entry_attribute = "jitrun-row-entry";
+
 // Wraps all but the local variables in a loop. Returns its x.
 PHINode* loop_over_row(Function& entry, ArrayRef<ReturnInst*> returns) {
   const auto [start, body, next] = frame_body(entry, returns);
@@ -65,6 +67,7 @@ Function* copy_as_entry(Function& thread, const Twine& name,
   ValueToValueMapTy copies;
   copies[thread.getArg(0)] = entry->getArg(arguments);
   CloneFunctionInto(entry, &thread, copies, CloneFunctionChangeType::LocalChangesOnly, returns);
+  entry->addFnAttr(entry_attribute);
   entry->addParamAttr(arguments, Attribute::NoAlias);
   entry->addParamAttr(arguments, Attribute::ReadOnly);
   for (const unsigned index : {x_first, x_last, y, z}) {
@@ -73,6 +76,8 @@ Function* copy_as_entry(Function& thread, const Twine& name,
   }
   return entry;
 }
+
+bool is_entry(const Function& function) { return function.hasFnAttribute(entry_attribute); }
 
 FramedBody frame_body(Function& entry, ArrayRef<ReturnInst*> returns) {
   BasicBlock* body = &entry.getEntryBlock();

@@ -33,6 +33,7 @@ enum : unsigned { arguments, block, x_first, x_last, y, z };
 /// A copy of a thread's function with those parameters.
 llvm::Function* copy_as_entry(llvm::Function& thread, const llvm::Twine& name,
                               llvm::SmallVectorImpl<llvm::ReturnInst*>& returns);
+bool is_entry(const llvm::Function& function);
 
 struct FramedBody {
   llvm::BasicBlock* start;  ///< Holds the local variables.

@@ -41,8 +41,8 @@ void redirect_collectives(llvm::Function& entry) {
   }
 }
 
-// Lets only the lanes that have a thread into the body. Returns each lane's threadIdx.x.
-Value* enter_gang(llvm::Function& entry, ArrayRef<ReturnInst*> returns, bool takes_one_gang,
+// Lets only the lanes that have a thread into the body. 
+ThreadPlace enter_gang(llvm::Function& entry, ArrayRef<ReturnInst*> returns, bool takes_one_gang,
                   bool is_warp) {
   const auto [start, body, done] = frame_body(entry, returns);
   BasicBlock* guard = BasicBlock::Create(entry.getContext(), "", &entry, body);
@@ -73,7 +73,9 @@ Value* enter_gang(llvm::Function& entry, ArrayRef<ReturnInst*> returns, bool tak
     build.SetInsertPoint(end);
   }
   build.CreateRetVoid();
-  return x;
+  return {entry.getArg(row_entry::block),
+          {x, entry.getArg(row_entry::y), entry.getArg(row_entry::z)},
+          is_warp ? lane : nullptr};
 }
 
 }  // namespace
@@ -104,10 +106,7 @@ GangEntry::GangEntry(GridKernel& kernel, const OutlinedHelpers& helpers) {
   SmallVector<ReturnInst*> returns;
   function_ = kernel.gang = copy_as_entry(*kernel.thread, kernel.name + ".gang", returns);
   redirect_collectives(*function_);
-  Value* x = enter_gang(*function_, returns, kernel.gang_suspends, is_warp);
-  lower_primitives(*function_,
-                   {function_->getArg(row_entry::block),
-                    {x, function_->getArg(row_entry::y), function_->getArg(row_entry::z)}});
+  lower_primitives(*function_, enter_gang(*function_, returns, kernel.gang_suspends, is_warp));
 }
 
 simd::Gang GangEntry::widen(native::Optimizer& optimizer) {

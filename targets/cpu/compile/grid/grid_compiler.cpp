@@ -9,6 +9,7 @@
 #include "targets/cpu/compile/grid/gangs.h"
 #include "targets/cpu/compile/grid/lockstep.h"
 #include "targets/cpu/compile/grid/primitives.h"
+#include "targets/cpu/compile/grid/shared_atomics.h"
 #include "targets/cpu/compile/loop_listing.h"
 #include "targets/cpu/grid_abi.h"
 #include "targets/native/compile/calls.h"
@@ -92,12 +93,14 @@ Artifact compile_grid(const Request& request, const KernelSet& set, Inspection* 
   std::vector<GangEntry> gangs;
   std::string reason = why_one_lane(request.settings);
   const auto lower = [&](llvm::Module& module) { gangs = lower_kernels(module, request, source); };
-  const auto widen = [&](llvm::Module&, native::Optimizer& optimizer) {
+  const auto widen = [&](llvm::Module& module, native::Optimizer& optimizer) {
+    mark_shared_atomics(module);
     for (auto [entry, kernel] : llvm::zip(gangs, source.kernels)) {
       simd::Gang gang = entry.widen(optimizer);
       kernel.entry.lanes = static_cast<int>(gang.lanes);
       reason = std::move(gang.reason);
     }
+    lower_shared_atomics(module);
   };
   Artifact artifact;
   artifact.shared_object = native::compile_shared_object(request, dialect, source.program,

@@ -22,6 +22,16 @@ SmallVector<CallInst*> calls_in(Function& function, native::InstructionTest want
 
 Value* read_index(IRBuilder<>& build, const ThreadPlace& place, unsigned which) {
   if (which < 3) return place.index[which];
+  if (which == lane_index) {
+    if (place.lane != nullptr) return place.lane;
+    constexpr unsigned block_size_index = 6;
+    Value* rank = place.index[2];
+    for (const unsigned axis : {1, 0}) {
+      Value* size = read_index(build, place, block_size_index + axis);
+      rank = build.CreateAdd(build.CreateMul(rank, size), place.index[axis]);
+    }
+    return build.CreateAnd(rank, abi::warp_size - 1);
+  }
   return native::load_member(build, build.getInt32Ty(), place.block,
                              offsetof(abi::Block, index) + ((which - 3) * sizeof(unsigned)));
 }
@@ -30,7 +40,7 @@ Value* read_index(IRBuilder<>& build, const ThreadPlace& place, Value* which) {
   if (const auto* known = dyn_cast<ConstantInt>(which))
     return read_index(build, place, known->getZExtValue());
   Value* result = build.getInt32(0);
-  for (unsigned k = 0; k <= dynamic_shared_index; ++k) {
+  for (unsigned k = 0; k <= lane_index; ++k) {
     result = build.CreateSelect(build.CreateICmpEQ(which, build.getInt32(k)),
                                 read_index(build, place, k), result);
   }

@@ -19,6 +19,8 @@ inline constexpr llvm::StringRef converge = "__jitrun_converge";  ///< As abi::B
 
 /// The argument of primitive::index for the size of the dynamic shared memory.
 inline constexpr int dynamic_shared_index = 12;
+/// And for the thread's place in its warp.
+inline constexpr int lane_index = 13;
 
 bool is_primitive(const llvm::Instruction& instruction);
 /// Whether it is a primitive that waits for other threads.
@@ -32,6 +34,7 @@ llvm::CallInst* call_primitive(llvm::IRBuilder<>& build, llvm::StringRef name, l
 struct ThreadPlace {
   llvm::Value* block;
   std::array<llvm::Value*, 3> index;
+  llvm::Value* lane = nullptr;  ///< In its warp, if that is known without arithmetic.
 };
 
 /// Replaces each call of a primitive in `function`, for a thread that runs alone.

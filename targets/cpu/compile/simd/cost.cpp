@@ -47,14 +47,30 @@ bool guards_gang(const Flow& flow, int node) {
          primitive_of(*branch->getCondition()) == Primitive::lane_below;
 }
 
-// The loops around the guard only step from one gang to the next.
-unsigned gang_depth(const Flow& flow) {
-  unsigned depth = 0;
-  for (int node = 0; node < flow.size(); ++node) {
-    if (guards_gang(flow, node)) depth = std::max(depth, flow.loops.getLoopDepth(flow[node].block));
+// The part of a function that runs the iterations, as against what prepares and joins them.
+class Body {
+ public:
+  explicit Body(const Flow& flow) {
+    for (const Flow::Node& node : flow) {
+      const auto is_guard = [](auto& i) { return primitive_of(i) == Primitive::lane_below; };
+      if (node.loop == nullptr || none_of(*node.block, is_guard)) continue;
+      loops_.push_back(node.loop);
+      depth_ = std::max(depth_, node.loop->getLoopDepth());
+    }
   }
-  return depth;
-}
+
+  bool holds(const Flow::Node& node) const {
+    return loops_.empty() || any_of(loops_, [&](Loop* loop) { return loop->contains(node.block); });
+  }
+  /// Whether it is one of the user's, and not one that steps from gang to gang.
+  bool has_inside(const Loop* loop) const {
+    return loop != nullptr && loop->getLoopDepth() > depth_;
+  }
+
+ private:
+  SmallVector<Loop*, 2> loops_;
+  unsigned depth_ = 0;
+};
 
 unsigned bytes_of(const Instruction& instruction) {
   Type* type = isa<StoreInst, CmpInst>(instruction) ? instruction.getOperand(0)->getType()
@@ -80,7 +96,7 @@ class Estimator {
         shapes_(shapes),
         isa_(isa),
         lanes_(shapes.lanes()),
-        gang_depth_(gang_depth(flow)),
+        body_(flow),
         loops_(analyses.getResult<LoopAnalysis>(*flow[0].block->getParent())),
         evolution_(analyses.getResult<ScalarEvolutionAnalysis>(*flow[0].block->getParent())) {}
 
@@ -103,7 +119,7 @@ class Estimator {
             trips / (shapes_.divergence().is_divergent(facts.loop) ? still_looping : 1);
       }
       for (const Instruction& instruction : *facts.block) {
-        scalar_ += scalar_runs[node] * scalar_cost(instruction);
+        if (body_.holds(facts)) scalar_ += scalar_runs[node] * scalar_cost(instruction);
         add_gang_cost(instruction, gang_runs[node]);
       }
       // What a scalar core mispredicts, a gang spends on its masks.
@@ -130,7 +146,7 @@ class Estimator {
 
   // The time of an iteration without a gang, relative to the sum of its instructions.
   double scalar_pace(Loop& loop) {
-    if (!loop.isInnermost() || loop.getLoopDepth() <= gang_depth_) return 1;
+    if (!loop.isInnermost() || !body_.has_inside(&loop)) return 1;
     double cost = 0;
     unsigned widest = 4;
     for (const BasicBlock* block : loop.blocks()) {
@@ -213,7 +229,7 @@ class Estimator {
   const Shapes& shapes_;
   const Isa& isa_;
   const unsigned lanes_;
-  const unsigned gang_depth_;
+  const Body body_;
   LoopInfo& loops_;
   ScalarEvolution& evolution_;
 
@@ -228,11 +244,13 @@ class Estimator {
 }  // namespace
 
 unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa) {
+  const Body body(flow);
   double all = 0;
   double of_eight_bytes = 0;
   const Loop* busiest = nullptr;
   double most_work = 0;
   for (const Flow::Node& node : flow) {
+    if (!body.holds(node)) continue;
     const double weight = std::pow(guessed_trips, flow.loops.getLoopDepth(node.block));
     double work = 0;
     for (const Instruction& instruction : *node.block) {
@@ -245,7 +263,7 @@ unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa) {
     if (work > most_work) std::tie(most_work, busiest) = std::pair(work, node.loop);
   }
   unsigned registers = 1;
-  if (busiest != nullptr && busiest->getLoopDepth() > gang_depth(flow)) {
+  if (body.has_inside(busiest)) {
     const auto carried = count_if(busiest->getHeader()->phis(),
                                   [&](const PHINode& phi) { return !shapes[&phi].is_strided(); });
     registers = carried > 5 ? 1 : carried > 1 || shapes.divergence().is_divergent(busiest) ? 2 : 4;
@@ -255,7 +273,7 @@ unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa) {
 }
 
 bool is_plain_loop(const Flow& flow, const Shapes& shapes) {
-  const unsigned depth = gang_depth(flow);
+  const Body body(flow);
   const auto is_plain = [&](const Instruction& instruction) {
     if (has_vector_math(instruction) || takes_turns(instruction) || instruction.isIntDivRem()) {
       return shapes[&instruction].is_uniform();
@@ -269,10 +287,9 @@ bool is_plain_loop(const Flow& flow, const Shapes& shapes) {
            (shapes[address].kind == Shape::exact && !is_interleaved(instruction));
   };
   for (int node = 0; node < flow.size(); ++node) {
-    const unsigned own_depth = flow.loops.getLoopDepth(flow[node].block);
-    if (own_depth < depth) continue;
+    if (!body.holds(flow[node])) continue;
     const bool branches = shapes.divergence().parts_at(node) && !guards_gang(flow, node);
-    if (own_depth > depth || branches || !all_of(*flow[node].block, is_plain)) return false;
+    if (body.has_inside(flow[node].loop) || branches || !all_of(*flow[node].block, is_plain)) return false;
   }
   return true;
 }

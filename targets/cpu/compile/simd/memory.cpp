@@ -30,7 +30,7 @@ class Accessor {
       case Access::consecutive: return in_one_piece(false);
       case Access::reversed: return in_one_piece(true);
       case Access::strided:
-        if (data_ == nullptr && build_.isa.has_gather) return scattered();
+        if (data_ == nullptr && build_.isa.has_gather()) return scattered();
         return if_regular(false, [&] { return strided(); });
       case Access::scattered: return scattered();
       case Access::lane_by_lane: break;
@@ -113,7 +113,7 @@ class Accessor {
     Value* mask = mask_;
     const bool is_native =
         packed_size(type_) >= 4 &&
-        (data_ == nullptr ? build_.isa.has_gather : build_.isa.has_mask_registers());
+        (data_ == nullptr ? build_.isa.has_gather() : build_.isa.has_mask_registers());
     if (!is_native && !GangBuilder::is_full(mask)) {
       // LLVM would branch for each lane. It is quicker to send the inactive ones somewhere
       // harmless.

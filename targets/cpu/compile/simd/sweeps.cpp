@@ -111,11 +111,9 @@ std::multimap<int, SweepOutcome> widen_sweeps(Module& module, native::Optimizer&
     const auto& target = optimizer.analyses().getResult<TargetIRAnalysis>(function);
     const unsigned preferred =
         target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector);
-    offer_vector_math(function, std::min(preferred / 8, isa_of(function, optimizer).vector_bytes));
+    offer_vector_math(function, std::min(preferred / 8, isa_of(function).vector_bytes));
   }
   return outcomes;
 }
-
-void finish_gangs(Module&) {}
 
 }  // namespace jitrun::simd

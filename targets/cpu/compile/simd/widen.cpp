@@ -1,6 +1,5 @@
 #include "targets/cpu/compile/simd/widen.h"
 
-#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -9,6 +8,7 @@
 #include "frontend/isolation.h"
 #include "targets/cpu/compile/simd/control.h"
 #include "targets/cpu/compile/simd/cost.h"
+#include "targets/cpu/compile/simd/masks.h"
 #include "targets/cpu/compile/simd/obstacles.h"
 #include "targets/cpu/compile/simd/private_memory.h"
 
@@ -55,7 +55,7 @@ class Widener {
       : function_(function),
         optimizer_(optimizer),
         demand_(demand),
-        isa_(isa_of(function, optimizer)),
+        isa_(isa_of(function)),
         at_any_cost_(demand.at_any_cost || frontend::host_cpu().always_widens) {}
 
   Gang run() {
@@ -126,17 +126,12 @@ class Widener {
 
 }  // namespace
 
-Isa isa_of(Function& function, native::Optimizer& optimizer) {
+Isa isa_of(const Function& function) {
   const StringRef features = function.getFnAttribute("target-features").getValueAsString();
   const auto has = [&](StringRef feature) {
     return is_contained(llvm::split(features, ','), feature);
   };
-  const auto& target = optimizer.analyses().getResult<TargetIRAnalysis>(function);
-  return {.vector_bytes = has("+avx512bw") ? 64U
-                          : has("+avx2")   ? 32U
-                                           : 16U,
-          .has_gather = target.isLegalMaskedGather(
-              FixedVectorType::get(Type::getFloatTy(function.getContext()), 8), Align(4))};
+  return {.vector_bytes = has("+avx512bw") ? 64U : has("+avx2") ? 32U : 16U};
 }
 
 Gang widen(Function& scalar, native::Optimizer& optimizer, const Demand& demand) {
@@ -148,6 +143,12 @@ Gang widen(Function& scalar, native::Optimizer& optimizer, const Demand& demand)
   optimizer.analyses().clear(*copy, {});
   if (gang.function == nullptr) copy->eraseFromParent();
   return gang;
+}
+
+void finish_gangs(Module& module) {
+  for (Function& function : module) {
+    if (function.hasFnAttribute(gang_attribute)) spread_masks(function, isa_of(function));
+  }
 }
 
 }  // namespace jitrun::simd

@@ -24,9 +24,12 @@ struct Gang {
   std::string reason;
 };
 
-Isa isa_of(Function& function, native::Optimizer& optimizer);
+Isa isa_of(const Function& function);
 
 /// Adds a widened copy of `scalar`, which returns void and whose arguments all lanes share.
 Gang widen(Function& scalar, native::Optimizer& optimizer, const Demand& demand);
+
+/// For the functions that widen() has made, once optimising is done.
+void finish_gangs(Module& module);
 
 }  // namespace jitrun::simd

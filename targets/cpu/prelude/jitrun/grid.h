@@ -31,7 +31,7 @@
 extern "C" {
 
 /// 0 to 2 are threadIdx's x, y and z; 3 to 5 blockIdx's; 6 to 8 blockDim's; 9 to 11 gridDim's.
-/// 12 is the size of the `extern __shared__` memory in bytes.
+/// 12 is the size of the `extern __shared__` memory in bytes, and 13 the lane in the warp.
 __attribute__((const)) unsigned __jitrun_index(int which) noexcept;
 
 /// Waits for every thread of the block that has not returned. Counts the true predicates.

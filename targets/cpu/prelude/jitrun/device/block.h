@@ -38,7 +38,7 @@ JITRUN_INTRINSIC unsigned thread_rank() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
 
-JITRUN_INTRINSIC unsigned lane() { return thread_rank() % 32; }
+JITRUN_INTRINSIC unsigned lane() { return __jitrun_index(13); }
 
 }  // namespace jitrun::device
 

@@ -1,0 +1,54 @@
+#include "targets/cpu/compile/grid/shared_atomics.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+#include "targets/cpu/compile/grid/entries.h"
+#include "targets/cpu/grid_abi.h"
+
+namespace jitrun::cpu {
+namespace {
+
+using namespace llvm;
+
+bool is_shared_memory(const Value* object) {
+  const auto* load = dyn_cast<LoadInst>(object);
+  if (load == nullptr || !is_entry(*load->getFunction())) return false;
+  std::int64_t offset = 0;
+  const Value* base =
+      GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, load->getDataLayout());
+  return base == load->getFunction()->getArg(row_entry::block) &&
+         offset == offsetof(abi::Block, shared);
+}
+
+bool is_update(const Instruction& instruction) {
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction);
+}
+
+}  // namespace
+
+void mark_shared_atomics(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (Instruction& update : make_filter_range(instructions(function), is_update)) {
+      SmallVector<const Value*> objects;
+      getUnderlyingObjects(update.getOperand(0), objects);
+      if (all_of(objects, is_shared_memory)) setAtomicSyncScopeID(&update, SyncScope::SingleThread);
+    }
+  }
+}
+
+void lower_shared_atomics(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (Instruction& update : make_early_inc_range(instructions(function))) {
+      if (!is_update(update) || getAtomicSyncScopeID(&update) != SyncScope::SingleThread) continue;
+      if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&update)) {
+        lowerAtomicCmpXchgInst(exchange);
+      } else {
+        lowerAtomicRMWInst(cast<AtomicRMWInst>(&update));
+      }
+    }
+  }
+}
+
+}  // namespace jitrun::cpu
