@@ -35,12 +35,7 @@ Value* Values::compute(Instruction& instruction, Value* mask) {
   if (auto* comparison = dyn_cast<CmpInst>(&instruction)) {
     return build.CreateCmp(comparison->getPredicate(), wide_operand(0), wide_operand(1));
   }
-  if (auto* conversion = dyn_cast<CastInst>(&instruction)) {
-    // Before AVX-512, only signed integers convert in one step.
-    const bool may_be_signed = isa<UIToFPInst>(conversion) && conversion->hasNonNeg();
-    return build.CreateCast(may_be_signed ? Instruction::SIToFP : conversion->getOpcode(),
-                            wide_operand(0), build.wide(type));
-  }
+  if (auto* conversion = dyn_cast<CastInst>(&instruction)) return compute_conversion(*conversion);
   if (auto* address = dyn_cast<GetElementPtrInst>(&instruction)) {
     Value* result = build.CreateGEP(address->getSourceElementType(),
                                     scalar_or_wide(address->getPointerOperand()),
@@ -48,6 +43,31 @@ Value* Values::compute(Instruction& instruction, Value* mask) {
     return result->getType()->isVectorTy() ? result : build.splat(result);
   }
   return nullptr;
+}
+
+// Before AVX-512, only signed 32-bit integers become floats in one step. An index mostly fits one.
+Value* Values::compute_conversion(CastInst& conversion) {
+  Value* from = conversion.getOperand(0);
+  Type* type = build.wide(conversion.getType());
+  const bool may_be_signed = isa<UIToFPInst>(conversion) && conversion.hasNonNeg();
+  const auto opcode = may_be_signed ? Instruction::SIToFP : conversion.getOpcode();
+  const auto as_written = [&] { return build.CreateCast(opcode, vector(from), type); };
+  const Shape shape = shapes[from];
+  if (!isa<SIToFPInst, UIToFPInst>(conversion) || !from->getType()->isIntegerTy(64) ||
+      !shape.is_strided() || !isUInt<24>(shape.stride) || build.isa.has_mask_registers()) {
+    return as_written();
+  }
+  constexpr std::int64_t bound = 1 << 30;
+  const std::int64_t below_zero = opcode == Instruction::SIToFP ? bound : 0;
+  Value* fits = build.CreateICmpULT(build.CreateAdd(scalar(from), build.getInt64(below_zero)),
+                                    build.getInt64(below_zero + bound));
+  const auto through_int = [&] {
+    Type* word = build.getInt32Ty();
+    Value* first = build.splat(build.CreateTrunc(scalar(from), word));
+    return build.CreateSIToFP(build.CreateAdd(first, build.steps(word, shape.stride)), type);
+  };
+  return build.either(build.CreateFreeze(build.CreateAnd(fits, is_regular(from))), through_int,
+                      as_written);
 }
 
 // A divisor is never 0 or -1 in an active lane: define_division() has seen to that.

@@ -110,16 +110,23 @@ class Linearizer {
       return false;
     }
     std::size_t size = 0;
-    bool gains = false;
+    unsigned deepest = 0;
+    std::optional<unsigned> deepest_gain;
     for (int inner = node; inner < flow_[node].end; ++inner) {
+      const unsigned depth = flow_.loops.getLoopDepth(flow_[inner].block);
+      deepest = std::max(deepest, depth);
       for (const Instruction& instruction : *flow_[inner].block) {
-        const bool calls = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction);
+        const bool calls = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) &&
+                           primitive_of(instruction) != Primitive::barrier;
         size += calls ? most_doubled_instructions / 2 : 1;
         const Value* address = getLoadStorePointerOperand(&instruction);
-        gains |= address != nullptr && !values_.shapes[address].is_uniform();
+        if (address != nullptr && !values_.shapes[address].is_uniform() &&
+            !divergence_.is_divergent(flow_[inner].loop)) {
+          deepest_gain = std::max(deepest_gain.value_or(0), depth);
+        }
       }
     }
-    return gains && size <= most_doubled_instructions;
+    return deepest_gain == deepest && size <= most_doubled_instructions;
   }
 
   void emit_child(int node, Value* parent_mask) {
@@ -208,7 +215,7 @@ class Linearizer {
   void emit_edge(int node, BasicBlock* target, Value* mask, bool may_be_empty) {
     if (flow_.is_dead_end(target)) return widen_dead_end(flow_[node].block, target, values_, mask);
     const int next = flow_.node_of(target);
-    send(node, next, mask, may_be_empty);
+    send(node, next, mask, mask, may_be_empty);
     if (next <= node) {
       build_.CreateBr(stations_[next].repeat);
       return;
@@ -232,7 +239,7 @@ class Linearizer {
 
     Nodes waiting = stations_[node].waiting;
     waiting.insert(flow_[node].ahead.begin(), flow_[node].ahead.end());
-    for (const auto& [target, taking] : edges) send(node, flow_.node_of(target), taking, true);
+    for (const auto& [target, taking] : edges) send(node, flow_.node_of(target), taking, mask, true);
     if (flow_[node].is_latch()) {
       const Station& header = stations_[flow_.node_of(flow_[node].loop->getHeader())];
       build_.CreateCondBr(build_.any(read(header.mask)), header.repeat, first_of(waiting));
@@ -273,8 +280,9 @@ class Linearizer {
     build_.SetInsertPoint(goes_on);
   }
 
-  // Adds lanes to those that wait at node `to`.
-  void send(int from, int to, Value* mask, bool may_be_empty) {
+  // Adds the lanes of `mask` to those that wait at node `to`. All those `present` at `from` may
+  // write to its phis, as any that get there by a later way will write again.
+  void send(int from, int to, Value* mask, Value* present, bool may_be_empty) {
     Station& station = stations_[to];
     const bool replaces = to <= from;  // Lanes that have left a loop keep nothing in its header.
     build_.CreateStore(replaces ? mask : build_.CreateOr(read(station.mask), mask), station.mask);
@@ -283,7 +291,7 @@ class Linearizer {
       for (auto [variable, part] : zip(variables, parts)) {
         Value* merged = part;
         if (!replaces && !values_.shapes[&phi].is_strided()) {
-          merged = build_.blend(mask, part, read(variable));
+          merged = build_.blend(present, part, read(variable));
         } else if (!replaces && may_be_empty) {
           merged = build_.CreateSelect(build_.any(mask), part, read(variable));
         }

@@ -50,6 +50,7 @@ class Values {
   Value* offsets(Value* value);
   Value* in_place_of(Instruction& instruction, const Use* replaced, Value* replacement);
   Value* stays_linear(Instruction& instruction, Value* first_result);
+  Value* compute_conversion(CastInst& conversion);
   Value* compute_division(BinaryOperator& division, Value* mask);
   Value* compute_intrinsic(IntrinsicInst& call);
   Value* compute_part(Instruction& instruction);
