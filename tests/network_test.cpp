@@ -1,4 +1,5 @@
 // The convolutional network of samples/network, as a user runs it.
+#include <unistd.h>
 #include <nlohmann/json.hpp>
 #include <random>
 
@@ -123,6 +124,12 @@ TEST_CASE("it learns from IDX files, compressed or not, and from CIFAR-10's") {
     CHECK(accuracy(target, {grey.path(), "--batch", "14", "--epochs", "4"}) > 0.9);
     CHECK(accuracy(target, {colour.path(), "--batch", "14", "--epochs", "3"}) > 0.9);
   });
+}
+
+TEST_CASE("it reaches 85% on Fashion-MNIST, from a third of the examples" *
+          doctest::skip(::access("/usr/share/datasets/fashion-mnist", R_OK) != 0)) {
+  on_targets({Target::parallel, Target::cuda},
+             [](Target target) { CHECK(accuracy(target, {"--examples", "20000"}) > 0.85); });
 }
 
 TEST_CASE("a bad IDX file is refused, with its name and the cause") {

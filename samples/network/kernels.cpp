@@ -33,13 +33,16 @@ template <class T>
       for (auto x : prange(out.shape(2))) {
         for (auto c : prange(out.shape(3))) {
           T sum[block];
+#pragma unroll
           for (T& each : sum) each = weights(rows * span, c);
           for (int row = 0; row < rows; ++row) {
             for (int k = 0; k < span; ++k) {
               const T weight = weights(row * span + k, c);
+#pragma unroll
               for (int j = 0; j < block; ++j) sum[j] += weight * in[n + j][y + row][x].data()[k];
             }
           }
+#pragma unroll
           for (int j = 0; j < block; ++j) out(n + j, y, x, c) = sum[j];
         }
       }
@@ -136,12 +139,14 @@ template <class T>
               const int64_t tap = (row * columns + column) * d_in.shape(3) + channel;
               for (int c = 0; c < outputs; ++c) {
                 const T weight = transposed(c, tap);
+#pragma unroll
                 for (int j = 0; j < block; ++j) {
                   sum[j] += weight * d_out(n + j, y - row, x - column, c);
                 }
               }
             }
           }
+#pragma unroll
           for (int j = 0; j < block; ++j) d_in(n + j, y, x, channel) = sum[j];
         }
       }
@@ -160,6 +165,7 @@ template <class T>
     for (int first : prange(0, taps, block)) {
       for (auto c : prange(parts.shape(2))) {
         int offset[block];  // From the filter's corner in the input. The last tap may repeat.
+#pragma unroll
         for (int j = 0; j < block; ++j) {
           const int tap = min(first + j, taps - 1);
           offset[j] = tap / span * line + tap % span;
@@ -169,11 +175,13 @@ template <class T>
           for (int y = 0; y < height; ++y) {
             for (int x = 0; x < width; ++x) {
               const T d = d_out(n, y, x, c);
+#pragma unroll
               for (int j = 0; j < block; ++j) sum[j] += d * in[n][y][x].data()[offset[j]];
               bias += d;
             }
           }
         }
+#pragma unroll
         for (int j = 0; j < block; ++j) parts(part, min(first + j, taps - 1), c) = sum[j];
         if (first == 0) parts(part, taps, c) = bias;
       }
