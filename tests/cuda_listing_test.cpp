@@ -30,7 +30,7 @@ TEST_CASE("resources gives registers and spills") {
     const std::string squeezed = show(Listing::resources, hungry, {{"max_registers", 32}});
     CHECK_HAS(squeezed, "registers      32 a thread", "100% with 1024");
     CHECK_FALSE(has(squeezed, " 0 bytes stored"));
-    CHECK_HAS(show(Listing::resources, two_loops), "f, parallel loop 1,", "f, parallel loop 2,",
+    CHECK_HAS(show(Listing::resources, two_loops), "parallel loop 1 on", "parallel loop 2 on",
               "100% with 256 threads a block");
   });
 }

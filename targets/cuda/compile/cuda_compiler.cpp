@@ -30,15 +30,15 @@ std::string device_text(const Request& request, const frontend::Program& program
 }
 
 // The frontend numbers loops in the order of the source.
-std::vector<ListedKernel> loops_in(const NvrtcOutput& output, const std::string& entry) {
+std::vector<ListedKernel> loops_in(const NvrtcOutput& output) {
   std::multimap<int, std::string_view> by_number;
   for (const std::string_view symbol : Ptx(output.ptx).kernels()) {
     if (const auto number = loop_of(symbol)) by_number.emplace(*number, symbol);
   }
   std::vector<ListedKernel> loops;
   for (const auto& [number, symbol] : by_number) {
-    loops.push_back({fmt::format("{}, parallel loop {},", entry, number + 1), std::string(symbol),
-                     abi::gpu::block_size});
+    loops.push_back(
+        {fmt::format("parallel loop {}", number + 1), std::string(symbol), abi::gpu::block_size});
   }
   return loops;
 }
@@ -62,8 +62,7 @@ class CudaCompiler final : public Compiler {
     if (inspection != nullptr && lists_device_code(inspection->listing)) {
       input.report_resources = true;
       const NvrtcOutput output = run_nvrtc(request, input);
-      inspection->text =
-          list_device_code(request, inspection->listing, output, loops_in(output, entry));
+      inspection->text = list_device_code(request, inspection->listing, output, loops_in(output));
       return artifact;
     }
 
