@@ -208,7 +208,7 @@ TEST_SUITE("cache") {
         return all;
       };
       const Fork first(
-          [&] { return all_come_from(Cache::miss) && count_mappings("libnvrtc") > 0; });
+          [&] { return all_come_from(Cache::miss) && count_mappings("libjitrun-compiler") > 0; });
       REQUIRE(first.outcome() == "succeeded");
       CHECK(all_come_from(Cache::disk));
       CHECK(count_mappings("libjitrun-compiler") == 0);
