@@ -21,7 +21,7 @@ def increment(a: Any) -> None:
 
 def host_loop() -> Samples:
     """Ten million doubles in a NumPy array, with the copies there and back."""
-    rounds, batch, block = 11, 10, 256
+    rounds, batch, block = 11, 3, 256
     warnings.simplefilter("ignore")  # It warns of the very copies that are being timed.
     a = np.zeros(10_000_000)
     launch = cuda.jit(increment)[(a.size + block - 1) // block, block]
