@@ -28,16 +28,6 @@ const Kind* find_kind(DType dtype) {
   return kind != std::end(kinds) ? kind : nullptr;
 }
 
-std::optional<ElementType> find_type(char letter, std::size_t size) {
-  if (letter == 'V' && size != 0) return ElementType(DType::record, size, 1);
-  const auto* kind = std::ranges::find(kinds, letter, &Kind::letter);
-  if (kind == std::end(kinds)) return std::nullopt;
-  for (int k = static_cast<int>(kind->first); k <= static_cast<int>(kind->last); ++k) {
-    if (const ElementType type(static_cast<DType>(k)); type.size == size) return type;
-  }
-  return std::nullopt;
-}
-
 [[noreturn]] void refuse(const std::string& type) {
   throw ArgumentError("data of " + type +
                       ", which kernels do not have. Convert it to bool, an integer, float16, "
@@ -73,6 +63,16 @@ char kind_of_format(std::string_view format) {
 }
 
 }  // namespace
+
+std::optional<ElementType> find_type(char letter, std::size_t size) {
+  if (letter == 'V' && size != 0) return ElementType(DType::record, size, 1);
+  const auto* kind = std::ranges::find(kinds, letter, &Kind::letter);
+  if (kind == std::end(kinds)) return std::nullopt;
+  for (int k = static_cast<int>(kind->first); k <= static_cast<int>(kind->last); ++k) {
+    if (const ElementType type(static_cast<DType>(k)); type.size == size) return type;
+  }
+  return std::nullopt;
+}
 
 ElementType from_buffer_format(std::string_view format, std::size_t size) {
   if (format.size() > 1) {

@@ -10,6 +10,8 @@
 
 namespace jitrun::python {
 
+/// From NumPy's letter for a kind, and a size in bytes.
+std::optional<ElementType> find_type(char letter, std::size_t size);
 ElementType from_buffer_format(std::string_view format, std::size_t size);
 ElementType from_dlpack_type(nb::dlpack::dtype type);
 /// From the array interfaces' "<f4" and the like.

@@ -1,5 +1,6 @@
 #include "python/binding/loans.h"
 
+#include <algorithm>
 #include <map>
 #include <span>
 
@@ -13,6 +14,7 @@ struct Library {
   nb::object to_capsule;
   nb::object current_stream;
   nb::object from_dlpack;
+  nb::object layout;
 
   bool is_known() const { return !current_stream.is_none(); }
 };
@@ -26,7 +28,8 @@ const Library& library_of(nb::handle array) {
   if (const auto known = libraries.find(type.ptr()); known != libraries.end()) return known->second;
   const nb::object found = imported("jitrun._libraries", "library_of")(type);
   type.inc_ref();  // So that no other type gets its address.
-  return libraries.try_emplace(type.ptr(), Library{found[0], found[1], found[2]}).first->second;
+  return libraries.try_emplace(type.ptr(), Library{found[0], found[1], found[2], found[3]})
+      .first->second;
 }
 
 Dims dims_at(const std::int64_t* values, int rank) {
@@ -35,6 +38,11 @@ Dims dims_at(const std::int64_t* values, int rank) {
                         std::to_string(max_rank) + ".");
   }
   return std::span(values, values != nullptr ? rank : 0);
+}
+
+void* to_address(nb::handle number) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<void*>(to_integer(number, "An address"));
 }
 
 View from_buffer(const Py_buffer& buffer) {
@@ -80,6 +88,7 @@ View Loans::view_of(Loan& loan) {
     return own->array.view();
   }
   loan.library = &library_of(array);
+  if (!loan.library->layout.is_none()) return from_layout(loan);
   if (loan.library->is_known()) return from_dlpack(loan);
 
   if (PyObject_CheckBuffer(array.ptr()) != 0) {
@@ -98,9 +107,31 @@ View Loans::view_of(Loan& loan) {
                       ", which has no array memory to lend. Pass a NumPy, PyTorch or CuPy array.");
 }
 
-View Loans::from_dlpack(Loan& loan) {
+void Loans::follow_stream(Loan& loan, int device) {
   const Library& library = *loan.library;
-  loan.capsule = library.to_capsule(loan.array);
+  if (asked_ == &library) return;
+  asked_ = &library;
+  device_ = device;
+  loan.stream = library.is_known() ? library.current_stream(device) : nb::int_(0);
+  order_.add(to_stream(loan.stream, device));
+  if (!library.is_known()) order_.add_unknown();
+}
+
+View Loans::from_layout(Loan& loan) {
+  constexpr int address = 0, device = 1, shape = 2, strides = 3, kind = 4, size = 5, is_native = 6;
+  const auto facts = nb::borrow<nb::tuple>(loan.library->layout(loan.array));
+  const auto type = find_type(nb::cast<char>(facts[kind]), nb::cast<std::size_t>(facts[size]));
+  // DLPack knows more types by name, if only to refuse them.
+  if (!type || type->dtype == DType::record || !nb::cast<bool>(facts[is_native])) {
+    return from_dlpack(loan);
+  }
+  follow_stream(loan, std::max(nb::cast<int>(facts[device]), 0));  // Empty, it may have none.
+  return make_view(to_address(facts[address]), *type, to_dims(facts[shape], "A shape"),
+                   to_dims(facts[strides], "A stride"), false, true);
+}
+
+View Loans::from_dlpack(Loan& loan) {
+  loan.capsule = loan.library->to_capsule(loan.array);
   const auto [tensor, read_only] = open_capsule(loan.capsule);
   const auto [place, device] = tensor.device;
   const bool on_device =
@@ -109,13 +140,7 @@ View Loans::from_dlpack(Loan& loan) {
     throw ArgumentError("on DLPack's device type " + std::to_string(place) +
                         ", which is neither the CPU nor CUDA.");
   }
-  if (on_device && asked_ != &library) {
-    asked_ = &library;
-    device_ = device;
-    loan.stream = library.is_known() ? library.current_stream(device) : nb::int_(0);
-    order_.add(to_stream(loan.stream, device));
-    if (!library.is_known()) order_.add_unknown();
-  }
+  if (on_device) follow_stream(loan, device);
 
   const ElementType type = from_dlpack_type(tensor.dtype);
   Dims strides;
@@ -136,9 +161,8 @@ View Loans::from_cuda_interface(nb::handle interface) {
 
   const nb::object data = interface["data"];
   const nb::object strides = optional("strides");
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  auto* address = reinterpret_cast<void*>(to_integer(data[0], "An address"));
-  return make_view(address, from_typestr(nb::str(nb::handle(interface["typestr"])).c_str()),
+  return make_view(to_address(data[0]),
+                   from_typestr(nb::str(nb::handle(interface["typestr"])).c_str()),
                    to_dims(interface["shape"], "A shape"),
                    strides.is_none() ? Dims() : to_dims(strides, "A stride"),
                    PyObject_IsTrue(data[1].ptr()) != 0, true);

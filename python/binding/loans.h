@@ -45,8 +45,10 @@ class Loans {
   };
 
   View view_of(Loan& loan);
+  View from_layout(Loan& loan);
   View from_dlpack(Loan& loan);
   View from_cuda_interface(nb::handle interface);
+  void follow_stream(Loan& loan, int device);
   std::optional<Stream> choose(nb::handle chosen);
 
   std::vector<Loan> loans_;  // Never grows: a Py_buffer may point into itself.

@@ -151,6 +151,23 @@ def test_cupy_negative_strides(gpu):
     assert x.tolist() == [3, 2, 1]
 
 
+@pytest.mark.parametrize("dtype", ["?", "i1", "u2", "i8", "f2", "f8", "c8"])
+def test_cupy_types_and_layouts(gpu, dtype):
+    cupy = CuPy().lib
+    copy = jitrun.jit(
+        """template <class T> void copy(ndarray<T, 2> to, ndarray<const T, 2> from) {
+             for (auto i : prange(to.shape(0)))
+               for (auto j : prange(to.shape(1))) to(i, j) = from(i, j);
+           }""",
+        target="cuda",
+    )
+    host = np.arange(24).reshape(4, 6).astype(dtype)
+    for part in (np.s_[1:, ::2], np.s_[:0]):
+        to = cupy.asarray(np.zeros_like(host[part].T))
+        copy(to, cupy.asarray(host)[part].T)
+        assert np.array_equal(to.get(), host[part].T)
+
+
 def test_an_unknown_dlpack_lender_is_waited_for(late):
     class Opaque:
         def __dlpack__(self, **options):
