@@ -49,17 +49,15 @@ class ArgumentReader {
         parameters_(choose(overloads, given_)) {}
 
   Arguments read(Missing missing) && {
-    std::optional<std::string> out;
     for (const auto& [name, text] : given_) {
       if (is_parameter(name) || read_variable(name, text)) continue;
       if (name != "out" || function_.is_global()) refuse_name(name);
-      out = text;
+      arguments_.out_text = text;
     }
     for (const std::string& text : line_.spare_values) {
       given_.insert(split_assignment(text, "NAME=VALUE"));
     }
     for (const Parameter& parameter : needed(missing)) read_parameter(parameter);
-    if (out) read_out(*out);
     return std::move(arguments_);
   }
 
@@ -82,7 +80,10 @@ class ArgumentReader {
       if (!given_.contains(parameter.name)) unused.push_back(parameter.name);
     }
     for (const Variable& variable : module_.variables()) unused.push_back(variable.name);
-    refuse("{} has no parameter '{}'.{}", prototype(), name, suggestion(name, unused));
+    const bool is_option = std::ranges::count(known_options(), name, &OptionInfo::name) != 0;
+    refuse("{} has no parameter '{}'.{}", prototype(), name,
+           is_option ? compose(" For the option, write -o {}={}.", name, given_.at(name))
+                     : suggestion(name, unused));
   }
 
   // All but those at the end that are left to their defaults.
@@ -122,21 +123,8 @@ class ArgumentReader {
       value = realigned(value, cuda_alignment);
     }
     arguments_.list.emplace_back(value);
-    keep(parameter, value);
-  }
-
-  void read_out(const std::string& text) {
-    const std::vector<Field> outputs = function_.result_fields(arguments_.list);
-    if (outputs.size() != 1 || outputs[0].name != "out") refuse_name("out");
-    const Parameter parameter{
-        .name = "out", .kind = Parameter::Kind::array, .element = outputs[0].dtype};
-    arguments_.out = read_value(parameter, text, line_.seed);
-    keep(parameter, *arguments_.out);
-  }
-
-  void keep(const Parameter& parameter, const Array& array) {
-    arguments_.arrays.push_back({parameter.name, array});
-    if (!parameter.read_only) arguments_.written.push_back(array);
+    arguments_.arrays.push_back({parameter.name, value});
+    if (!parameter.read_only) arguments_.written.push_back(value);
   }
 
   const CommandLine& line_;

@@ -10,10 +10,11 @@ using Overloads = std::vector<std::vector<Parameter>>;
 
 struct Arguments {
   std::vector<Arg> list;
-  std::optional<Array> out;    ///< Where an array form is to write, if the user said.
-  std::vector<Named> arrays;   ///< Those of `list`, in order, and then `out`.
+  std::vector<Named> arrays;   ///< Those of `list`, in order.
   std::vector<Array> written;  ///< Those of `arrays` that the kernel may change.
   std::vector<std::pair<std::string, Arg>> variables;
+  /// The VALUE of an `out` that is no parameter. Only compiling tells its type.
+  std::optional<std::string> out_text;
 };
 
 enum class Missing : std::uint8_t {

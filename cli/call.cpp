@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/data/values.h"
 #include "cli/faults.h"
 #include "cli/launch.h"
 #include "cli/source.h"
@@ -59,7 +60,19 @@ Call::Call(const CommandLine& line)
   cache_ = function_.compile(arguments_.list);
   compile_ms_ += milliseconds_since(start);
   result_fields_ = function_.result_fields(arguments_.list);
+  if (arguments_.out_text) read_out(*arguments_.out_text, line.seed);
   for (const auto& [name, value] : arguments_.variables) require(name, name);
+}
+
+void Call::read_out(const std::string& text, std::uint64_t seed) {
+  if (result_fields_.size() != 1 || result_fields_[0].name != "out") {
+    refuse("{} has no parameter or array result 'out'.", function_.entry());
+  }
+  out_ = read_value(
+      {.name = "out", .kind = Parameter::Kind::array, .element = result_fields_[0].dtype}, text,
+      seed);
+  arguments_.arrays.push_back({"out", *out_});
+  arguments_.written.push_back(*out_);
 }
 
 void Call::watch(const Variable& variable) {
@@ -74,6 +87,7 @@ std::optional<Array> Call::require(const std::string& name, std::string_view fla
   for (const Named& argument : arguments_.arrays) known.push_back(argument.name);
   // The fields are a struct's numbers or an array form's outputs.
   for (const Field& field : result_fields_) {
+    if (field.dtype == DType::record) continue;
     if (name == field.name || name == returned_name(field.name)) return std::nullopt;
     if (!contains(known, field.name)) known.push_back(field.name);
   }
@@ -111,7 +125,7 @@ Outcome Call::run() {
   for (std::size_t k = 0; k < originals_.size(); ++k) originals_[k].copy_to(arguments_.written[k]);
   for (const auto& [name, value] : arguments_.variables) module_.set(name, value);
   CallOptions options;
-  if (arguments_.out) options.out = arguments_.out->view();
+  if (out_) options.out = out_->view();
 
   const FaultWatch faults(function_.entry(), arguments_.arrays);
   const auto start = Clock::now();
@@ -122,7 +136,8 @@ Outcome Call::run() {
   faults.check_margins();
 
   Outcome outcome{.entry = function_.entry(), .report = result.report(), .compile_ms = compile_ms_};
-  outcome.report.cache = cache_;
+  // An array form may need more code than its inputs foretold, as for an `out` of another type.
+  if (outcome.report.cache != Cache::miss) outcome.report.cache = cache_;
   outcome.run_ms = std::max(call_ms - outcome.report.transfer_ms, 0.0);
   collect(result, outcome);
   return outcome;
@@ -134,6 +149,7 @@ void Call::collect(const Result& result, Outcome& outcome) const {
     result.read(whole.data(), *type);
     const bool is_struct = type->dtype == DType::record;
     for (const Field& field : is_struct ? result_fields_ : std::vector{Field{"", type->dtype}}) {
+      if (field.dtype == DType::record) continue;
       const Array number = Array::empty(field.dtype, {});
       std::memcpy(number.data(), &bytes_of(whole)[field.offset], bytes_of(number).size());
       outcome.returned.push_back({returned_name(field.name), number});
@@ -142,8 +158,12 @@ void Call::collect(const Result& result, Outcome& outcome) const {
   outcome.arrays = arguments_.arrays;
   for (std::size_t k = 0; k < result.arrays().size(); ++k) {
     const std::string& name = result_fields_.at(k).name;
-    if (find_in(outcome.arrays, name) == nullptr) {
-      outcome.arrays.push_back({name, result.arrays()[k]});
+    const Array& output = result.arrays()[k];
+    if (output.dtype() != DType::record) {
+      if (find_in(outcome.arrays, name) == nullptr) outcome.arrays.push_back({name, output});
+    } else if (!result.type()) {
+      refuse("{}: '{}' is an array of structs, which only the library can read.", outcome.entry,
+             name);
     }
   }
   for (const Named& variable : variables_) {

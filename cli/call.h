@@ -42,6 +42,7 @@ class Call {
   bool is_input(const Array& array) const;
 
  private:
+  void read_out(const std::string& text, std::uint64_t seed);
   void watch(const Variable& variable);
   void collect(const Result& result, Outcome& outcome) const;
 
@@ -49,6 +50,7 @@ class Call {
   Function function_;
   std::optional<LaunchConfig> launch_;
   Arguments arguments_;
+  std::optional<Array> out_;  // Where an array form is to write, if the user said.
   std::vector<Field> result_fields_;
   Cache cache_ = Cache::miss;
   double compile_ms_ = 0;

@@ -25,7 +25,9 @@ void install(void (*handler)(int, siginfo_t*, void*)) {
   struct sigaction action{};
   action.sa_sigaction = handler;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) ::sigaction(number, &action, nullptr);
+  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) {
+    ::sigaction(number, &action, nullptr);
+  }
 }
 
 bool was_write(const void* context) {
@@ -35,6 +37,7 @@ bool was_write(const void* context) {
 
 const char* cause_of(int number) {
   if (number == SIGFPE) return "an arithmetic fault";
+  if (number == SIGABRT) return "a call of abort";
   if (number == SIGILL) return "a trap or an illegal instruction";
   return "a bad memory access, far from its arrays, or a full stack";
 }
@@ -85,7 +88,8 @@ void FaultWatch::on_fault(int number, siginfo_t* details, void* context) {
     return;
   }
   while (reporting.test_and_set()) ::pause();  // Of the threads that fault, the first speaks.
-  if (!watch->describe_access(was_write(context) ? "wrote" : "read",
+  if (number != SIGSEGV ||
+      !watch->describe_access(was_write(context) ? "wrote" : "read",
                               static_cast<const std::byte*>(details->si_addr), report)) {
     std::snprintf(report.data(), report.size(), "%s: the kernel crashed with %s. %s",
                   watch->entry_.c_str(), cause_of(number), advice);

@@ -41,7 +41,11 @@ class Parser {
       return Status::bad_input;
     }
     if (words[0] == "help") words = words.size() > 1 ? Words{words[1], "--help"} : Words{"--help"};
-    if (!words[0].starts_with('-')) require_one_of(command_names(), words[0], "a command");
+    if (!words[0].starts_with('-')) require_command(words[0]);
+    // As an unset variable of the shell leaves it. To take the default would hide that.
+    if (const auto empty = std::ranges::find(words, ""); empty != words.end()) {
+      refuse("the argument after '{}' is empty.", empty[-1]);
+    }
     try {
       app_.parse(Words(words.rbegin(), words.rend()));
     } catch (const CLI::Success& request) {
@@ -153,10 +157,13 @@ class Parser {
     cache.add_flag("--json", line_.json, "Print JSON");
   }
 
-  Words command_names() const {
+  void require_command(const std::string& word) const {
+    if (word.ends_with(".cpp") || word.ends_with(".cu")) {
+      refuse("a command comes first, as in 'jitrun run {}'.", word);
+    }
     Words names;
     for (const CLI::App* command : app_.get_subcommands({})) names.push_back(command->get_name());
-    return names;
+    require_one_of(names, word, "a command");
   }
 
   // A mistyped flag is the likely cause of whatever else went wrong.
@@ -169,8 +176,12 @@ class Parser {
     for (const std::string& word : app_.remaining(true)) {
       if (!word.starts_with('-')) continue;
       const std::string flag = word.substr(0, word.find('='));
-      refuse("there is no flag {}.{} {}", flag, flag.size() > 2 ? suggestion(flag, flags) : "",
-             more);
+      // Any one letter is a slip away from any other.
+      std::string hint = flag.size() > 3 ? suggestion(flag, flags) : "";
+      if (hint.empty() && flag != word && contains(flags, "NAME=VALUE")) {
+        hint = " A parameter is NAME=VALUE with no dashes, and an option is -o KEY=VALUE.";
+      }
+      refuse("there is no flag {}.{} {}", flag, hint, more);
     }
     refuse("{}. {}", error.what(), more);
   }

@@ -40,8 +40,11 @@ std::string on_fastest(const Group& group) {
   const Measurement& found = group.measurements[*best];
   const bool all_right = std::ranges::all_of(
       group.measurements, [](const Measurement& m) { return m.is_right() || !m.ran(); });
-  const std::string text = compose("Fastest{}: {}, at {} ms", all_right ? "" : " that is right",
-                                   group.cases[*best].label(), rounded(found.call_ms));
+  const char* among = all_right                             ? ""
+                      : group.cases[0].line.expects.empty() ? " that agrees with the first"
+                                                            : " that is right";
+  const std::string text =
+      compose("Fastest{}: {}, at {} ms", among, group.cases[*best].label(), rounded(found.call_ms));
   if (best == group.baseline()) return text + "." + on_ties(group, found);
   return compose("{}, {:.1f} times as fast as {}.{}", text, group.speedup(found),
                  group.cases[*group.baseline()].label(), on_ties(group, found));

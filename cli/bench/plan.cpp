@@ -151,10 +151,6 @@ void add_flag(Case& to, std::string_view flag, const std::string& value) {
 
 }  // namespace
 
-std::string Case::label() const {
-  return variant.empty() ? line.target : compose("{} with {}", line.target, variant);
-}
-
 Plan make_plan(const CommandLine& line, const BenchLine& extra) {
   CommandLine base = line;
   base.defines.clear();

@@ -12,7 +12,9 @@ struct Case {
   std::string variant;  ///< The flags that come from lists, as the user would type them.
 
   /// Such as "cuda with --block 64".
-  std::string label() const;
+  std::string label() const {
+    return variant.empty() ? line.target : line.target + " with " + variant;
+  }
 };
 
 struct Plan {

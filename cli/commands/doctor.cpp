@@ -35,10 +35,18 @@ Report run_trial(const Runtime& runtime, const Options& options) {
   return result.report();
 }
 
-Diagnosis examine(Target target) {
-  Diagnosis found{.subject = std::string(name(target))};
+// A bad setting may spoil the survey and yet not matter to this target. The trial decides.
+std::vector<Fact> facts_of(Target target) {
   try {
-    found.facts = survey(target);
+    return survey(target);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+Diagnosis examine(Target target) {
+  Diagnosis found{.subject = std::string(name(target)), .facts = facts_of(target)};
+  try {
     const auto start = std::chrono::steady_clock::now();
     run_trial(Runtime(), {{"target", target}, {"cache", false}});
     found.works = true;
@@ -80,7 +88,9 @@ std::string as_text(const Diagnosis& found) {
   std::size_t width = 0;
   for (const Fact& fact : found.facts) width = std::max(width, fact.name.size());
   for (const Fact& fact : found.facts) {
-    text += compose("  {:<{}}  {}\n", fact.name, width, fact.value);
+    const bool is_the_cause = !found.works && fact.value.ends_with('.') &&
+                              found.detail.find(fact.value) != std::string::npos;
+    if (!is_the_cause) text += compose("  {:<{}}  {}\n", fact.name, width, fact.value);
   }
   return found.works ? text : text + indented(found.detail);
 }

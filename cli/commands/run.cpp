@@ -21,8 +21,9 @@ void run(const CommandLine& line) {
   const Outcome outcome = call.run();
   diverted.reset();
 
-  saves.write(outcome);
+  // A result that is not as expected is still saved, to be looked at.
   const Words failures = expectations.failures(outcome);
+  saves.write(outcome);
   print(line.json ? as_json(outcome) : as_text(outcome));
   if (!failures.empty()) throw Failure(Status::unexpected_result, join(failures, "\n"));
 }

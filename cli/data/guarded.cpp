@@ -2,6 +2,7 @@
 
 #include <dlpack/dlpack.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <algorithm>
 #include <cstring>
 
@@ -9,9 +10,27 @@ namespace jitrun::cli {
 namespace {
 
 constexpr std::size_t page = 4096;
-// Far more than a page, since a stray row or a later block skips ahead. It takes no memory.
-constexpr std::size_t guard = 16 << 20;
-constexpr std::byte pattern{0xA5};
+
+// Wide enough for any 32-bit index into doubles, so that a fault is never laid to the next array.
+// It takes no memory, but does count against `ulimit -v`.
+std::size_t guard_bytes() {
+  static const std::size_t bytes = [] {
+    rlimit limit{};
+    const bool is_limited = ::getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+    return std::size_t{16} << (is_limited ? 20 : 30);
+  }();
+  return bytes;
+}
+
+// What a margin holds at `address`. For floating types that is a signalling NaN: reading it spoils
+// the result for all to see, and updating it changes its bits.
+std::byte pattern_at(const std::byte* address, ElementType type) {
+  const std::uint64_t word = is_integer(type.dtype) ? 0xA5A5A5A5A5A5A5A5
+                             : type.alignment == 2  ? 0x7DA57DA57DA57DA5
+                             : type.alignment == 4  ? 0x7FA5A5A57FA5A5A5
+                                                    : 0x7FF5A5A5A5A5A5A5;
+  return static_cast<std::byte>(word >> (reinterpret_cast<std::uintptr_t>(address) % 8 * 8));
+}
 
 // The whole pages that `bytes` lie in.
 std::span<std::byte> pages_of(std::span<std::byte> bytes) {
@@ -19,10 +38,12 @@ std::span<std::byte> pages_of(std::span<std::byte> bytes) {
   return {bytes.data() - before, (before + bytes.size() + page - 1) / page * page};
 }
 
-void paint_margins(std::span<std::byte> bytes) {
+void paint_margins(std::span<std::byte> bytes, ElementType type) {
   const std::span pages = pages_of(bytes);
-  std::fill(pages.data(), bytes.data(), pattern);
-  std::fill(bytes.data() + bytes.size(), pages.data() + pages.size(), pattern);
+  for (const std::span margin : {std::span(pages.data(), bytes.data()),
+                                 pages.subspan(bytes.data() + bytes.size() - pages.data())}) {
+    for (std::byte& byte : margin) byte = pattern_at(&byte, type);
+  }
 }
 
 DLDataType dlpack_type(DType dtype) {
@@ -58,7 +79,7 @@ Dims reversed(const Dims& dims) { return std::views::reverse(std::span(dims.begi
 
 Dims strides_for(DType dtype, const Dims& shape, Order order) {
   if (order == Order::fortran) return reversed(strides_for(dtype, reversed(shape), Order::c));
-  return View(&pattern, dtype, shape).strides();  // This also refuses a shape that overflows.
+  return View(&page, dtype, shape).strides();  // This also refuses a shape that overflows.
 }
 
 }  // namespace
@@ -68,6 +89,7 @@ Array guarded_array(DType dtype, const Dims& shape, Order order) {
   std::size_t bytes = ElementType(dtype).size;
   for (const std::int64_t extent : shape) bytes *= extent;
   const std::size_t mapped = (bytes + page - 1) / page * page;
+  const std::size_t guard = guard_bytes();
   const std::size_t whole = guard + mapped + guard;
 
   const auto no_room = [&] { refuse("out of memory: cannot allocate {} bytes", bytes); };
@@ -79,7 +101,7 @@ Array guarded_array(DType dtype, const Dims& shape, Order order) {
   ::madvise(first_page, mapped, MADV_HUGEPAGE);
 
   const std::span elements(first_page + mapped - bytes, bytes);
-  paint_margins(elements);
+  paint_margins(elements, dtype);
   return adopt(View(elements.data(), dtype, shape, strides), owner);
 }
 
@@ -96,24 +118,26 @@ Array realigned(const Array& array, std::size_t alignment) {
   if (excess == 0) return array;
   const std::span moved(old.data() - excess, old.size());
   std::memmove(moved.data(), old.data(), old.size());
-  paint_margins(moved);
+  paint_margins(moved, array.dtype());
   return adopt(View(moved.data(), array.dtype(), array.shape(), array.view().strides()),
                std::make_shared<Array>(array));
 }
 
 bool is_beside(const Array& array, const std::byte* address) {
   const std::span pages = pages_of(bytes_of(array));
+  const std::size_t guard = guard_bytes();
   return address >= pages.data() - guard && address < pages.data() + pages.size() + guard;
 }
 
 const std::byte* find_damaged_margin(const Array& array) {
   const std::span bytes = bytes_of(array);
   const std::span pages = pages_of(bytes);
+  const ElementType type = array.view().type();
   for (const std::byte* at = bytes.data() + bytes.size(); at != pages.data() + pages.size(); ++at) {
-    if (*at != pattern) return at;
+    if (*at != pattern_at(at, type)) return at;
   }
-  for (const std::byte* at = bytes.data(); at != pages.data();) {
-    if (*--at != pattern) return at;
+  for (const std::byte* at = bytes.data(); at != pages.data(); --at) {
+    if (at[-1] != pattern_at(at - 1, type)) return at - 1;
   }
   return nullptr;
 }

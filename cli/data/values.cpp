@@ -26,6 +26,7 @@ class ValueReader {
   }
 
   Array read() const {
+    if (text_.empty()) complain("the value is missing. For an empty array, write []");
     if (const auto path = file_in(text_)) return from_file(*path);
     if (text_.find(':') != none) return generated();
     if (takes_only_arrays(parameter_) || text_.find_first_of(",[") != none) return list();

@@ -18,8 +18,13 @@ std::string spell(const EntryPoint& entry) {
     if (parameter.kind != Parameter::Kind::value && parameter.read_only) what += ", read only";
     text += fmt::format("  {} {}: {}\n", parameter.type, parameter.name, what);
   }
-  return text +
-         fmt::format("  returns {}\n", entry.result.size == 0 ? "nothing" : describe(entry.result));
+  if (entry.result.size != 0) return text + fmt::format("  returns {}\n", describe(entry.result));
+  // With no value to return, the fields are an array form's outputs.
+  for (const Field& output : entry.result_fields) {
+    text += fmt::format("  returns {}: {} array\n", output.name, name(output.dtype));
+    if (output.dtype == DType::record) break;  // Its own numbers may follow.
+  }
+  return entry.result_fields.empty() ? text + "  returns nothing\n" : text;
 }
 
 }  // namespace

@@ -59,6 +59,10 @@ constinit Worker workers[most_threads - 1];
 
 void* work(void* argument) {
   Worker& self = *static_cast<Worker*>(argument);
+  // Somewhere for the host's crash handler to run, if a kernel fills this thread's stack.
+  char spare[64 << 10];
+  const stack_t signal_stack{.ss_sp = spare, .ss_flags = 0, .ss_size = sizeof spare};
+  ::sigaltstack(&signal_stack, nullptr);
   for (;;) {
     self.wait_for(offered);
     if (!self.move(offered, running)) continue;
