@@ -12,6 +12,8 @@ target_compile_definitions(jitrun-tests PRIVATE DOCTEST_CONFIG_NO_TRY_CATCH_IN_A
 target_compile_options(jitrun-tests PRIVATE -O1)
 target_precompile_headers(jitrun-tests PRIVATE <jitrun/jitrun.hpp> <fmt/format.h> <algorithm>
                           <numeric> <thread>)
+# What `jitrun bench` says of a GPU is tested on made-up times, with no GPU.
+target_sources(jitrun-tests PRIVATE ../cli/bench/findings.cpp ../cli/text.cpp)
 add_dependencies(jitrun-tests jitrun-cli jitrun-test-data sample-network)
 
 # The tests find their files beside their binary, so that they can run away from the checkout.

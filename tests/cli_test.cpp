@@ -1,54 +1,10 @@
-// The jitrun command, as a user runs it.
-#include <nlohmann/json.hpp>
-
-#include "tests/support/support.h"
+// The jitrun command: values, reports and exit statuses.
+#include "tests/cli_project.h"
 
 namespace jitrun::test {
 namespace {
 
 TEST_SUITE_BEGIN("cli");
-
-using Json = nlohmann::json;
-using Words = std::vector<std::string>;
-
-// A folder that holds k.cpp.
-struct Project : Scratch {
-  explicit Project(std::string_view source) { write("k.cpp", source); }
-
-  Finished command(const std::string& name, Words words,
-                   const Environment& environment = {}) const {
-    words.insert(words.begin(), {name, "k.cpp"});
-    return run_jitrun(words, environment, path());
-  }
-  Json run(Words words) const {
-    words.emplace_back("--json");
-    const Finished finished = command("run", words);
-    REQUIRE_MESSAGE(finished.status == 0, finished.err);
-    return Json::parse(finished.out);
-  }
-  Json array(const std::string& value) const { return run({"a=" + value})["arrays"]["a"]; }
-  /// What it prints to standard error, if it exits with `status` and prints nothing else.
-  std::string failure(int status, const Words& words, const Environment& environment = {}) const {
-    const Finished finished = command("run", words, environment);
-    CHECK(finished.status == status);
-    CHECK(finished.out.empty());
-    return finished.err;
-  }
-};
-
-// As NumPy's format description lays it out.
-std::string npy(std::string_view descr, bool fortran, std::string_view shape,
-                std::string_view data) {
-  std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}", descr,
-                                   fortran ? "True" : "False", shape);
-  header.resize(117, ' ');
-  return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + header + "\n" + std::string(data);
-}
-
-template <class T>
-std::string bytes_of(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
 
 TEST_CASE("the tutorial's loop gives 20000000 on every target") {
   const Project project(read_file(test_data("increment.cpp")));
@@ -119,41 +75,6 @@ TEST_CASE("a pair's numbers are named") {
   CHECK(project.run({})["return"] == Json::parse(R"({"first": 1.5, "second": 2})"));
 }
 
-TEST_CASE(".npy files keep their type, byte order and layout") {
-  const Project project("void f(auto a) {}");
-  const auto loaded = [&](const std::string& bytes) {
-    return project.array(project.write("a.npy", bytes));
-  };
-  CHECK(loaded(npy(">f4", false, "(2,)", std::string("\x3F\xC0\0\0\x40\x20\0\0", 8)))["sum"] == 4);
-  CHECK(loaded(npy("<i2", true, "(2, 3)", bytes_of(iota<short>(6)))) ==
-        Json::parse(
-            R"({"dtype": "int16", "shape": [2, 3], "sum": 15, "values": [0, 2, 4, 1, 3, 5]})"));
-  CHECK(loaded(npy("<f8", false, "(3, 0)", ""))["values"].empty());
-  const auto refusal = [&](const std::string& bytes) {
-    return project.failure(2, {"a=" + project.write("a.npy", bytes)});
-  };
-  CHECK_HAS(refusal(npy("<f8", false, "(1000000000000,)", "12345678")), "a.npy", "truncated");
-  CHECK_HAS(refusal(npy("|O", false, "(1,)", "12345678")), "Python objects");
-  CHECK_HAS(refusal("1,2,3"), "not a .npy file");
-  CHECK_HAS(project.failure(2, {"a=absent.npy"}), "absent.npy", "No such file");
-}
-
-TEST_CASE("--save writes .npy, and only after a run that succeeds") {
-  const Project project(
-      "void f(ndarray<int> a, int ok) { for (auto i : prange(a.size())) a[i] *= 2; assert(ok); }");
-  project.write("out.npy", "old");
-  CHECK_HAS(project.failure(1, {"a=1,2", "ok=0", "--save", "a=out.npy"}), "assertion failed: ok");
-  CHECK_HAS(project.failure(2, {"a=1,2", "ok=1", "--save", "a=out.npy", "--save", "a=no/out.npy"}),
-            "cannot save no/out.npy");
-  CHECK_HAS(project.failure(2, {"a=1,2", "ok=1", "--save", "b=out.npy"}), "no array 'b'");
-  CHECK_HAS(project.failure(4, {"a=1,2", "ok=1", "--save", "a=out.npy", "--target", "cuda"},
-                            {{"CUDA_VISIBLE_DEVICES", ""}}),
-            "Target \"cuda\" cannot run here");
-  CHECK(read_file(project / "out.npy") == "old");
-  project.run({"a=1,2", "ok=1", "--save", "a=out.npy"});
-  CHECK(read_file(project / "out.npy") == npy("<i4", false, "(2,)", bytes_of(std::vector{2, 4})));
-}
-
 TEST_CASE("each kind of error has its exit status") {
   const Project project("int f(int n) { return n + BAD; }");
   CHECK_HAS(project.failure(2, {"n=1", "-o", "target_backend=cuda"}),
@@ -197,19 +118,7 @@ TEST_CASE("check passes over a template that its arguments could not decide") {
   CHECK_HAS(project.command("check", {}).out, "f: a template");
 }
 
-TEST_CASE("inspect and options") {
-  const Project project(read_file(test_data("increment.cpp")));
-  CHECK_HAS(project.command("inspect", {"--show", "loops", "--target", "parallel"}).out,
-            "k.cpp:", ": parallel: proven independent");
-  CHECK(project.command("inspect", {"--show", "ptx"}).status == 2);
-  on_cuda([&] {
-    const auto shown = [&](const char* listing) {
-      return project.command("inspect", {"--show", listing, "--target", "cuda", "-o", "arch=sm_90"})
-          .out;
-    };
-    CHECK_HAS(shown("cuda"), "parallel_for", "a[i] += 1;");
-    CHECK_HAS(shown("ptx"), ".entry", "add.f64");
-  });
+TEST_CASE("options lists every option") {
   const std::string listing = run_jitrun({"options"}).out;
   for (const OptionInfo& option : known_options())
     CHECK_HAS(listing, option.name + "\n", option.help);
@@ -219,14 +128,15 @@ TEST_CASE("a __global__ kernel, with its grid and its variables") {
   const Project project(R"(__constant__ int step[2]; __device__ int calls;
     __global__ void k(int* a) { extern __shared__ int s[]; s[threadIdx.x] = step[blockIdx.y]; atomicAdd(a, s[threadIdx.x]); atomicAdd(&calls, 1); })");
   CHECK_HAS(project.failure(2, {"--target", "cuda", "a=0"}), "--grid and --block");
-  on_cuda([&] {
-    need_gpu();
-    Json json = project.run({"--target", "cuda", "a=0", "step=1,10", "calls=5", "--grid", "1,2",
+  on_every_target([&](Target target) {
+    if (target == Target::cuda) need_gpu();
+    const std::string on(name(target));
+    Json json = project.run({"--target", on, "a=0", "step=1,10", "calls=5", "--grid", "1,2",
                              "--block", "3", "--shared", "12"});
     CHECK(json["arrays"]["a"]["sum"] == 33);
     CHECK(json["arrays"]["calls"]["sum"] == 11);
     CHECK(json["cache"] == "miss");
-    CHECK(project.run({"--target", "cuda", "a=0", "step=1", "--n", "32", "--shared",
+    CHECK(project.run({"--target", on, "a=0", "step=1", "--n", "32", "--shared",
                        "128"})["arrays"]["a"]["sum"] == 32);
   });
 }
