@@ -180,7 +180,7 @@ std::string appendix_for(const KernelSet& set, bool spell_types) {
     text += fmt::format(R"(
 constexpr auto {0} = ::jitrun::detail::kernel_address({1});
 extern "C" void {2}(const ::jitrun::abi::Slot* jitrun_slots) {{
-  ::jitrun::detail::call_kernel<{0}>({0}, jitrun_slots);
+  ::jitrun::detail::call_kernel<{0}>(decltype({0})(), jitrun_slots);
 }})",
                         kernel_constant(k), address, thread_symbol(k));
   }

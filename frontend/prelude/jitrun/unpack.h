@@ -3,6 +3,9 @@
 
 #include <jitrun/entry.h>
 
+/// What comes before this call is the same for all threads, and a row of them does it once.
+extern "C" void __jitrun_begin_thread() noexcept;
+
 namespace jitrun::detail {
 
 /// Picks a kernel out of the functions that share its name.
@@ -13,17 +16,14 @@ constexpr auto kernel_address(void (*kernel)(P...)) {
 
 template <class T>
 struct Passed {
-  using Data = const void* __restrict;
   JITRUN_INLINE static T from(const abi::Slot& slot) { return read_value<T>(slot); }
 };
 template <class T>
 struct Passed<T*> {
-  using Data = void*;
   JITRUN_INLINE static T* from(const abi::Slot& slot) { return (T*)slot.data; }
 };
 template <class T, int N>
 struct Passed<ndarray<T, N>> {
-  using Data = void*;
   JITRUN_INLINE static ndarray<T, N> from(const abi::Slot& slot) {
     return Arrays::make<T, N>(slot, (T*)slot.data);
   }
@@ -31,21 +31,18 @@ struct Passed<ndarray<T, N>> {
 
 template <class Position, Position... K>
 struct Unpacker {
-  template <Position>
-  using Numbers = const long* __restrict;
-
-  // Under __restrict, the reads can move out of a loop over threads.
   template <auto Kernel, class... P>
-  JITRUN_INLINE static void call(typename Passed<P>::Data... data, Numbers<K>... shape,
-                                 Numbers<K>... strides) {
-    [[clang::always_inline]] Kernel(Passed<P>::from({(void*)data, shape, strides})...);
+  JITRUN_INLINE static void call(const P&... arguments) {
+    __jitrun_begin_thread();
+    [[clang::always_inline]] Kernel(arguments...);
   }
   template <auto Kernel, class... P>
   JITRUN_INLINE static void unpack(const abi::Slot* slots) {
-    call<Kernel, P...>(slots[K].data..., slots[K].shape..., slots[K].strides...);
+    call<Kernel, P...>(Passed<P>::from(slots[K])...);
   }
 };
 
+/// The first argument gives only the types: to take the address would keep the kernel out of line.
 template <auto Kernel, class... P>
 JITRUN_INLINE void call_kernel(void (*)(P...), const abi::Slot* slots) {
   __make_integer_seq<Unpacker, int, sizeof...(P)>::template unpack<Kernel, P...>(slots);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/support/text.h"
+#include "targets/native/run/call_scope.h"
 
 namespace jitrun::cpu {
 
@@ -22,7 +23,9 @@ void BlockRunner::run(const GridJob& job, long first_block, long last_block) {
   index[0] = first_block % grid[0];
   index[1] = first_block / grid[0] % grid[1];
   index[2] = first_block / grid[0] / grid[1];
+  const native::CallState& call = native::CallScope::current();
   for (long left = last_block - first_block; left > 0; --left) {
+    call.check_stop();
     if (job.watcher != nullptr) job.watcher->begin_block();
     if (job.suspends) {
       run_fibers();

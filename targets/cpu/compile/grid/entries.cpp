@@ -6,6 +6,7 @@
 #include "targets/cpu/compile/grid/lockstep.h"
 #include "targets/cpu/compile/grid/primitives.h"
 #include "targets/cpu/grid_abi.h"
+#include "targets/native/compile/calls.h"
 #include "targets/native/compile/services.h"
 
 namespace jitrun::cpu {
@@ -16,7 +17,13 @@ using namespace row_entry;
 
 constexpr StringLiteral entry_attribute = "jitrun-row-entry";
 
-// Wraps all but the local variables in a loop. Returns its x.
+Instruction& beginning_of(Function& entry) {
+  return *find_if(instructions(entry), [](const Instruction& call) {
+    return native::callee_name(call) == primitive::begin_thread;
+  });
+}
+
+// Wraps the thread's own code in a loop. Returns its x.
 PHINode* loop_over_row(Function& entry, ArrayRef<ReturnInst*> returns) {
   const auto [start, body, next] = frame_body(entry, returns);
   IRBuilder<> build(start);
@@ -80,12 +87,14 @@ Function* copy_as_entry(Function& thread, const Twine& name,
 bool is_entry(const Function& function) { return function.hasFnAttribute(entry_attribute); }
 
 FramedBody frame_body(Function& entry, ArrayRef<ReturnInst*> returns) {
-  BasicBlock* body = &entry.getEntryBlock();
-  BasicBlock* start = BasicBlock::Create(entry.getContext(), "", &entry, body);
+  Instruction& mark = beginning_of(entry);
+  BasicBlock* start = mark.getParent();
+  BasicBlock* body = start->splitBasicBlock(&mark);
+  start->getTerminator()->eraseFromParent();
   for (Instruction& instruction : make_early_inc_range(*body)) {
     const auto* local = dyn_cast<AllocaInst>(&instruction);
     if (local != nullptr && isa<Constant>(local->getArraySize()))
-      instruction.moveBefore(*start, start->end());
+      instruction.moveBefore(entry.getEntryBlock().begin());
   }
   BasicBlock* done = BasicBlock::Create(entry.getContext(), "", &entry);
   for (ReturnInst* exit : returns) {
@@ -116,10 +125,9 @@ void add_one_lane_entry(GridKernel& kernel, const OutlinedHelpers& helpers) {
   kernel.one_lane_suspends = helpers.suspend || any_of(instructions(entry), suspends);
 
   ThreadPlace place{entry.getArg(block), {entry.getArg(x_first), entry.getArg(y), entry.getArg(z)}};
-  BasicBlock& body = entry.getEntryBlock();
   if (!kernel.one_lane_suspends) place.index[0] = loop_over_row(entry, returns);
   if (helpers.exist) {
-    IRBuilder<> build(&*body.getFirstNonPHIOrDbgOrAlloca());
+    IRBuilder<> build(&beginning_of(entry));
     publish_place(build, place);
   }
   lower_primitives(entry, place);

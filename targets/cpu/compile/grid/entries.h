@@ -36,7 +36,7 @@ llvm::Function* copy_as_entry(llvm::Function& thread, const llvm::Twine& name,
 bool is_entry(const llvm::Function& function);
 
 struct FramedBody {
-  llvm::BasicBlock* start;  ///< Holds the local variables.
+  llvm::BasicBlock* start;  ///< Ends what all threads share: reading the arguments.
   llvm::BasicBlock* body;
   llvm::BasicBlock* done;  ///< Where the body goes instead of returning.
 };

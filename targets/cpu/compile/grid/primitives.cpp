@@ -50,6 +50,7 @@ Value* read_index(IRBuilder<>& build, const ThreadPlace& place, Value* which) {
 Value* lower(CallInst& call, const ThreadPlace& place) {
   IRBuilder<> build(&call);
   const StringRef name = callee_name(call);
+  if (name == primitive::begin_thread) return nullptr;
   if (name == primitive::index) return read_index(build, place, call.getArgOperand(0));
   if (name == primitive::shared) {
     auto* memory = cast<LoadInst>(
@@ -108,8 +109,9 @@ bool suspends(const Instruction& instruction) {
 }
 
 bool is_primitive(const Instruction& instruction) {
+  using namespace primitive;
   return suspends(instruction) ||
-         is_contained({primitive::index, primitive::shared}, callee_name(instruction));
+         is_contained({begin_thread, primitive::index, shared}, callee_name(instruction));
 }
 
 CallInst* call_primitive(IRBuilder<>& build, StringRef name, Type* result,

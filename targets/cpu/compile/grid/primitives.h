@@ -6,6 +6,7 @@
 namespace jitrun::cpu {
 
 namespace primitive {
+inline constexpr llvm::StringRef begin_thread = "__jitrun_begin_thread";
 inline constexpr llvm::StringRef index = "__jitrun_index";
 inline constexpr llvm::StringRef barrier = "__jitrun_barrier";
 inline constexpr llvm::StringRef ballot = "__jitrun_ballot";

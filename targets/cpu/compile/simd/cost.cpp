@@ -78,6 +78,10 @@ unsigned bytes_of(const Instruction& instruction) {
   return type->isPointerTy() ? 8 : type->getScalarSizeInBits() / 8;
 }
 
+bool is_long_product(const Instruction& instruction) {
+  return instruction.getOpcode() == Instruction::Mul && bytes_of(instruction) > 4;
+}
+
 double scalar_cost(const Instruction& instruction) {
   if (isa<PHINode, GetElementPtrInst, AllocaInst, FreezeInst, TruncInst>(instruction)) return 0.1;
   if (has_vector_math(instruction)) return math_call;
@@ -149,10 +153,13 @@ class Estimator {
     if (!loop.isInnermost() || !body_.has_inside(&loop)) return 1;
     double cost = 0;
     unsigned widest = 4;
+    bool gathers = false;
     for (const BasicBlock* block : loop.blocks()) {
       for (const Instruction& instruction : *block) {
         cost += scalar_cost(instruction);
-        if (isa<LoadInst, StoreInst>(instruction)) widest = std::max(widest, bytes_of(instruction));
+        if (!isa<LoadInst, StoreInst>(instruction)) continue;
+        widest = std::max(widest, bytes_of(instruction));
+        gathers |= access_of(instruction, shapes_) >= Access::strided;
       }
     }
     if (llvm_vectorizes(loop)) {
@@ -162,7 +169,8 @@ class Estimator {
     const bool waits = any_of(loop.getHeader()->phis(), [](const PHINode& phi) {
       return phi.getType()->isFloatingPointTy();
     });
-    return waits ? std::max(1.0, floating_point_latency / cost) : 1;
+    // Where each iteration has data of its own, the loop is often short, and a core overlaps them.
+    return waits && !gathers ? std::max(1.0, floating_point_latency / cost) : 1;
   }
 
   bool llvm_vectorizes(Loop& loop) {
@@ -220,6 +228,8 @@ class Estimator {
       }
     } else if (instruction.isIntDivRem() && bytes_of(instruction) > 4) {
       computing_ += lanes_ * (one + (2 * runs));
+    } else if (is_long_product(instruction) && !isa_.has_mask_registers()) {
+      computing_ += 6 * runs * vectors;
     } else {
       computing_ += 1.5 * vectors * std::max(one, runs * 0.5);
     }

@@ -44,7 +44,19 @@ unsigned longest_row(Module& module, const Function* sweep) {
   return PowerOf2Ceil(longest);
 }
 
-// The sweep's first argument says how many lanes were chosen.
+// The sweep's first argument says how many lanes were chosen. Nothing reads it until there is a
+// gang, and the optimiser would stop passing it.
+void keep_lanes_argument(Function& sweep) {
+  IRBuilder<> build(&*sweep.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  build.CreateIntrinsic(Intrinsic::fake_use, {}, {sweep.getArg(0)});
+}
+
+void release_arguments(Module& module) {
+  Function* keep = Intrinsic::getDeclarationIfExists(&module, Intrinsic::fake_use);
+  while (keep != nullptr && !keep->use_empty())
+    cast<Instruction>(keep->user_back())->eraseFromParent();
+}
+
 void hand_over_to(Function& gang, Function& sweep) {
   IRBuilder<> build(&*sweep.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   if (DISubprogram* scope = sweep.getSubprogram()) {
@@ -75,7 +87,11 @@ Value* lanes_for(const Choice& choice, const Gang& gang, int cores) {
 }  // namespace
 
 void prepare_sweeps(Module& module, bool widens) {
-  if (widens) return bound_primitives(module);
+  if (widens) {
+    bound_primitives(module);
+    for (const Choice& choice : choices_in(module)) keep_lanes_argument(*choice.sweep());
+    return;
+  }
   for (Function& function : module) use_one_lane(function);
   for (const Choice& choice : choices_in(module)) {
     choice.settle(ConstantInt::get(choice.call->getType(), 1));
@@ -85,6 +101,7 @@ void prepare_sweeps(Module& module, bool widens) {
 std::multimap<int, SweepOutcome> widen_sweeps(Module& module, native::Optimizer& optimizer,
                                               int cores) {
   std::multimap<int, SweepOutcome> outcomes;
+  release_arguments(module);
   MapVector<Function*, Gang> gangs;
   for (const Choice& choice : choices_in(module)) gangs[choice.sweep()];
   for (auto& [sweep, gang] : gangs) {

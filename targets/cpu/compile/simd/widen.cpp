@@ -1,7 +1,6 @@
 #include "targets/cpu/compile/simd/widen.h"
 
 #include <llvm/IR/Verifier.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "frontend/clang/host_cpu.h"
@@ -11,43 +10,13 @@
 #include "targets/cpu/compile/simd/masks.h"
 #include "targets/cpu/compile/simd/obstacles.h"
 #include "targets/cpu/compile/simd/private_memory.h"
+#include "targets/cpu/compile/simd/simplify.h"
 
 namespace jitrun::simd {
 namespace {
 
-constexpr unsigned most_inlined_instructions = 6000;
 // A gang must promise to be this much faster, as the estimate is rough.
 constexpr double least_gain = 1.25;
-
-bool calls_itself(const Function& function) {
-  return any_of(function.users(), [&](const User* user) {
-    return isa<CallInst>(user) && cast<CallInst>(user)->getFunction() == &function;
-  });
-}
-
-// A helper that stays a call runs lane by lane. Returns whether any was inlined.
-bool inline_helpers(Function& function) {
-  SmallVector<CallBase*> calls;
-  for (Instruction& instruction : instructions(function)) {
-    if (auto* call = dyn_cast<CallInst>(&instruction)) calls.push_back(call);
-  }
-  unsigned size = function.getInstructionCount();
-  bool inlined = false;
-  for (std::size_t k = 0; k < calls.size(); ++k) {
-    CallBase& call = *calls[k];
-    const Function* callee = call.getCalledFunction();
-    if (callee == nullptr || callee->isDeclaration() || call.isNoInline() || call.doesNotReturn() ||
-        calls_itself(*callee) || size + callee->getInstructionCount() > most_inlined_instructions) {
-      continue;
-    }
-    InlineFunctionInfo info;
-    if (!InlineFunction(call, info, /*MergeAttributes=*/true).isSuccess()) continue;
-    size += callee->getInstructionCount();
-    append_range(calls, info.InlinedCallSites);
-    inlined = true;
-  }
-  return inlined;
-}
 
 class Widener {
  public:
@@ -59,7 +28,7 @@ class Widener {
         at_any_cost_(demand.at_any_cost || frontend::host_cpu().always_widens) {}
 
   Gang run() {
-    simplify();
+    simplify_for_lanes(function_, optimizer_);
     if (const auto obstacle = find_obstacle(function_)) return refuse(*obstacle);
     const std::uint64_t private_bytes = separate_private_memory(function_);
     optimizer_.run(function_, "loop-simplify,lcssa");
@@ -89,19 +58,6 @@ class Widener {
 
  private:
   static Gang refuse(StringRef reason) { return {.reason = reason.str()}; }
-
-  void simplify() {
-    if (inline_helpers(function_)) {
-      optimizer_.run(function_,
-                     "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-                     "loop-mssa(licm),loop(loop-unroll-full),sroa,instcombine<no-verify-fixpoint>");
-    }
-    // Clang passes a pair of floats as a vector.
-    if (any_of(instructions(function_), [](auto& i) { return i.getType()->isVectorTy(); })) {
-      optimizer_.run(function_, "scalarizer<load-store>,instsimplify");
-    }
-    EliminateUnreachableBlocks(function_);
-  }
 
   void finish() {
     std::string fault;

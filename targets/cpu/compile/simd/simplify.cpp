@@ -1,0 +1,102 @@
+#include "targets/cpu/compile/simd/simplify.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+namespace jitrun::simd {
+namespace {
+
+constexpr unsigned most_inlined_instructions = 6000;
+constexpr unsigned most_unrolled_trips = 16;
+constexpr unsigned most_unrolled_instructions = 1500;
+
+bool calls_itself(const Function& function) {
+  return any_of(function.users(), [&](const User* user) {
+    return isa<CallInst>(user) && cast<CallInst>(user)->getFunction() == &function;
+  });
+}
+
+// A helper that stays a call runs lane by lane. Returns whether any was inlined.
+bool inline_helpers(Function& function) {
+  SmallVector<CallBase*> calls;
+  for (Instruction& instruction : instructions(function)) {
+    if (auto* call = dyn_cast<CallInst>(&instruction)) calls.push_back(call);
+  }
+  unsigned size = function.getInstructionCount();
+  bool inlined = false;
+  for (std::size_t k = 0; k < calls.size(); ++k) {
+    CallBase& call = *calls[k];
+    const Function* callee = call.getCalledFunction();
+    if (callee == nullptr || callee->isDeclaration() || call.isNoInline() || call.doesNotReturn() ||
+        calls_itself(*callee) || size + callee->getInstructionCount() > most_inlined_instructions) {
+      continue;
+    }
+    InlineFunctionInfo info;
+    if (!InlineFunction(call, info, /*MergeAttributes=*/true).isSuccess()) continue;
+    size += callee->getInstructionCount();
+    append_range(calls, info.InlinedCallSites);
+    inlined = true;
+  }
+  return inlined;
+}
+
+bool steps_through_local(const Loop& loop, Instruction& instruction, ScalarEvolution& evolution) {
+  Value* pointer = getLoadStorePointerOperand(&instruction);
+  return pointer != nullptr && isa<AllocaInst>(getUnderlyingObject(pointer)) &&
+         evolution.hasComputableLoopEvolution(evolution.getSCEV(pointer), &loop);
+}
+
+// Returns the loop's size once the loops marked here, it or those in it, are unrolled.
+unsigned mark_for_unrolling(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution,
+                            bool& marked) {
+  unsigned size = 0;
+  bool indexes_local = false;
+  for (Loop* inner : loop) size += mark_for_unrolling(*inner, loops, evolution, marked);
+  for (BasicBlock* block : loop.blocks()) {
+    if (loops.getLoopFor(block) == &loop) size += block->size();
+    indexes_local |= any_of(*block, [&](auto& i) { return steps_through_local(loop, i, evolution); });
+  }
+  const unsigned trips = evolution.getSmallConstantTripCount(&loop);
+  if (!indexes_local || trips == 0 || trips > most_unrolled_trips ||
+      trips * size > most_unrolled_instructions || hasUnrollTransformation(&loop) != TM_Unspecified) {
+    return size;
+  }
+  addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", trips);
+  marked = true;
+  return trips * size;
+}
+
+// A local array stays in memory while any loop indexes it. Returns whether any is to be unrolled.
+bool mark_for_unrolling(Function& function, FunctionAnalysisManager& analyses) {
+  if (none_of(function.getEntryBlock(), IsaPred<AllocaInst>)) return false;
+  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
+  bool marked = false;
+  for (Loop* loop : loops) {
+    mark_for_unrolling(*loop, loops, analyses.getResult<ScalarEvolutionAnalysis>(function), marked);
+  }
+  return marked;
+}
+
+}  // namespace
+
+void simplify_for_lanes(Function& function, native::Optimizer& optimizer) {
+  if (inline_helpers(function)) {
+    optimizer.run(function, "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+                            "loop-mssa(licm),loop(loop-unroll-full),sroa");
+  }
+  if (mark_for_unrolling(function, optimizer.analyses())) {
+    optimizer.run(function, "loop(loop-unroll-full),sroa,early-cse<memssa>,"
+                            "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)");
+  }
+  // Clang passes a pair of floats as a vector.
+  if (any_of(instructions(function), [](auto& i) { return i.getType()->isVectorTy(); })) {
+    optimizer.run(function, "scalarizer<load-store>,instsimplify");
+  }
+  EliminateUnreachableBlocks(function);
+}
+
+}  // namespace jitrun::simd
