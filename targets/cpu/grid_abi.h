@@ -12,8 +12,15 @@ inline constexpr int most_block_threads = 1024;
 /// Static and dynamic together. No GPU allows more.
 inline constexpr unsigned most_shared_bytes = 227 << 10;
 inline constexpr unsigned shared_alignment = 1024;
+inline constexpr unsigned frame_alignment = 64;
 
-/// The block that is running. Its functions suspend the caller, and let the other threads run.
+/// The start of the memory in which a gang keeps its state while the others of its block run.
+struct GangFrame {
+  unsigned place;                  ///< 0 until the gang has run.
+  unsigned x_first, x_last, y, z;  ///< As for a RowEntry.
+};
+
+/// The block that is running.
 struct Block {
   // In the order of __jitrun_index, from 3 on.
   unsigned index[3];
@@ -23,7 +30,13 @@ struct Block {
 
   std::byte* shared;
 
-  /// Returns the sum of all the votes. A gang calls it once for all its lanes, and calls no other.
+  std::byte* frames;
+  /// Fills in a frame for each gang of the block, and returns how many there are.
+  unsigned (*start_gangs)(Block* block, unsigned lanes, std::size_t frame_bytes);
+
+  // These are for single threads. They suspend the caller, and let the others run.
+
+  /// Returns the sum of all the votes.
   int (*barrier)(Block* block, int votes);
   unsigned (*ballot)(Block* block, unsigned mask, int predicate);
   unsigned (*shuffle)(Block* block, unsigned mask, unsigned value, int source_lane);
@@ -53,10 +66,10 @@ struct GridKernel {
   unsigned shared_count;
   unsigned shared_bytes;  ///< Where the dynamic shared memory starts.
   unsigned most_threads;
-  // Whether the entry calls the Block's functions. If so, each call of it is given one thread, or
-  // one gang's worth, and a stack of its own.
+  /// Whether it waits for other threads. If so, each call is given one, and a stack of its own.
   unsigned one_lane_suspends;
-  unsigned gang_suspends;
+  /// Whether it has barriers. If so, one call runs all the rows of a block.
+  unsigned gang_runs_block;
 };
 
 /// An array of GridKernel, in the order of Artifact::entries.

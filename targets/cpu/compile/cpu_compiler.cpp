@@ -3,7 +3,6 @@
 #include "targets/cpu/compile/checks/checks.h"
 #include "targets/cpu/compile/grid/grid_compiler.h"
 #include "targets/cpu/compile/loop_listing.h"
-#include "targets/cpu/compile/simd/widen.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -34,7 +33,7 @@ class CpuCompiler final : public Compiler {
         findings.sweeps =
             simd::widen_sweeps(module, optimizer, settings.target == Target::cpu ? 1 : usual_cores);
       };
-      pipeline.after_optimizing = simd::finish_gangs;
+      pipeline.after_optimizing = simd::finish_sweeps;
     }
 
     Artifact artifact;

@@ -6,6 +6,16 @@
 #include "targets/native/run/call_scope.h"
 
 namespace jitrun::cpu {
+namespace {
+
+std::byte* aligned_within(std::vector<std::byte>& memory, std::size_t bytes, std::size_t alignment) {
+  if (memory.size() < bytes + alignment) memory.resize(bytes + alignment);
+  void* start = memory.data();
+  std::size_t space = memory.size();
+  return static_cast<std::byte*>(std::align(alignment, bytes, start, space));
+}
+
+}  // namespace
 
 std::string index_text(long number, const Extents& extents) {
   return fmt::format("({}, {}, {})", number % extents[0], number / extents[0] % extents[1],
@@ -27,12 +37,11 @@ void BlockRunner::run(const GridJob& job, long first_block, long last_block) {
   for (long left = last_block - first_block; left > 0; --left) {
     call.check_stop();
     if (job.watcher != nullptr) job.watcher->begin_block();
-    if (job.suspends) {
-      run_fibers();
-    } else if (job.lanes == 1) {
-      run_singly();
-    } else {
-      run_rows();
+    switch (job.schedule) {
+      case Schedule::block: job.entry(job.arguments, this, 0, size[0], 0, 0); break;
+      case Schedule::rows: run_rows(); break;
+      case Schedule::threads: run_singly(); break;
+      case Schedule::fibers: run_fibers(); break;
     }
     if (job.watcher != nullptr) job.watcher->end_block();
     for (int axis = 0; axis < 3 && ++index[axis] == grid[axis]; ++axis) index[axis] = 0;
@@ -41,7 +50,8 @@ void BlockRunner::run(const GridJob& job, long first_block, long last_block) {
 
 std::string BlockRunner::position() const {
   std::string text = ", in block " + index_text(block_number(), job_->geometry.grid);
-  if (job_->lanes == 1) text += ", thread " + index_text(thread(), job_->geometry.block);
+  if (job_->schedule >= Schedule::threads)
+    text += ", thread " + index_text(thread(), job_->geometry.block);
   return text;
 }
 
@@ -54,22 +64,17 @@ void BlockRunner::prepare(const GridJob& job) {
   // A gang may load a whole vector where only its first lanes are wanted.
   constexpr std::size_t slack = 256;
   const std::size_t bytes = job.kernel.shared_bytes + dynamic_shared_bytes + slack;
-  if (shared_memory_.size() < bytes + abi::shared_alignment) {
-    shared_memory_.resize(bytes + abi::shared_alignment);
-    void* start = shared_memory_.data();
-    std::size_t space = shared_memory_.size();
-    shared = static_cast<std::byte*>(std::align(abi::shared_alignment, bytes, start, space));
-  }
+  shared = aligned_within(shared_memory_, bytes, abi::shared_alignment);
 
   running_ = fibers_.data();
-  if (!job.suspends) return;
-  fiber_count_ = static_cast<int>((size[0] + job.lanes - 1) / job.lanes * size[1] * size[2]);
-  warp_count_ = job.lanes == 1 ? (fiber_count_ + abi::warp_size - 1) / abi::warp_size : 0;
+  if (job.schedule != Schedule::fibers) return;
+  fiber_count_ = static_cast<int>(job.geometry.threads());
+  warp_count_ = (fiber_count_ + abi::warp_size - 1) / abi::warp_size;
   stacks_.reserve(fiber_count_);
   int number = 0;
   for (unsigned z = 0; z < size[2]; ++z) {
     for (unsigned y = 0; y < size[1]; ++y) {
-      for (unsigned x = 0; x < size[0]; x += job.lanes, ++number) {
+      for (unsigned x = 0; x < size[0]; ++x, ++number) {
         Fiber& fiber = fibers_[number];
         fiber.stack_top = stacks_.top(number);
         fiber.number = number;
@@ -79,6 +84,19 @@ void BlockRunner::prepare(const GridJob& job) {
       }
     }
   }
+}
+
+unsigned BlockRunner::fill_frames(unsigned lanes, std::size_t frame_bytes) {
+  const unsigned count = (size[0] + lanes - 1) / lanes * size[1] * size[2];
+  frames = aligned_within(frame_memory_, count * frame_bytes, abi::frame_alignment);
+  std::byte* frame = frames;
+  for (unsigned z = 0; z < size[2]; ++z) {
+    for (unsigned y = 0; y < size[1]; ++y) {
+      for (unsigned x = 0; x < size[0]; x += lanes, frame += frame_bytes)
+        new (frame) abi::GangFrame{0, x, std::min(x + lanes, size[0]), y, z};
+    }
+  }
+  return count;
 }
 
 void BlockRunner::run_rows() {

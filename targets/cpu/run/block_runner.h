@@ -22,14 +22,21 @@ class BlockWatcher {
   virtual void end_block() = 0;
 };
 
+/// What one call of an entry runs.
+enum class Schedule {
+  block,
+  rows,
+  threads,
+  fibers,  ///< A thread, on a stack of its own.
+};
+
 /// What all the blocks of a launch have in common.
 struct GridJob {
   Geometry geometry;
   const abi::GridKernel& kernel;
   const abi::Slot* arguments;
   abi::RowEntry entry;
-  bool suspends;
-  unsigned lanes;  ///< The most threads that one call of the entry is given.
+  Schedule schedule;
   BlockWatcher* watcher = nullptr;
 };
 
@@ -51,7 +58,7 @@ class BlockRunner : abi::Block {
   long block_number() const {
     return index[0] + (grid[0] * (index[1] + (long{grid[1]} * index[2])));
   }
-  /// The running thread's number in its block, if the job has one lane.
+  /// The running thread's number in its block, if each call runs one thread.
   int thread() const { return running_->number; }
   /// The running thread's local variables are all below this.
   const void* stack_top() const { return running_->stack_top; }
@@ -61,7 +68,7 @@ class BlockRunner : abi::Block {
  private:
   enum class Exchange : unsigned char { ballot, shuffle };
 
-  // One call of the entry: a thread, or a gang.
+  // A thread of the block.
   struct alignas(64) Fiber {
     Context context;
     Fiber* next;  // In the list that holds it, if it is ready or at the barrier.
@@ -82,6 +89,7 @@ class BlockRunner : abi::Block {
   };
 
   void prepare(const GridJob& job);
+  unsigned fill_frames(unsigned lanes, std::size_t frame_bytes);
   void run_rows();
   void run_singly();
   void run_fibers();
@@ -121,6 +129,7 @@ class BlockRunner : abi::Block {
   std::array<Fiber, abi::most_block_threads> fibers_{};
   FiberStacks stacks_;
   std::vector<std::byte> shared_memory_;
+  std::vector<std::byte> frame_memory_;
 };
 
 }  // namespace jitrun::cpu

@@ -35,6 +35,9 @@ unsigned BlockRunner::suspend(abi::Block* block, unsigned a, unsigned b, unsigne
 }
 
 BlockRunner::BlockRunner() : Block{} {
+  start_gangs = [](Block* block, unsigned lanes, std::size_t frame_bytes) {
+    return static_cast<BlockRunner*>(block)->fill_frames(lanes, frame_bytes);
+  };
   barrier = [](Block* block, int votes) {
     return static_cast<int>(suspend<&BlockRunner::at_barrier>(block, votes));
   };
@@ -73,8 +76,7 @@ void BlockRunner::fiber_main(void* runner) {
   const Fiber& fiber = *self.running_;
   const GridJob& job = *self.job_;
   try {
-    job.entry(job.arguments, &self, fiber.x, std::min(fiber.x + job.lanes, self.size[0]), fiber.y,
-              fiber.z);
+    job.entry(job.arguments, &self, fiber.x, fiber.x + 1, fiber.y, fiber.z);
     suspend<&BlockRunner::at_end>(&self);
   } catch (...) {
     self.failure_ = std::current_exception();

@@ -98,10 +98,10 @@ class CpuKernels final : public Launchable {
     const abi::GridKernel& code = kernel.code;
     const Geometry geometry = plan_launch(invocation.entry.name, config, kernel.limits);
     const bool as_gang = gang_serves(code, invocation.entry.lanes, geometry);
-    const bool suspends = (as_gang ? code.gang_suspends : code.one_lane_suspends) != 0;
-    unsigned lanes = names_threads_ ? 1 : abi::most_block_threads;
-    if (suspends) lanes = as_gang ? invocation.entry.lanes : 1;
-    return {geometry, code, invocation.slots, as_gang ? code.gang : code.one_lane, suspends, lanes};
+    Schedule schedule = names_threads_ ? Schedule::threads : Schedule::rows;
+    if (as_gang && code.gang_runs_block != 0) schedule = Schedule::block;
+    if (!as_gang && code.one_lane_suspends != 0) schedule = Schedule::fibers;
+    return {geometry, code, invocation.slots, as_gang ? code.gang : code.one_lane, schedule};
   }
 
   native::SharedObject code_;

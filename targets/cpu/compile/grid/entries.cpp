@@ -57,7 +57,7 @@ Constant* describe(Module& module, const GridKernel& kernel) {
        kernel.gang != nullptr ? kernel.gang : null, native::array_constant(module, variables),
        build.getInt32(variables.size()), build.getInt32(kernel.shared.bytes),
        build.getInt32(kernel.most_threads), build.getInt32(kernel.one_lane_suspends ? 1 : 0),
-       build.getInt32(kernel.gang_suspends ? 1 : 0)});
+       build.getInt32(kernel.gang_runs_block ? 1 : 0)});
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ struct GridKernel {
   llvm::Function* one_lane = nullptr;
   llvm::Function* gang = nullptr;
   bool one_lane_suspends = false;
-  bool gang_suspends = false;
+  bool gang_runs_block = false;
 };
 
 /// The functions with primitives that could not be inlined into a thread.

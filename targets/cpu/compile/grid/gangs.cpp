@@ -2,6 +2,7 @@
 
 #include "targets/cpu/compile/grid/lockstep.h"
 #include "targets/cpu/compile/grid/primitives.h"
+#include "targets/cpu/compile/grid/turns.h"
 #include "targets/cpu/grid_abi.h"
 #include "targets/native/compile/calls.h"
 
@@ -32,9 +33,7 @@ void redirect_collectives(llvm::Function& entry) {
   for (Instruction& call : make_early_inc_range(instructions(entry))) {
     const auto* row = find_if(counterparts, [&](auto& r) { return r.first == callee_name(call); });
     if (row == std::end(counterparts)) continue;
-    SmallVector<Value*> arguments(cast<CallInst>(call).args());
-    if (row->second == Primitive::barrier)
-      arguments.insert(arguments.begin(), entry.getArg(row_entry::block));
+    const SmallVector<Value*> arguments(cast<CallInst>(call).args());
     IRBuilder<> build(&call);
     call.replaceAllUsesWith(simd::call_primitive(build, row->second, arguments));
     call.eraseFromParent();
@@ -93,20 +92,20 @@ GangEntry::GangEntry(GridKernel& kernel, const OutlinedHelpers& helpers) {
   const bool is_warp = calls(thread, primitive::ballot) || calls(thread, primitive::shuffle) ||
                        calls(thread, primitive::active_mask) ||
                        any_of(instructions(thread), is_shared_volatile);
-  kernel.gang_suspends = calls(thread, primitive::barrier);
+  runs_block_ = kernel.gang_runs_block = calls(thread, primitive::barrier);
   // The rows of a two-dimensional block are most often 16 threads long.
   const unsigned most_lanes = !is_warp && reads_index(thread, 1) ? 16 : abi::warp_size;
   demand_ = {.fewest_lanes = is_warp                ? most_lanes
-                             : kernel.gang_suspends ? 16U
+                             : kernel.gang_runs_block ? 16U
                                                     : 1U,
              .most_lanes = most_lanes,
-             .at_any_cost = is_warp || kernel.gang_suspends,  // Or each thread needs a fiber.
+             .at_any_cost = is_warp || kernel.gang_runs_block,  // Or each thread needs a fiber.
              .may_leave_to_llvm = false};
 
   SmallVector<ReturnInst*> returns;
   function_ = kernel.gang = copy_as_entry(*kernel.thread, kernel.name + ".gang", returns);
   redirect_collectives(*function_);
-  lower_primitives(*function_, enter_gang(*function_, returns, kernel.gang_suspends, is_warp));
+  lower_primitives(*function_, enter_gang(*function_, returns, kernel.gang_runs_block, is_warp));
 }
 
 simd::Gang GangEntry::widen(native::Optimizer& optimizer) {
@@ -114,8 +113,16 @@ simd::Gang GangEntry::widen(native::Optimizer& optimizer) {
   simd::Gang gang = simd::widen(*function_, optimizer, demand_);
   function_->replaceAllUsesWith(
       gang.function != nullptr ? gang.function : Constant::getNullValue(function_->getType()));
-  std::exchange(function_, nullptr)->eraseFromParent();
+  std::exchange(function_, gang.function)->eraseFromParent();
+  lanes_ = gang.lanes;
   return gang;
+}
+
+void GangEntry::finish() {
+  if (function_ == nullptr) return;
+  split_at_barriers(*function_);
+  simd::finish_gang(*function_);
+  if (runs_block_) take_turns(*function_, lanes_);
 }
 
 }  // namespace jitrun::cpu

@@ -6,7 +6,7 @@
 
 namespace jitrun::cpu {
 
-/// A kernel's gang entry, from before it is optimised until it is widened.
+/// A kernel's gang entry, from before it is optimised until it is ready to be emitted.
 class GangEntry {
  public:
   /// Sets the kernel's `gang` to a function for one lane of a gang, unless none can serve.
@@ -14,9 +14,13 @@ class GangEntry {
 
   /// Replaces that function with its widened form, or with null.
   simd::Gang widen(native::Optimizer& optimizer);
+  /// Once optimising is done.
+  void finish();
 
  private:
   llvm::Function* function_ = nullptr;
+  bool runs_block_ = false;
+  unsigned lanes_ = 1;
   simd::Demand demand_;
   std::string obstacle_;
 };

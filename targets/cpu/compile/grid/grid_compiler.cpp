@@ -102,11 +102,14 @@ Artifact compile_grid(const Request& request, const KernelSet& set, Inspection* 
     }
     lower_shared_atomics(module);
   };
+  const auto finish = [&](llvm::Module&) {
+    for (GangEntry& entry : gangs) entry.finish();
+  };
   Artifact artifact;
   artifact.shared_object = native::compile_shared_object(request, dialect, source.program,
                                                          {.before_optimizing = lower,
                                                           .before_vectorizing = widen,
-                                                          .after_optimizing = simd::finish_gangs,
+                                                          .after_optimizing = finish,
                                                           .inspection = inspection});
   if (inspection != nullptr && inspection->listing == Listing::loops) {
     const EntryPoint& entry = source.kernels.back().entry;

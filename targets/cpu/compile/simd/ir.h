@@ -25,7 +25,7 @@ enum class Primitive {
   lane,         ///< `long ()`: from 0.
   lanes,        ///< `long ()`
   lane_below,   ///< `bool (long n)`, for an n of at least 1 that all lanes agree on.
-  barrier,      ///< `int (Block*, int vote)`: of CUDA's block, as are the rest of its warp.
+  barrier,      ///< `int (int vote)`: of CUDA's block, as are the rest of its warp.
   ballot,       ///< `unsigned (unsigned mask, int vote)`
   shuffle,      ///< `unsigned (unsigned mask, unsigned value, int source_lane)`
   active_mask,  ///< `unsigned ()`

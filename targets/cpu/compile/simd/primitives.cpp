@@ -1,7 +1,5 @@
 #include "targets/cpu/compile/simd/primitives.h"
 
-#include "targets/cpu/grid_abi.h"
-
 namespace jitrun::simd {
 namespace {
 
@@ -17,14 +15,11 @@ Value* votes(Values& values, Value* mask, Value* vote) {
   return build.CreateZExt(build.bits(ayes), build.getInt32Ty());
 }
 
+// The call stays, now with the whole gang's votes, for the gang's maker to lower.
 Value* barrier(CallInst& call, Values& values, Value* mask) {
   GangBuilder& build = values.build;
-  Value* block = values.scalar(call.getArgOperand(0));
-  Value* count =
-      build.CreateUnaryIntrinsic(Intrinsic::ctpop, votes(values, mask, call.getArgOperand(1)));
-  Value* field = build.CreatePtrAdd(block, build.getInt64(offsetof(abi::Block, barrier)));
-  return build.CreateCall(call.getFunctionType(), build.CreateLoad(build.getPtrTy(), field),
-                          {block, count});
+  Value* ayes = votes(values, mask, call.getArgOperand(0));
+  return call_primitive(build, Primitive::barrier, build.CreateUnaryIntrinsic(Intrinsic::ctpop, ayes));
 }
 
 Value* ballot(CallInst& call, Values& values, Value* mask) {

@@ -133,4 +133,10 @@ std::multimap<int, SweepOutcome> widen_sweeps(Module& module, native::Optimizer&
   return outcomes;
 }
 
+void finish_sweeps(Module& module) {
+  for (Function& function : module) {
+    if (function.hasFnAttribute(gang_attribute)) finish_gang(function);
+  }
+}
+
 }  // namespace jitrun::simd

@@ -23,4 +23,7 @@ void prepare_sweeps(llvm::Module& module, bool widens);
 std::multimap<int, SweepOutcome> widen_sweeps(llvm::Module& module, native::Optimizer& optimizer,
                                               int cores);
 
+/// Once optimising is done.
+void finish_sweeps(llvm::Module& module);
+
 }  // namespace jitrun::simd

@@ -101,10 +101,6 @@ Gang widen(Function& scalar, native::Optimizer& optimizer, const Demand& demand)
   return gang;
 }
 
-void finish_gangs(Module& module) {
-  for (Function& function : module) {
-    if (function.hasFnAttribute(gang_attribute)) spread_masks(function, isa_of(function));
-  }
-}
+void finish_gang(Function& function) { spread_masks(function, isa_of(function)); }
 
 }  // namespace jitrun::simd

@@ -29,7 +29,7 @@ Isa isa_of(const Function& function);
 /// Adds a widened copy of `scalar`, which returns void and whose arguments all lanes share.
 Gang widen(Function& scalar, native::Optimizer& optimizer, const Demand& demand);
 
-/// For the functions that widen() has made, once optimising is done.
-void finish_gangs(Module& module);
+/// For a function that widen() has made, once optimising is done.
+void finish_gang(Function& function);
 
 }  // namespace jitrun::simd
