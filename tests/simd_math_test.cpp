@@ -67,7 +67,8 @@ long double ulps_from(long double exact, T value) {
                                                                             : Limits::infinity();
   }
   const int exponent = std::max(std::ilogb(exact), Limits::min_exponent - 1);
-  const long double error = std::fabs(value - exact) / std::ldexp(1.L, exponent - Limits::digits + 1);
+  const long double error =
+      std::fabs(value - exact) / std::ldexp(1.L, exponent - Limits::digits + 1);
   return std::isnan(error) ? Limits::infinity() : error;
 }
 

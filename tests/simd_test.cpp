@@ -147,7 +147,8 @@ TEST_CASE("lanes: an inactive lane does not store, even what was there") {
 }
 
 TEST_CASE("lanes: an inactive lane does not follow a pointer, divide or fail") {
-  const std::string_view source = R"(void f(ndarray<const long> divisors, ndarray<long> a, int bad) {
+  const std::string_view source =
+      R"(void f(ndarray<const long> divisors, ndarray<long> a, int bad) {
     for (auto i : prange(a.size())) {
       const long* divisor = divisors[i] != 0 ? &divisors[i] : nullptr;
       const int steps = collatz(i);

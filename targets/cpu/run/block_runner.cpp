@@ -8,7 +8,8 @@
 namespace jitrun::cpu {
 namespace {
 
-std::byte* aligned_within(std::vector<std::byte>& memory, std::size_t bytes, std::size_t alignment) {
+std::byte* aligned_within(std::vector<std::byte>& memory, std::size_t bytes,
+                          std::size_t alignment) {
   if (memory.size() < bytes + alignment) memory.resize(bytes + alignment);
   void* start = memory.data();
   std::size_t space = memory.size();

@@ -40,9 +40,9 @@ void redirect_collectives(llvm::Function& entry) {
   }
 }
 
-// Lets only the lanes that have a thread into the body. 
+// Lets only the lanes that have a thread into the body.
 ThreadPlace enter_gang(llvm::Function& entry, ArrayRef<ReturnInst*> returns, bool takes_one_gang,
-                  bool is_warp) {
+                       bool is_warp) {
   const auto [start, body, done] = frame_body(entry, returns);
   BasicBlock* guard = BasicBlock::Create(entry.getContext(), "", &entry, body);
   IRBuilder<> build(start);
@@ -95,9 +95,9 @@ GangEntry::GangEntry(GridKernel& kernel, const OutlinedHelpers& helpers) {
   runs_block_ = kernel.gang_runs_block = calls(thread, primitive::barrier);
   // The rows of a two-dimensional block are most often 16 threads long.
   const unsigned most_lanes = !is_warp && reads_index(thread, 1) ? 16 : abi::warp_size;
-  demand_ = {.fewest_lanes = is_warp                ? most_lanes
+  demand_ = {.fewest_lanes = is_warp                  ? most_lanes
                              : kernel.gang_runs_block ? 16U
-                                                    : 1U,
+                                                      : 1U,
              .most_lanes = most_lanes,
              .at_any_cost = is_warp || kernel.gang_runs_block,  // Or each thread needs a fiber.
              .may_leave_to_llvm = false};

@@ -21,16 +21,13 @@ namespace jitrun::cpu {
 namespace {
 
 using namespace llvm;
+using simd::is_barrier;
 
 constexpr int returned = -1;
 constexpr Align frame_alignment = Align::Constant<abi::frame_alignment>();
 
 SmallVector<Instruction*> instructions_that(llvm::Function& function, auto test) {
   return to_vector(make_pointer_range(make_filter_range(instructions(function), test)));
-}
-
-bool is_barrier(const Instruction& call) {
-  return simd::primitive_of(call) == simd::Primitive::barrier;
 }
 
 class TurnTaker {
@@ -69,14 +66,15 @@ class TurnTaker {
     stride_->replaceAllUsesWith(build_.getInt64(alignTo(frame_bytes_, frame_alignment)));
     stride_->eraseFromParent();
     PromoteMemToReg({running_, votes_, last_votes_}, dominators);
-    gang_.addFnAttr("no-jump-tables", "true");
   }
 
  private:
   BasicBlock* new_block(BasicBlock* before = nullptr) {
     return BasicBlock::Create(gang_.getContext(), "", &gang_, before);
   }
-  Value* field(std::uint64_t offset) { return build_.CreatePtrAdd(frame_, build_.getInt64(offset)); }
+  Value* field(std::uint64_t offset) {
+    return build_.CreatePtrAdd(frame_, build_.getInt64(offset));
+  }
   Value* read(AllocaInst* counter) { return build_.CreateLoad(word_, counter); }
   void add(AllocaInst* counter, Value* term) {
     build_.CreateStore(build_.CreateAdd(read(counter), term), counter);
@@ -89,7 +87,8 @@ class TurnTaker {
   void emit_dispatch() {
     build_.SetInsertPoint(dispatch_);
     frame_ = build_.CreatePHI(build_.getPtrTy(), 3);
-    places_ = build_.CreateSwitch(build_.CreateLoad(word_, field(offsetof(abi::GangFrame, place))), next_);
+    places_ = build_.CreateSwitch(build_.CreateLoad(word_, field(offsetof(abi::GangFrame, place))),
+                                  next_);
     places_->addCase(build_.getInt32(0), start_);
     build_.SetInsertPoint(start_, start_->begin());
     std::size_t offset = offsetof(abi::GangFrame, x_first);
@@ -101,7 +100,8 @@ class TurnTaker {
 
   void leave(Instruction& terminator, int place) {
     build_.SetInsertPoint(&terminator);
-    build_.CreateStore(ConstantInt::getSigned(word_, place), field(offsetof(abi::GangFrame, place)));
+    build_.CreateStore(ConstantInt::getSigned(word_, place),
+                       field(offsetof(abi::GangFrame, place)));
     build_.CreateBr(next_);
     terminator.eraseFromParent();
   }
@@ -193,8 +193,7 @@ class TurnTaker {
       if (auto* phi = dyn_cast<PHINode>(user)) user = phi->getIncomingBlock(*use)->getTerminator();
       build_.SetInsertPoint(user);
       Value*& load = loads[user];
-      if (load == nullptr)
-        load = build_.CreateAlignedLoad(type, field(offset), alignment);
+      if (load == nullptr) load = build_.CreateAlignedLoad(type, field(offset), alignment);
       use->set(load);
     }
   }

@@ -8,11 +8,13 @@
 #include "targets/cpu/compile/simd/control.h"
 
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <set>
 
 #include "targets/cpu/compile/simd/instructions.h"
+#include "targets/cpu/compile/simd/unanimity.h"
 
 namespace jitrun::simd {
 namespace {
@@ -52,6 +54,7 @@ class Linearizer {
     AllocaInst* mask = nullptr;
     SmallVector<SmallVector<AllocaInst*, 3>> phis;
     Nodes waiting;  // Later nodes at which lanes may wait while this one runs.
+    std::optional<Unanimity> entry;  // Whether its parent's lanes come here, if it is a plain `if`.
   };
 
   void declare_variables() {
@@ -73,6 +76,7 @@ class Linearizer {
   // Every way to a node passes through its parent, which calls this.
   void open(Station& station) {
     station.entrance = build_.new_block();
+    station.entry.reset();
     build_.CreateStore(Constant::getNullValue(station.mask->getAllocatedType()), station.mask);
     for (const auto& parts : station.phis) {
       for (AllocaInst* part : parts) {
@@ -117,7 +121,7 @@ class Linearizer {
       deepest = std::max(deepest, depth);
       for (const Instruction& instruction : *flow_[inner].block) {
         const bool calls = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) &&
-                           primitive_of(instruction) != Primitive::barrier;
+                           !is_barrier(instruction);
         size += calls ? most_doubled_instructions / 2 : 1;
         const Value* address = getLoadStorePointerOperand(&instruction);
         if (address != nullptr && !values_.shapes[address].is_uniform() &&
@@ -135,24 +139,27 @@ class Linearizer {
     const bool is_partial = divergence_.is_partial(node);
     Value* mask = is_partial ? read(station.mask) : parent_mask;
     if (is_partial && runs_unguarded(node)) return emit_subtree(node, mask, true);
-    if (is_partial) {
+    const auto skip_if = [&](Value* is_empty) {
       BasicBlock* body = build_.new_block();
-      build_.CreateCondBr(build_.any(mask), body, first_of(station.waiting));
+      build_.CreateCondBr(is_empty, first_of(station.waiting), body);
       build_.SetInsertPoint(body);
+    };
+    const auto entry = is_partial ? station.entry : std::nullopt;
+    if (entry) skip_if(entry->all_false);
+    const bool is_doubled = !GangBuilder::is_full(mask) && deserves_full_copy(node);
+    if (is_doubled) {
+      Value* is_full = entry && GangBuilder::is_full(parent_mask) ? entry->all_true : build_.all(mask);
+      BasicBlock* full = build_.new_block();
+      BasicBlock* masked = build_.new_block();
+      build_.CreateCondBr(is_full, full, masked,
+                          MDBuilder(build_.getContext()).createBranchWeights(8, 1));
+      build_.SetInsertPoint(full);
+      emit_subtree(node, build_.all_lanes(), false);
+      build_.SetInsertPoint(masked);
     }
-    if (GangBuilder::is_full(mask) || !deserves_full_copy(node)) {
-      return emit_subtree(node, mask, false);
-    }
-    BasicBlock* full = build_.new_block();
-    BasicBlock* masked = build_.new_block();
-    build_.CreateCondBr(build_.all(mask), full, masked,
-                        MDBuilder(build_.getContext()).createBranchWeights(8, 1));
-    build_.SetInsertPoint(full);
-    emit_subtree(node, build_.all_lanes(), false);
-    build_.SetInsertPoint(masked);
-    in_masked_copy_ = true;
+    if (is_partial) skip_if(build_.CreateNot(build_.any(mask)));
+    const SaveAndRestore within(in_masked_copy_, in_masked_copy_ || is_doubled);
     emit_subtree(node, mask, false);
-    in_masked_copy_ = false;
   }
 
   void emit_subtree(int node, Value* mask, bool may_be_empty) {
@@ -237,14 +244,28 @@ class Linearizer {
     }
     if (edges.size() == 1) return emit_edge(node, edges[0].first, mask, may_be_empty);
 
+    foresee_entries(node, terminator);
     Nodes waiting = stations_[node].waiting;
     waiting.insert(flow_[node].ahead.begin(), flow_[node].ahead.end());
-    for (const auto& [target, taking] : edges) send(node, flow_.node_of(target), taking, mask, true);
+    for (const auto& [target, taking] : edges)
+      send(node, flow_.node_of(target), taking, mask, true);
     if (flow_[node].is_latch()) {
       const Station& header = stations_[flow_.node_of(flow_[node].loop->getHeader())];
       build_.CreateCondBr(build_.any(read(header.mask)), header.repeat, first_of(waiting));
     } else {
       build_.CreateBr(first_of(waiting));
+    }
+  }
+
+  void foresee_entries(int node, Instruction& terminator) {
+    if (!isa<BranchInst>(terminator)) return;
+    const std::optional<Unanimity> taken = test_unanimity(terminator.getOperand(0), values_);
+    if (!taken) return;
+    for (const unsigned side : {0, 1}) {
+      const BasicBlock* target = terminator.getSuccessor(side);
+      const int child = flow_.node_of(target);
+      if (flow_[child].parent == node && target->getSinglePredecessor() != nullptr)
+        stations_[child].entry = side == 0 ? *taken : !*taken;
     }
   }
 

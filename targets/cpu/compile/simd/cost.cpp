@@ -272,6 +272,13 @@ unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa) {
     all += work;
     if (work > most_work) std::tie(most_work, busiest) = std::pair(work, node.loop);
   }
+  // Between two barriers there is often little to do, and each gang pays for its turn.
+  const auto takes_a_turn = [&](const Flow::Node& node) {
+    return (!body.has_inside(busiest) || busiest->contains(node.block)) &&
+           any_of(*node.block, is_barrier);
+  };
+  if (any_of(flow, takes_a_turn)) return most_lanes;
+
   unsigned registers = 1;
   if (body.has_inside(busiest)) {
     const auto carried = count_if(busiest->getHeader()->phis(),
@@ -299,7 +306,8 @@ bool is_plain_loop(const Flow& flow, const Shapes& shapes) {
   for (int node = 0; node < flow.size(); ++node) {
     if (!body.holds(flow[node])) continue;
     const bool branches = shapes.divergence().parts_at(node) && !guards_gang(flow, node);
-    if (body.has_inside(flow[node].loop) || branches || !all_of(*flow[node].block, is_plain)) return false;
+    if (body.has_inside(flow[node].loop) || branches || !all_of(*flow[node].block, is_plain))
+      return false;
   }
   return true;
 }

@@ -18,6 +18,12 @@ AllocaInst* GangBuilder::new_local(Type* type) {
   return new AllocaInst(type, 0, "", function.getEntryBlock().begin());
 }
 
+AllocaInst* GangBuilder::scratch(Type* type, unsigned number) {
+  AllocaInst*& local = scratch_[{type, number}];
+  if (local == nullptr) local = new_local(type);
+  return local;
+}
+
 Type* GangBuilder::wide(Type* type) {
   if (is_element(type)) return FixedVectorType::get(type, lanes);
   if (!type->isStructTy()) return ArrayType::get(wide(part_type(type, 0)), part_count(type));
@@ -112,38 +118,6 @@ Value* GangBuilder::either(Value* condition, function_ref<Value*()> usual,
   }
   SetInsertPoint(after);
   return joined;
-}
-
-Value* GangBuilder::for_each_lane(Value* mask, Type* result,
-                                  function_ref<Value*(Value* lane)> body) {
-  Value* word = CreateZExt(bits(mask), getInt32Ty());
-  BasicBlock* before = GetInsertBlock();
-  BasicBlock* loop = new_block();
-  CreateBr(loop);
-
-  SetInsertPoint(loop);
-  PHINode* left = CreatePHI(getInt32Ty(), 2);
-  left->addIncoming(word, before);
-  PHINode* earlier = result->isVoidTy() ? nullptr : CreatePHI(wide(result), 2);
-  Value* lane = CreateBinaryIntrinsic(Intrinsic::cttz, left, getTrue());
-  Value* own = body(lane);
-  Value* results = nullptr;
-  if (earlier != nullptr) {
-    results = blend(CreateICmpEQ(steps(getInt32Ty(), 1), splat(lane)), splat(own), earlier);
-    earlier->addIncoming(Constant::getNullValue(earlier->getType()), before);
-    earlier->addIncoming(results, GetInsertBlock());
-  }
-  Value* rest = CreateAnd(left, CreateSub(left, getInt32(1)));
-  left->addIncoming(rest, GetInsertBlock());
-
-  BasicBlock* after = new_block();
-  LLVMContext& context = getContext();
-  MDNode* rolled = MDNode::getDistinct(
-      context, {nullptr, MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"))});
-  rolled->replaceOperandWith(0, rolled);
-  CreateCondBr(CreateIsNull(rest), after, loop)->setMetadata(LLVMContext::MD_loop, rolled);
-  SetInsertPoint(after);
-  return results;
 }
 
 }  // namespace jitrun::simd

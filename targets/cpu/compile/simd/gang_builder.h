@@ -24,6 +24,8 @@ class GangBuilder : public IRBuilder<TargetFolder> {
 
   BasicBlock* new_block() { return BasicBlock::Create(getContext(), "", &function); }
   AllocaInst* new_local(Type* type);
+  /// A local that all instructions share, to hold something for the length of one.
+  AllocaInst* scratch(Type* type, unsigned number);
 
   Type* wide(Type* type);
   Value* splat(Value* value);
@@ -45,11 +47,11 @@ class GangBuilder : public IRBuilder<TargetFolder> {
 
   /// Branches on `condition`, which is expected to hold, and joins the results, if there are any.
   Value* either(Value* condition, function_ref<Value*()> usual, function_ref<Value*()> otherwise);
-  /// A loop over the lanes of a mask that is not empty. Returns the wide form of the results.
-  Value* for_each_lane(Value* mask, Type* result, function_ref<Value*(Value* lane)> body);
 
  private:
   Value* assemble(Type* type, function_ref<Value*(unsigned)> part);
+
+  DenseMap<std::pair<Type*, unsigned>, AllocaInst*> scratch_;
 };
 
 }  // namespace jitrun::simd

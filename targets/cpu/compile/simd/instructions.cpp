@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "targets/cpu/compile/simd/lane_by_lane.h"
 #include "targets/cpu/compile/simd/memory.h"
 #include "targets/cpu/compile/simd/primitives.h"
 #include "targets/cpu/compile/simd/vector_math.h"
@@ -20,7 +21,7 @@ Value* widen_varying(Instruction& instruction, Values& values, Value* mask) {
   }
   if (has_vector_math(instruction)) return widen_math(cast<CallInst>(instruction), values, mask);
   Value* computed = values.compute(instruction, mask);
-  return computed != nullptr ? computed : values.lane_by_lane(instruction, mask);
+  return computed != nullptr ? computed : lane_by_lane(instruction, values, mask);
 }
 
 }  // namespace

@@ -77,6 +77,12 @@ bool is_hint(const Instruction& instruction) {
          (intrinsic->isAssumeLikeIntrinsic() || intrinsic->getIntrinsicID() == Intrinsic::prefetch);
 }
 
+std::int64_t packed_size(const Type* type) {
+  if (type->isPointerTy()) return 8;
+  const unsigned bits = is_element(type) ? type->getScalarSizeInBits() : 0;
+  return is_contained({8U, 16U, 32U, 64U}, bits) ? bits / 8 : 0;
+}
+
 bool is_element(const Type* type) {
   return type->isIntegerTy() || type->isFloatingPointTy() || type->isPointerTy();
 }

@@ -38,6 +38,7 @@ void bound_primitives(Module& module);
 /// Makes `function` plain scalar code, as for a gang of one. Returns whether that changed it.
 bool use_one_lane(Function& function);
 
+inline bool is_barrier(const Value& value) { return primitive_of(value) == Primitive::barrier; }
 /// Whether lanes meet at it, to wait for each other or to exchange values.
 inline bool is_collective(const Value& value) { return primitive_of(value) >= Primitive::barrier; }
 /// Whether it is a read through which one thread can notice another's progress.
@@ -46,5 +47,7 @@ bool is_poll(const Instruction& instruction);
 bool is_hint(const Instruction& instruction);
 /// Whether one element of a vector can hold it.
 bool is_element(const Type* type);
+/// In bytes, or 0 if an array of them is not laid out as a vector of them is.
+std::int64_t packed_size(const Type* type);
 
 }  // namespace jitrun::simd

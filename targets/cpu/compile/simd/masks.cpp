@@ -44,7 +44,8 @@ DenseMap<const Value*, unsigned> choose_widths(Function& function) {
         lead_of_doubles += mask->getOperand(0)->getType()->getScalarSizeInBits() == 64 ? 1 : -1;
     }
     if (!outlives_block) continue;
-    for (const Instruction* mask : webs.members(*web)) widths[mask] = lead_of_doubles >= 0 ? 64 : 32;
+    for (const Instruction* mask : webs.members(*web))
+      widths[mask] = lead_of_doubles >= 0 ? 64 : 32;
   }
   return widths;
 }

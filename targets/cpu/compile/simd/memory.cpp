@@ -1,16 +1,10 @@
 #include "targets/cpu/compile/simd/memory.h"
 
+#include "targets/cpu/compile/simd/lane_by_lane.h"
 #include "targets/cpu/compile/simd/private_memory.h"
 
 namespace jitrun::simd {
 namespace {
-
-// 0 if an array of them is not laid out as a vector of them is.
-std::int64_t packed_size(Type* type) {
-  if (type->isPointerTy()) return 8;
-  const unsigned bits = is_element(type) ? type->getScalarSizeInBits() : 0;
-  return is_contained({8U, 16U, 32U, 64U}, bits) ? bits / 8 : 0;
-}
 
 class Accessor {
  public:
@@ -35,14 +29,15 @@ class Accessor {
       case Access::scattered: return scattered();
       case Access::lane_by_lane: break;
     }
-    return values_.lane_by_lane(access_, mask_);
+    return lane_by_lane(access_, values_, mask_);
   }
 
  private:
   Value* if_regular(bool takes_any_mask, function_ref<Value*()> emit) {
     Value* suits = values_.is_regular(pointer_);
-    if (!takes_any_mask) suits = build_.CreateAnd(build_.all(mask_), suits);
-    return build_.either(suits, emit, [&] { return values_.lane_by_lane(access_, mask_); });
+    if (!takes_any_mask && !GangBuilder::is_full(mask_))
+      suits = build_.CreateAnd(build_.all(mask_), suits);
+    return build_.either(suits, emit, [&] { return lane_by_lane(access_, values_, mask_); });
   }
 
   Instruction* tagged(Instruction* access) const {
@@ -117,7 +112,7 @@ class Accessor {
     if (!is_native && !GangBuilder::is_full(mask)) {
       // LLVM would branch for each lane. It is quicker to send the inactive ones somewhere
       // harmless.
-      pointers = build_.blend(mask, pointers, build_.splat(build_.new_local(type_)));
+      pointers = build_.blend(mask, pointers, build_.splat(build_.scratch(type_, 0)));
       mask = build_.all_lanes();
     }
     Type* type = build_.wide(type_);
@@ -166,7 +161,7 @@ bool combines(const AtomicRMWInst& update, const Shapes& shapes) {
 }
 
 Value* widen_atomic(AtomicRMWInst& update, Values& values, Value* mask) {
-  if (!combines(update, values.shapes)) return values.lane_by_lane(update, mask);
+  if (!combines(update, values.shapes)) return lane_by_lane(update, values, mask);
   GangBuilder& build = values.build;
   Type* type = update.getType();
   Value* zero = type->isIntegerTy() ? ConstantInt::get(type, 0) : ConstantFP::getNegativeZero(type);

@@ -19,7 +19,8 @@ Value* votes(Values& values, Value* mask, Value* vote) {
 Value* barrier(CallInst& call, Values& values, Value* mask) {
   GangBuilder& build = values.build;
   Value* ayes = votes(values, mask, call.getArgOperand(0));
-  return call_primitive(build, Primitive::barrier, build.CreateUnaryIntrinsic(Intrinsic::ctpop, ayes));
+  return call_primitive(build, Primitive::barrier,
+                        build.CreateUnaryIntrinsic(Intrinsic::ctpop, ayes));
 }
 
 Value* ballot(CallInst& call, Values& values, Value* mask) {
@@ -45,7 +46,7 @@ Value* shuffle(CallInst& call, Values& values, Value* mask) {
   Value* sources = build.CreateAnd(values.vector(source), build.lanes - 1);
   if (isa<Constant>(sources))
     return build.CreateShuffleVector(offered, PoisonValue::get(type), sources);
-  Value* table = build.new_local(type);
+  Value* table = build.scratch(type, 0);
   build.CreateStore(offered, table);
   sources = build.blend(mask, sources, Constant::getNullValue(type));
   return build.CreateMaskedGather(type, build.CreateGEP(call.getType(), table, sources), Align(4));

@@ -58,11 +58,13 @@ unsigned mark_for_unrolling(Loop& loop, const LoopInfo& loops, ScalarEvolution& 
   for (Loop* inner : loop) size += mark_for_unrolling(*inner, loops, evolution, marked);
   for (BasicBlock* block : loop.blocks()) {
     if (loops.getLoopFor(block) == &loop) size += block->size();
-    indexes_local |= any_of(*block, [&](auto& i) { return steps_through_local(loop, i, evolution); });
+    indexes_local |=
+        any_of(*block, [&](auto& i) { return steps_through_local(loop, i, evolution); });
   }
   const unsigned trips = evolution.getSmallConstantTripCount(&loop);
   if (!indexes_local || trips == 0 || trips > most_unrolled_trips ||
-      trips * size > most_unrolled_instructions || hasUnrollTransformation(&loop) != TM_Unspecified) {
+      trips * size > most_unrolled_instructions ||
+      hasUnrollTransformation(&loop) != TM_Unspecified) {
     return size;
   }
   addStringMetadataToLoop(&loop, "llvm.loop.unroll.count", trips);
@@ -85,12 +87,14 @@ bool mark_for_unrolling(Function& function, FunctionAnalysisManager& analyses) {
 
 void simplify_for_lanes(Function& function, native::Optimizer& optimizer) {
   if (inline_helpers(function)) {
-    optimizer.run(function, "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
-                            "loop-mssa(licm),loop(loop-unroll-full),sroa");
+    optimizer.run(function,
+                  "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+                  "loop-mssa(licm),loop(loop-unroll-full),sroa");
   }
   if (mark_for_unrolling(function, optimizer.analyses())) {
-    optimizer.run(function, "loop(loop-unroll-full),sroa,early-cse<memssa>,"
-                            "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)");
+    optimizer.run(function,
+                  "loop(loop-unroll-full),sroa,early-cse<memssa>,"
+                  "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)");
   }
   // Clang passes a pair of floats as a vector.
   if (any_of(instructions(function), [](auto& i) { return i.getType()->isVectorTy(); })) {

@@ -129,12 +129,6 @@ Instruction* Values::copy(Instruction& instruction, function_ref<Value*(Use&)> o
   return build.Insert(result);
 }
 
-Value* Values::lane_by_lane(Instruction& instruction, Value* mask) {
-  return build.for_each_lane(mask, instruction.getType(), [&](Value* lane) {
-    return copy(instruction, [&](Use& operand) { return in_lane(operand, lane); });
-  });
-}
-
 void Values::define_scalar(Instruction& instruction) {
   Form form{.regular = build.getTrue()};
   if (const Use* quotient = shapes.usual_quotient(instruction)) {

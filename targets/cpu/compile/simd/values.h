@@ -33,8 +33,6 @@ class Values {
   Value* compute(Instruction& instruction, Value* mask);
   /// A copy of the instruction, with each operand replaced.
   Instruction* copy(Instruction& instruction, function_ref<Value*(Use&)> operand);
-  /// Repeats the instruction for each active lane, in order.
-  Value* lane_by_lane(Instruction& instruction, Value* mask);
 
  private:
   struct Form {

@@ -1,0 +1,11 @@
+// The way of last resort: one instruction, repeated for each active lane in order.
+#pragma once
+
+#include "targets/cpu/compile/simd/values.h"
+
+namespace jitrun::simd {
+
+/// `mask` is not empty. Returns the wide form of the results, if there are any.
+Value* lane_by_lane(Instruction& instruction, Values& values, Value* mask);
+
+}  // namespace jitrun::simd

@@ -1,0 +1,19 @@
+// Scalar tests of a condition such as `i < n`, on which the lanes of most gangs agree.
+#pragma once
+
+#include "targets/cpu/compile/simd/values.h"
+
+namespace jitrun::simd {
+
+/// Each is a scalar bool. If neither is true, the lanes may agree all the same.
+struct Unanimity {
+  Value* all_true;
+  Value* all_false;
+
+  Unanimity operator!() const { return {all_false, all_true}; }
+};
+
+/// It speaks of all lanes, active or not. Empty if only the lanes' own values can tell.
+std::optional<Unanimity> test_unanimity(Value* condition, Values& values);
+
+}  // namespace jitrun::simd
