@@ -75,7 +75,9 @@ TEST_CASE("lanes: a loop that lanes leave at different times") {
     int steps = 0;
     for (; steps < limit && xx + yy <= 4; ++steps) {
       const double x = xx - yy + cx, y = xy + xy + cy;
-      xx = x * x, yy = y * y, xy = x * y;
+      xx = x * x;
+      yy = y * y;
+      xy = x * y;
     }
     expected.push_back(steps);
   }
