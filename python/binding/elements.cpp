@@ -28,6 +28,16 @@ const Kind* find_kind(DType dtype) {
   return kind != std::end(kinds) ? kind : nullptr;
 }
 
+std::optional<ElementType> find_type(char letter, std::size_t size) {
+  if (letter == 'V' && size != 0) return ElementType(DType::record, size, 1);
+  const auto* kind = std::ranges::find(kinds, letter, &Kind::letter);
+  if (kind == std::end(kinds)) return std::nullopt;
+  for (int k = static_cast<int>(kind->first); k <= static_cast<int>(kind->last); ++k) {
+    if (const ElementType type(static_cast<DType>(k)); type.size == size) return type;
+  }
+  return std::nullopt;
+}
+
 [[noreturn]] void refuse(const std::string& type) {
   throw ArgumentError("data of " + type +
                       ", which kernels do not have. Convert it to bool, an integer, float16, "
@@ -64,16 +74,6 @@ char kind_of_format(std::string_view format) {
 
 }  // namespace
 
-std::optional<ElementType> find_type(char letter, std::size_t size) {
-  if (letter == 'V' && size != 0) return ElementType(DType::record, size, 1);
-  const auto* kind = std::ranges::find(kinds, letter, &Kind::letter);
-  if (kind == std::end(kinds)) return std::nullopt;
-  for (int k = static_cast<int>(kind->first); k <= static_cast<int>(kind->last); ++k) {
-    if (const ElementType type(static_cast<DType>(k)); type.size == size) return type;
-  }
-  return std::nullopt;
-}
-
 ElementType from_buffer_format(std::string_view format, std::size_t size) {
   if (format.size() > 1) {
     if (has_code(format, ">!")) refuse_big_endian();
@@ -102,6 +102,21 @@ ElementType from_typestr(std::string_view typestr) {
     if (const auto type = find_type(typestr[1], size)) return *type;
   }
   refuse("type '" + std::string(typestr) + "'");
+}
+
+std::optional<ElementType> from_numpy_dtype(nb::handle dtype) {
+  // Not a guarded static: importing may let in another thread, which would wait with the GIL held.
+  static constinit PyObject* numbers = nullptr;
+  if (numbers == nullptr) {
+    nb::dict made;
+    for (int k = 0; k < static_cast<int>(DType::record); ++k) {
+      made[to_numpy_dtype(static_cast<DType>(k))] = k;
+    }
+    numbers = made.release().ptr();
+  }
+  const nb::handle found = PyDict_GetItem(numbers, dtype.ptr());
+  if (!found.is_valid()) return std::nullopt;
+  return static_cast<DType>(nb::cast<int>(found));
 }
 
 nb::dlpack::dtype to_dlpack_type(ElementType type) {

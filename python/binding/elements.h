@@ -10,12 +10,12 @@
 
 namespace jitrun::python {
 
-/// From NumPy's letter for a kind, and a size in bytes.
-std::optional<ElementType> find_type(char letter, std::size_t size);
 ElementType from_buffer_format(std::string_view format, std::size_t size);
 ElementType from_dlpack_type(nb::dlpack::dtype type);
 /// From the array interfaces' "<f4" and the like.
 ElementType from_typestr(std::string_view typestr);
+/// Nothing, unless it is a number in the machine's byte order.
+std::optional<ElementType> from_numpy_dtype(nb::handle dtype);
 
 nb::dlpack::dtype to_dlpack_type(ElementType type);
 /// A record becomes plain bytes, such as "V12".

@@ -14,7 +14,7 @@ struct Library {
   nb::object to_capsule;
   nb::object current_stream;
   nb::object from_dlpack;
-  nb::object layout;
+  bool is_cupy;
 
   bool is_known() const { return !current_stream.is_none(); }
 };
@@ -28,8 +28,8 @@ const Library& library_of(nb::handle array) {
   if (const auto known = libraries.find(type.ptr()); known != libraries.end()) return known->second;
   const nb::object found = imported("jitrun._libraries", "library_of")(type);
   type.inc_ref();  // So that no other type gets its address.
-  return libraries.try_emplace(type.ptr(), Library{found[0], found[1], found[2], found[3]})
-      .first->second;
+  Library library{found[0], found[1], found[2], nb::cast<bool>(found[3])};
+  return libraries.try_emplace(type.ptr(), std::move(library)).first->second;
 }
 
 Dims dims_at(const std::int64_t* values, int rank) {
@@ -88,7 +88,7 @@ View Loans::view_of(Loan& loan) {
     return own->array.view();
   }
   loan.library = &library_of(array);
-  if (!loan.library->layout.is_none()) return from_layout(loan);
+  if (loan.library->is_cupy) return from_cupy(loan);
   if (loan.library->is_known()) return from_dlpack(loan);
 
   if (PyObject_CheckBuffer(array.ptr()) != 0) {
@@ -109,7 +109,6 @@ View Loans::view_of(Loan& loan) {
 
 void Loans::follow_stream(Loan& loan, int device) {
   const Library& library = *loan.library;
-  if (asked_ == &library) return;
   asked_ = &library;
   device_ = device;
   loan.stream = library.is_known() ? library.current_stream(device) : nb::int_(0);
@@ -117,17 +116,17 @@ void Loans::follow_stream(Loan& loan, int device) {
   if (!library.is_known()) order_.add_unknown();
 }
 
-View Loans::from_layout(Loan& loan) {
-  constexpr int address = 0, device = 1, shape = 2, strides = 3, kind = 4, size = 5, is_native = 6;
-  const auto facts = nb::borrow<nb::tuple>(loan.library->layout(loan.array));
-  const auto type = find_type(nb::cast<char>(facts[kind]), nb::cast<std::size_t>(facts[size]));
-  // DLPack knows more types by name, if only to refuse them.
-  if (!type || type->dtype == DType::record || !nb::cast<bool>(facts[is_native])) {
-    return from_dlpack(loan);
+View Loans::from_cupy(Loan& loan) {
+  static const Name data("data"), ptr("ptr"), device_id("device_id"), dtype("dtype"),
+      shape("shape"), strides("strides");
+  const auto type = from_numpy_dtype(dtype.of(loan.array));
+  if (!type) return from_dlpack(loan);  // It knows more types by name, if only to refuse them.
+  const nb::object memory = data.of(loan.array);
+  if (asked_ != loan.library) {
+    follow_stream(loan, std::max(nb::cast<int>(device_id.of(memory)), 0));  // Null has -1.
   }
-  follow_stream(loan, std::max(nb::cast<int>(facts[device]), 0));  // Empty, it may have none.
-  return make_view(to_address(facts[address]), *type, to_dims(facts[shape], "A shape"),
-                   to_dims(facts[strides], "A stride"), false, true);
+  return View::device(to_address(ptr.of(memory)), *type, to_dims(shape.of(loan.array), "A shape"),
+                      to_dims(strides.of(loan.array), "A stride"));
 }
 
 View Loans::from_dlpack(Loan& loan) {
@@ -140,7 +139,7 @@ View Loans::from_dlpack(Loan& loan) {
     throw ArgumentError("on DLPack's device type " + std::to_string(place) +
                         ", which is neither the CPU nor CUDA.");
   }
-  if (on_device) follow_stream(loan, device);
+  if (on_device && asked_ != loan.library) follow_stream(loan, device);
 
   const ElementType type = from_dlpack_type(tensor.dtype);
   Dims strides;

@@ -45,7 +45,7 @@ class Loans {
   };
 
   View view_of(Loan& loan);
-  View from_layout(Loan& loan);
+  View from_cupy(Loan& loan);
   View from_dlpack(Loan& loan);
   View from_cuda_interface(nb::handle interface);
   void follow_stream(Loan& loan, int device);

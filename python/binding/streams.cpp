@@ -9,8 +9,9 @@ using namespace nb::literals;
 
 std::int64_t handle_of(nb::handle object) {
   if (PyLong_Check(object.ptr())) return to_integer(object, "A stream");
-  for (const char* attribute : {"ptr", "cuda_stream"}) {
-    const nb::object handle = nb::getattr(object, attribute, nb::handle());
+  static const Name attributes[] = {Name("ptr"), Name("cuda_stream")};
+  for (const Name& attribute : attributes) {
+    const nb::object handle = attribute.find_in(object);
     if (handle.is_valid()) return to_integer(handle, "A stream");
   }
   if (!nb::hasattr(object, "__cuda_stream__")) {

@@ -68,7 +68,7 @@ std::int64_t to_integer(nb::handle object, const char* what) {
 Dims to_dims(nb::handle object, const char* what) {
   if (PySequence_Check(object.ptr()) == 0) return to_integer(object, what);
   Dims dims;
-  for (const nb::handle item : object) dims.push_back(to_integer(item, what));
+  for (const nb::handle item : nb::tuple(object)) dims.push_back(to_integer(item, what));
   return dims;
 }
 

@@ -40,6 +40,19 @@ decltype(auto) without_gil(const Work& work) {
 /// Raises a jitrun::Error as its Python twin, and rethrows anything else.
 void translate_error(const std::exception_ptr& error, void* unused = nullptr);
 
+/// An attribute's name, made once: Python looks those up several times faster than fresh strings.
+class Name {
+ public:
+  explicit Name(const char* text) : text_(PyUnicode_InternFromString(text)) {}
+
+  nb::object of(nb::handle object) const { return nb::getattr(object, text_); }
+  /// Null if there is no such attribute.
+  nb::object find_in(nb::handle object) const { return nb::getattr(object, text_, nb::handle()); }
+
+ private:
+  nb::handle text_;  // Never released, as Python may be gone by then.
+};
+
 /// As `from module import name`.
 nb::object imported(const char* module, const char* name);
 

@@ -11,9 +11,8 @@ class Library(NamedTuple):
     # With these, to_capsule orders no streams. Without, it readies the default stream.
     current_stream: Callable[[int], object] | None = None
     from_dlpack: Callable[[object], object] | None = None
-    # Quicker than a capsule: a GPU array's address, device, shape and strides, and then its
-    # elements' kind, size, and whether their bytes are in the machine's order.
-    layout: Callable[[Any], tuple[Any, ...]] | None = None
+    # Its arrays have CuPy's attributes, which are quicker to read than a capsule is to make.
+    is_cupy: bool = False
 
 
 def library_of(array_type: type) -> Library:
@@ -24,16 +23,7 @@ def library_of(array_type: type) -> Library:
     if "cupy.ndarray" in bases:
         cupy = sys.modules["cupy"]
         to_capsule = operator.methodcaller("__dlpack__", stream=-1)
-        layout = operator.attrgetter(
-            "data.ptr",
-            "data.device_id",
-            "shape",
-            "strides",
-            "dtype.kind",
-            "dtype.itemsize",
-            "dtype.isnative",
-        )
-        return Library(to_capsule, cupy.cuda.get_current_stream, cupy.from_dlpack, layout)
+        return Library(to_capsule, cupy.cuda.get_current_stream, cupy.from_dlpack, is_cupy=True)
     return Library(_standard_capsule)
 
 
