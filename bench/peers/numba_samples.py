@@ -22,7 +22,7 @@ SIDE, TOLERANCE = 512, 1e-4
 
 
 def times(work: Callable[[], object]) -> list[float]:
-    return repeat(5, lambda: seconds(work))
+    return repeat(3, lambda: seconds(work))
 
 
 def paint(image: Any, row: int, column: int) -> None:

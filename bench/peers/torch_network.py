@@ -19,6 +19,8 @@ import numpy as np
 
 torch: Any = importlib.import_module("torch")
 nn = torch.nn
+# What torch.optim.SGD calls. The class would import PyTorch's compiler, which takes seconds.
+sgd: Any = importlib.import_module("torch.optim.sgd").sgd
 
 BATCH, PEAK_RATE, MOMENTUM = 128, 0.05, 0.9
 
@@ -69,12 +71,16 @@ def train(folder: Path, epochs: int, target: str, examples: int) -> dict[str, An
 
     # A graph reads its inputs from fixed addresses.
     rate, chosen = torch.zeros((), device=device), torch.arange(BATCH, device=device)
-    optimiser = torch.optim.SGD(network.parameters(), rate, MOMENTUM, fused=True)
+    weights = list(network.parameters())
+    velocities = [torch.zeros_like(each) for each in weights]
+    plain = {"weight_decay": 0, "dampening": 0, "nesterov": False, "maximize": False}
 
     def eager_step() -> None:
-        optimiser.zero_grad()
+        network.zero_grad()
         nn.functional.cross_entropy(network(scaled(images[chosen])), labels[chosen]).backward()
-        optimiser.step()
+        gradients = [each.grad for each in weights]
+        with torch.no_grad():
+            sgd(weights, gradients, velocities, fused=True, lr=rate, momentum=MOMENTUM, **plain)
 
     step = captured(eager_step) if target == "cuda-graph" else eager_step
     speeds = []

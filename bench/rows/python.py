@@ -36,7 +36,7 @@ class SideBySide:
 class FirstCall:
     """New processes whose kernel is in the disk cache, taking turns."""
 
-    rounds: int = 5
+    rounds: int = 3
 
     def run(self, machine: Machine) -> Samples:
         cache = machine.fresh_folder()
@@ -73,7 +73,7 @@ ROWS = [
         ours=Side(FirstCall(), "jitrun"),
         peer=Side(FirstCall(), "numba", "Numba"),
         goal=Goal(Measure.SPEED, 10),
-        method="The import and a first call on a disk hit, after NumPy's import; 5 of each",
+        method="The import and a first call on a disk hit, after NumPy's import; 3 of each",
     ),
     Row(
         name="python-call",

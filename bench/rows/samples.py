@@ -12,7 +12,7 @@ from bench.driver.row import MS, Goal, Measure, Row, Side, Unit
 from bench.peers.harness import Samples
 
 TARGETS = ("cpu", "parallel", "cuda")
-EXAMPLES = {"cpu": 1280, "parallel": 6400, "cuda": 25600, "cuda-graph": 25600}  # In an epoch.
+EXAMPLES = {"cpu": 1280, "parallel": 6400, "cuda": 12800, "cuda-graph": 12800}  # In an epoch.
 EXAMPLES_PER_S = Unit("examples/s", 1, is_rate=True)
 AS_FAST = Goal(Measure.SPEED, 1)
 
