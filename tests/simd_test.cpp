@@ -181,7 +181,7 @@ TEST_CASE("lanes: each has its own arrays and structs") {
   }
   on_cpu_targets([&](Target target) {
     std::vector<int> a(expected.size());
-    run_widened(target, R"(void f(ndarray<int> a) {
+    Kernel(target, std::string(collatz) + R"([[jit]] void f(ndarray<int> a) {
       for (int i : prange(a.size())) {
         struct { char digits[10] = {}; double steps; } tally;
         int copy[10];
@@ -190,8 +190,7 @@ TEST_CASE("lanes: each has its own arrays and structs") {
         for (int k = 0; k < 10; ++k) copy[k] = tally.digits[k];
         a[i] = 100 * copy[i % 10] + tally.digits[4] + tally.steps;
       }
-    })",
-                {}, a);
+    })")(a);
     CHECK(a == expected);
   });
 }
@@ -242,11 +241,11 @@ TEST_CASE("lanes: a recursive helper is called for each active one") {
 TEST_CASE("a lock within a loop is not held against the other lanes") {
   on_cpu_targets([](Target target) {
     std::vector<int> state(2);
-    Kernel(target, R"(void f(volatile int* state) {
+    Kernel(target, R"(void f(int* state) {
       for (auto i : prange(1000)) {
-        while (atomicCAS((int*)state, 0, 1) != 0) {}
-        state[1] = state[1] + 1;
-        atomicExch((int*)state, 0);
+        while (atomicCAS(state, 0, 1) != 0) {}
+        atomicExch(state + 1, atomicAdd(state + 1, 0) + 1);
+        atomicExch(state, 0);
       }
     })")(state);
     CHECK(state == std::vector{0, 1000});

@@ -77,6 +77,8 @@ Function* copy_as_entry(Function& thread, const Twine& name,
   entry->addFnAttr(entry_attribute);
   entry->addParamAttr(arguments, Attribute::NoAlias);
   entry->addParamAttr(arguments, Attribute::ReadOnly);
+  entry->addDereferenceableParamAttr(block, sizeof(abi::Block));
+  entry->addParamAttr(block, Attribute::getWithAlignment(context, Align::Of<abi::Block>()));
   for (const unsigned index : {x_first, x_last, y, z}) {
     const ConstantRange range(APInt(32, 0), APInt(32, abi::most_block_threads + 1));
     entry->addParamAttr(index, Attribute::get(context, Attribute::Range, range));

@@ -53,7 +53,7 @@ class Linearizer {
     BasicBlock* repeat = nullptr;  // Where a header's back edge goes.
     AllocaInst* mask = nullptr;
     SmallVector<SmallVector<AllocaInst*, 3>> phis;
-    Nodes waiting;  // Later nodes at which lanes may wait while this one runs.
+    Nodes waiting;                   // Later nodes at which lanes may wait while this one runs.
     std::optional<Unanimity> entry;  // Whether its parent's lanes come here, if it is a plain `if`.
   };
 
@@ -145,10 +145,10 @@ class Linearizer {
       build_.SetInsertPoint(body);
     };
     const auto entry = is_partial ? station.entry : std::nullopt;
-    if (entry) skip_if(entry->all_false);
     const bool is_doubled = !GangBuilder::is_full(mask) && deserves_full_copy(node);
     if (is_doubled) {
-      Value* is_full = entry && GangBuilder::is_full(parent_mask) ? entry->all_true : build_.all(mask);
+      Value* is_full =
+          entry && GangBuilder::is_full(parent_mask) ? entry->all_true : build_.all(mask);
       BasicBlock* full = build_.new_block();
       BasicBlock* masked = build_.new_block();
       build_.CreateCondBr(is_full, full, masked,
@@ -157,6 +157,7 @@ class Linearizer {
       emit_subtree(node, build_.all_lanes(), false);
       build_.SetInsertPoint(masked);
     }
+    if (entry) skip_if(entry->all_false);
     if (is_partial) skip_if(build_.CreateNot(build_.any(mask)));
     const SaveAndRestore within(in_masked_copy_, in_masked_copy_ || is_doubled);
     emit_subtree(node, mask, false);
@@ -244,7 +245,7 @@ class Linearizer {
     }
     if (edges.size() == 1) return emit_edge(node, edges[0].first, mask, may_be_empty);
 
-    foresee_entries(node, terminator);
+    if (!may_be_empty) foresee_entries(node, terminator);
     Nodes waiting = stations_[node].waiting;
     waiting.insert(flow_[node].ahead.begin(), flow_[node].ahead.end());
     for (const auto& [target, taking] : edges)

@@ -118,7 +118,7 @@ class Estimator {
         Loop& loop = *loops_.getLoopFor(facts.block);
         const unsigned known = evolution_.getSmallConstantTripCount(&loop);
         const double trips = known != 0 ? known : guessed_trips;
-        scalar_runs[node] *= trips * scalar_pace(loop);
+        scalar_runs[node] *= trips * scalar_pace(loop, scalar_runs[node] * trips);
         gang_runs[node] *=
             trips / (shapes_.divergence().is_divergent(facts.loop) ? still_looping : 1);
       }
@@ -132,9 +132,9 @@ class Estimator {
         computing_ += (2 + (2 * registers(4))) * gang_runs[node];
       }
     }
-    const StringRef handicap = inner_loop_vectorizes_ ? "an inner loop suits the lanes better"
-                               : turns_ > scattered_  ? "most of its work is calls or atomics"
-                                                      : "its memory accesses are scattered";
+    const StringRef handicap = vectorized_ > scalar_ ? "an inner loop suits the lanes better"
+                               : turns_ > scattered_ ? "most of its work is calls or atomics"
+                                                     : "its memory accesses are scattered";
     return {(computing_ + scattered_ + turns_) / scalar_, handicap};
   }
 
@@ -149,7 +149,7 @@ class Estimator {
   }
 
   // The time of an iteration without a gang, relative to the sum of its instructions.
-  double scalar_pace(Loop& loop) {
+  double scalar_pace(Loop& loop, double runs) {
     if (!loop.isInnermost() || !body_.has_inside(&loop)) return 1;
     double cost = 0;
     unsigned widest = 4;
@@ -163,7 +163,7 @@ class Estimator {
       }
     }
     if (llvm_vectorizes(loop)) {
-      inner_loop_vectorizes_ = true;
+      vectorized_ += runs * cost;
       return 1.5 * widest / isa_.vector_bytes;
     }
     const bool waits = any_of(loop.getHeader()->phis(), [](const PHINode& phi) {
@@ -244,7 +244,7 @@ class Estimator {
   ScalarEvolution& evolution_;
 
   double scalar_ = 0;
-  bool inner_loop_vectorizes_ = false;
+  double vectorized_ = 0;  // What inner loops would add to that, did LLVM not vectorise them.
   // The gang's cost, in three parts.
   double computing_ = 0;
   double scattered_ = 0;
@@ -255,6 +255,8 @@ class Estimator {
 
 unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa) {
   const Body body(flow);
+  constexpr double short_body = 12;
+  double effort = 0;
   double all = 0;
   double of_eight_bytes = 0;
   const Loop* busiest = nullptr;
@@ -266,6 +268,7 @@ unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa) {
     for (const Instruction& instruction : *node.block) {
       const bool is_data = !instruction.getType()->isPointerTy() && bytes_of(instruction) != 0;
       if (!is_data || shapes[&instruction].is_strided()) continue;
+      effort += scalar_cost(instruction);
       work += weight;
       if (bytes_of(instruction) >= 8) of_eight_bytes += weight;
     }
@@ -279,7 +282,8 @@ unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa) {
   };
   if (any_of(flow, takes_a_turn)) return most_lanes;
 
-  unsigned registers = 1;
+  // In a short body, the steps from gang to gang count for much.
+  unsigned registers = effort <= short_body ? 4 : 1;
   if (body.has_inside(busiest)) {
     const auto carried = count_if(busiest->getHeader()->phis(),
                                   [&](const PHINode& phi) { return !shapes[&phi].is_strided(); });

@@ -65,9 +65,10 @@ class LaneLoop {
     if (Value* known = known_.lookup(value)) return known;
     const auto source = sources_.find(value);
     Type* type = value->getType();
-    Value* result = source == sources_.end()    ? values_.in_lane(value, lane_)
-                    : source->second == nullptr ? repeat(*cast<Instruction>(value))
-                                                : build_.CreateLoad(type, element(type, source->second));
+    Value* result = source == sources_.end() ? values_.in_lane(value, lane_)
+                    : source->second == nullptr
+                        ? repeat(*cast<Instruction>(value))
+                        : build_.CreateLoad(type, element(type, source->second));
     return known_[value] = result;
   }
 

@@ -57,9 +57,10 @@ std::optional<Unanimity> test(Value* condition, Values& values, int depth) {
   const auto left = test(a, values, depth + 1);
   const auto right = test(b, values, depth + 1);
   if (!left || !right) return std::nullopt;
+  // The right side may be poison where no active lane gets to it.
   const auto both = [&](Unanimity x, Unanimity y) {
     return Unanimity{build.CreateLogicalAnd(x.all_true, y.all_true),
-                     build.CreateLogicalOr(x.all_false, y.all_false)};
+                     build.CreateOr(x.all_false, build.CreateFreeze(y.all_false))};
   };
   return match(condition, m_LogicalAnd()) ? both(*left, *right) : !both(!*left, !*right);
 }
@@ -67,10 +68,7 @@ std::optional<Unanimity> test(Value* condition, Values& values, int depth) {
 }  // namespace
 
 std::optional<Unanimity> test_unanimity(Value* condition, Values& values) {
-  const std::optional<Unanimity> found = test(condition, values, 0);
-  if (!found) return std::nullopt;
-  const auto defined = [&](Value* v) { return isa<Constant>(v) ? v : values.build.CreateFreeze(v); };
-  return Unanimity{defined(found->all_true), defined(found->all_false)};
+  return test(condition, values, 0);
 }
 
 }  // namespace jitrun::simd

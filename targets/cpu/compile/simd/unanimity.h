@@ -13,7 +13,7 @@ struct Unanimity {
   Unanimity operator!() const { return {all_false, all_true}; }
 };
 
-/// It speaks of all lanes, active or not. Empty if only the lanes' own values can tell.
+/// Some lane must be active, but it speaks of all. Empty if only the lanes' own values can tell.
 std::optional<Unanimity> test_unanimity(Value* condition, Values& values);
 
 }  // namespace jitrun::simd

@@ -11,6 +11,7 @@
 #include "targets/cpu/compile/simd/obstacles.h"
 #include "targets/cpu/compile/simd/private_memory.h"
 #include "targets/cpu/compile/simd/simplify.h"
+#include "targets/cpu/compile/simd/split_accesses.h"
 
 namespace jitrun::simd {
 namespace {
@@ -69,7 +70,8 @@ class Widener {
     function_.addFnAttr(Attribute::NoInline);
     function_.addFnAttr(gang_attribute);
     optimizer_.run(function_,
-                   "instsimplify,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,adce,"
+                   "instsimplify,early-cse,simplifycfg,early-cse,simplifycfg,instcombine<no-verify-"
+                   "fixpoint>,adce,"
                    "simplifycfg,loop-mssa(licm)");
   }
 
@@ -101,6 +103,9 @@ Gang widen(Function& scalar, native::Optimizer& optimizer, const Demand& demand)
   return gang;
 }
 
-void finish_gang(Function& function) { spread_masks(function, isa_of(function)); }
+void finish_gang(Function& function) {
+  spread_masks(function, isa_of(function));
+  split_accesses(function, isa_of(function));
+}
 
 }  // namespace jitrun::simd
