@@ -4,6 +4,7 @@
 #include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "targets/cpu/compile/simd/memory.h"
 #include "targets/cpu/compile/simd/private_memory.h"
@@ -18,10 +19,14 @@ constexpr double math_call = 80;
 constexpr double other_call = 40;
 constexpr double atomic = 60;
 constexpr double floating_point_latency = 12;
+constexpr double short_body = 12;
 // For each lane.
 constexpr double gather = 3;
 constexpr double scatter = 4;
+constexpr double masking = 3;  // Of either, where the processor has neither.
 constexpr double taking_turns = 10;
+// What a scalar core loses, on average, to a choice that depends on the data.
+constexpr double misprediction = 5;
 // The share of scalar runs that enter a conditional block, all of which a gang pays for.
 constexpr double branch_taken = 0.6;
 // The share of a gang that is still at work, on average, in a loop that lanes leave apart.
@@ -78,6 +83,17 @@ unsigned bytes_of(const Instruction& instruction) {
   return type->isPointerTy() ? 8 : type->getScalarSizeInBits() / 8;
 }
 
+// How the optimiser spells a conversion to int and back.
+bool keeps_low_word(const Instruction& instruction) {
+  using namespace PatternMatch;
+  return match(&instruction, m_AShr(m_Value(), m_Value())) ||
+         match(&instruction, m_And(m_Value(), m_SpecificInt(0xffff'ffff)));
+}
+
+bool is_scattered(const Instruction& access, const Shapes& shapes) {
+  return isa<LoadInst, StoreInst>(access) && access_of(access, shapes) >= Access::strided;
+}
+
 bool is_long_product(const Instruction& instruction) {
   return instruction.getOpcode() == Instruction::Mul && bytes_of(instruction) > 4;
 }
@@ -108,11 +124,14 @@ class Estimator {
     // How often each node runs, for one lane and for a gang.
     std::vector<double> scalar_runs(flow_.size(), 1);
     std::vector<double> gang_runs(flow_.size(), 1);
+    BitVector masked(flow_.size());
     for (int node = 0; node < flow_.size(); ++node) {
       const Flow::Node& facts = flow_[node];
       if (facts.parent >= 0) {
         scalar_runs[node] = scalar_runs[facts.parent] * scalar_share(node);
         gang_runs[node] = gang_runs[facts.parent];
+        masked[node] = masked[facts.parent] || scalar_share(node) < 1 ||
+                       shapes_.divergence().is_divergent(facts.loop);
       }
       if (facts.is_header()) {
         Loop& loop = *loops_.getLoopFor(facts.block);
@@ -124,17 +143,21 @@ class Estimator {
       }
       for (const Instruction& instruction : *facts.block) {
         if (body_.holds(facts)) scalar_ += scalar_runs[node] * scalar_cost(instruction);
-        add_gang_cost(instruction, gang_runs[node]);
+        if (isa<SelectInst>(instruction) && body_.has_inside(facts.loop) &&
+            !shapes_[&instruction].is_strided())
+          scalar_ += misprediction * scalar_runs[node];
+        add_gang_cost(instruction, gang_runs[node], masked[node]);
       }
-      // What a scalar core mispredicts, a gang spends on its masks.
       if (shapes_.divergence().parts_at(node)) {
-        if (!guards_gang(flow_, node)) scalar_ += 3 * scalar_runs[node];
+        if (!guards_gang(flow_, node)) scalar_ += misprediction * scalar_runs[node];
         computing_ += (2 + (2 * registers(4))) * gang_runs[node];
       }
     }
+    const double most = std::max({computing_, scattered_, turns_});
     const StringRef handicap = vectorized_ > scalar_ ? "an inner loop suits the lanes better"
-                               : turns_ > scattered_ ? "most of its work is calls or atomics"
-                                                     : "its memory accesses are scattered";
+                               : most == turns_      ? "most of its work is calls or atomics"
+                               : most == scattered_  ? "its memory accesses are scattered"
+                                                     : "its arithmetic is no quicker on vectors";
     return {(computing_ + scattered_ + turns_) / scalar_, handicap};
   }
 
@@ -159,7 +182,7 @@ class Estimator {
         cost += scalar_cost(instruction);
         if (!isa<LoadInst, StoreInst>(instruction)) continue;
         widest = std::max(widest, bytes_of(instruction));
-        gathers |= access_of(instruction, shapes_) >= Access::strided;
+        gathers |= is_scattered(instruction, shapes_);
       }
     }
     if (llvm_vectorizes(loop)) {
@@ -206,7 +229,7 @@ class Estimator {
     return std::max(1.0, 1.0 * lanes_ * element_bytes / isa_.vector_bytes);
   }
 
-  void add_gang_cost(const Instruction& instruction, double runs) {
+  void add_gang_cost(const Instruction& instruction, double runs, bool is_masked) {
     const double one = runs * scalar_cost(instruction);
     const double vectors = registers(bytes_of(instruction));
     const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
@@ -220,9 +243,10 @@ class Estimator {
         case Access::one_address:
         case Access::consecutive:
         case Access::reversed: computing_ += 2 * runs * vectors; break;
-        case Access::strided: scattered_ += 2 * runs * lanes_; break;
+        case Access::strided:
         case Access::scattered:
           scattered_ += runs * lanes_ * (isa<LoadInst>(instruction) ? gather : scatter);
+          if (is_masked && !isa_.has_gather()) scattered_ += runs * lanes_ * masking;
           break;
         case Access::lane_by_lane: scattered_ += runs * lanes_ * taking_turns; break;
       }
@@ -255,7 +279,6 @@ class Estimator {
 
 unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa) {
   const Body body(flow);
-  constexpr double short_body = 12;
   double effort = 0;
   double all = 0;
   double of_eight_bytes = 0;
@@ -288,6 +311,11 @@ unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa) {
     const auto carried = count_if(busiest->getHeader()->phis(),
                                   [&](const PHINode& phi) { return !shapes[&phi].is_strided(); });
     registers = carried > 5 ? 1 : carried > 1 || shapes.divergence().is_divergent(busiest) ? 2 : 4;
+    // Each lane then needs a register for its address.
+    if (any_of(busiest->blocks(), [&](auto* block) {
+          return any_of(*block, [&](auto& i) { return is_scattered(i, shapes); });
+        }))
+      registers = 1;
   }
   const unsigned element_bytes = 2 * of_eight_bytes > all ? 8 : 4;
   return std::clamp(registers * isa.vector_bytes / element_bytes, 8U, most_lanes);
@@ -295,7 +323,16 @@ unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa) {
 
 bool is_plain_loop(const Flow& flow, const Shapes& shapes) {
   const Body body(flow);
+  double effort = 0;
+  bool gathers = false;
   const auto is_plain = [&](const Instruction& instruction) {
+    if (!shapes[&instruction].is_strided()) effort += scalar_cost(instruction);
+    // LLVM sees a stride through a conversion, but not through a remainder or the like.
+    if (shapes[&instruction].is_strided() && !shapes[&instruction].is_uniform() &&
+        !isa<CastInst>(instruction) && shapes.piecewise_operand(instruction) != nullptr &&
+        !keeps_low_word(instruction)) {
+      return false;
+    }
     if (has_vector_math(instruction) || takes_turns(instruction) || instruction.isIntDivRem()) {
       return shapes[&instruction].is_uniform();
     }
@@ -304,8 +341,9 @@ bool is_plain_loop(const Flow& flow, const Shapes& shapes) {
       return none_of(instruction.users(), IsaPred<CmpInst>);
     }
     const Value* address = getLoadStorePointerOperand(&instruction);
-    return address == nullptr ||
-           (shapes[address].kind == Shape::exact && !is_interleaved(instruction));
+    if (address == nullptr) return true;
+    gathers |= !shapes[address].is_strided();
+    return !is_interleaved(instruction);
   };
   for (int node = 0; node < flow.size(); ++node) {
     if (!body.holds(flow[node])) continue;
@@ -313,7 +351,8 @@ bool is_plain_loop(const Flow& flow, const Shapes& shapes) {
     if (body.has_inside(flow[node].loop) || branches || !all_of(*flow[node].block, is_plain))
       return false;
   }
-  return true;
+  // LLVM gathers only from arrays that it can tell apart, which matters if there is more to do.
+  return !gathers || effort <= short_body;
 }
 
 Estimate estimate(const Flow& flow, const Shapes& shapes, const Isa& isa,

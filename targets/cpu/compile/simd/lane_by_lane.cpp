@@ -7,11 +7,11 @@ namespace {
 
 constexpr unsigned most_recomputed = 12;
 
-class LaneLoop {
+class LaneByLane {
  public:
-  explicit LaneLoop(Values& values) : values_(values), build_(values.build) {}
+  explicit LaneByLane(Values& values) : values_(values), build_(values.build) {}
 
-  Value* emit(Instruction& instruction, Value* mask) {
+  Value* in_loop(Instruction& instruction, Value* mask) {
     for (Value* operand : instruction.operands()) prepare(operand);
     Type* type = instruction.getType();
     Value* results = nullptr;
@@ -39,12 +39,58 @@ class LaneLoop {
     return results != nullptr ? build_.CreateLoad(build_.wide(type), results) : nullptr;
   }
 
+  Value* unrolled(Instruction& access, Value* mask) {
+    Value* pointer = getLoadStorePointerOperand(&access);
+    Type* type = getLoadStoreType(&access);
+    const bool is_full = GangBuilder::is_full(mask);
+    speculates_ = !is_full;
+    const Shape shape = values_.shapes[pointer];
+    if (!shape.is_strided()) prepare(pointer);
+    Value* data = isa<StoreInst>(access) ? values_.vector(access.getOperand(0)) : nullptr;
+    Value* results = PoisonValue::get(build_.wide(type));
+    Value* active = build_.bits(mask);
+    for (unsigned lane = 0; lane < build_.lanes; ++lane) {
+      lane_ = build_.getInt32(lane);
+      known_.clear();
+      Value* address =
+          shape.is_strided()
+              ? build_.CreatePtrAdd(values_.scalar(pointer), build_.getInt64(lane * shape.stride))
+              : own(pointer);
+      if (!is_full) {
+        // This is quicker than to branch for each lane.
+        Value* is_active = build_.CreateIsNotNull(build_.CreateAnd(active, 1ULL << lane));
+        address = build_.CreateSelect(is_active, address, build_.scratch(type, 0));
+      }
+      Instruction* one = values_.copy(access, [&](Use& operand) {
+        return operand.getOperandNo() + 1 == access.getNumOperands()
+                   ? address
+                   : build_.CreateExtractElement(data, lane);
+      });
+      one->dropUBImplyingAttrsAndMetadata({LLVMContext::MD_tbaa});
+      setLoadStoreAlignment(one, std::min(getLoadStoreAlignment(one), Align(packed_size(type))));
+      if (data == nullptr) results = build_.CreateInsertElement(results, one, lane);
+    }
+    return data != nullptr ? nullptr : is_full ? results : build_.CreateFreeze(results);
+  }
+
  private:
+  // Whether it is a sum of products of the lane's number and uniform values.
+  bool is_affine(Value* value, unsigned depth = 4) const {
+    if (values_.shapes[value].is_strided()) return true;
+    auto* step = cast<Instruction>(value);
+    const bool is_linear =
+        isa<ZExtInst, SExtInst, TruncInst>(step) ||
+        is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Shl},
+                     static_cast<Instruction::BinaryOps>(step->getOpcode()));
+    return is_linear && depth > 0 &&
+           all_of(step->operands(), [&](Value* v) { return is_affine(v, depth - 1); });
+  }
+
   // An address is quicker to work out for one lane than for all.
   bool is_recomputed(Value* value) const {
-    const bool is_step = values_.shapes[value].kind == Shape::likely
-                             ? !isa<PHINode>(value)
-                             : isa<GetElementPtrInst, ZExtInst, SExtInst>(value);
+    const auto* step = cast<Instruction>(value);
+    if (isa<PHINode>(step) || (speculates_ && step->isIntDivRem())) return false;
+    const bool is_step = isa<GetElementPtrInst, ZExtInst, SExtInst>(step) || is_affine(value);
     return is_step && sources_.size() < most_recomputed;
   }
 
@@ -100,6 +146,7 @@ class LaneLoop {
 
   Values& values_;
   GangBuilder& build_;
+  bool speculates_ = false;  // Whether inactive lanes compute their operands too.
   Value* lane_ = nullptr;
   DenseMap<Value*, Value*> sources_;  // Where all lanes' values are, or null to recompute one's.
   DenseMap<Value*, Value*> known_;
@@ -108,7 +155,11 @@ class LaneLoop {
 }  // namespace
 
 Value* lane_by_lane(Instruction& instruction, Values& values, Value* mask) {
-  return LaneLoop(values).emit(instruction, mask);
+  return LaneByLane(values).in_loop(instruction, mask);
+}
+
+Value* access_each_lane(Instruction& load_or_store, Values& values, Value* mask) {
+  return LaneByLane(values).unrolled(load_or_store, mask);
 }
 
 }  // namespace jitrun::simd

@@ -24,8 +24,6 @@ class Accessor {
       case Access::consecutive: return in_one_piece(false);
       case Access::reversed: return in_one_piece(true);
       case Access::strided:
-        if (data_ == nullptr && build_.isa.has_gather()) return scattered();
-        return if_regular(false, [&] { return strided(); });
       case Access::scattered: return scattered();
       case Access::lane_by_lane: break;
     }
@@ -92,34 +90,15 @@ class Accessor {
     return build_.either(build_.all(mask), [&] { return store(data, start); }, masked);
   }
 
-  Value* strided() {
-    Value* result = PoisonValue::get(build_.wide(type_));
-    for (unsigned lane = 0; lane < build_.lanes; ++lane) {
-      Value* pointer = build_.CreatePtrAdd(values_.scalar(pointer_),
-                                           build_.getInt64(lane * values_.shapes[pointer_].stride));
-      result = data_ == nullptr ? build_.CreateInsertElement(result, load(type_, pointer), lane)
-                                : store(values_.in_lane(data_, build_.getInt32(lane)), pointer);
-    }
-    return result;
-  }
-
   Value* scattered() {
+    if (packed_size(type_) < 4 || !build_.isa.has_gather())
+      return if_regular(true, [&] { return access_each_lane(access_, values_, mask_); });
     Value* pointers = values_.vector(pointer_);
-    Value* mask = mask_;
-    const bool is_native =
-        packed_size(type_) >= 4 &&
-        (data_ == nullptr ? build_.isa.has_gather() : build_.isa.has_mask_registers());
-    if (!is_native && !GangBuilder::is_full(mask)) {
-      // LLVM would branch for each lane. It is quicker to send the inactive ones somewhere
-      // harmless.
-      pointers = build_.blend(mask, pointers, build_.splat(build_.scratch(type_, 0)));
-      mask = build_.all_lanes();
-    }
     Type* type = build_.wide(type_);
-    return tagged(data_ == nullptr ? build_.CreateMaskedGather(type, pointers, alignment_, mask,
+    return tagged(data_ == nullptr ? build_.CreateMaskedGather(type, pointers, alignment_, mask_,
                                                                Constant::getNullValue(type))
                                    : build_.CreateMaskedScatter(values_.vector(data_), pointers,
-                                                                alignment_, mask));
+                                                                alignment_, mask_));
   }
 
   Instruction& access_;
