@@ -16,7 +16,7 @@ namespace {
 using namespace clang;
 
 constexpr const char* no_ptx =
-    "inline PTX is not supported on CPU targets. Give them another way under #ifdef __JITRUN_CPU__";
+    "inline PTX is not supported on CPU targets. Put an alternative under #ifdef __JITRUN_CPU__";
 constexpr const char* no_launch =
     "dynamic parallelism is not supported: launch each kernel from the host";
 
@@ -37,39 +37,75 @@ bool is_initialised_shared(const Decl* declaration) {
   return construction == nullptr || construction->getParenOrBraceRange().isValid();
 }
 
-// Only what the kernel leads to counts: a header may hold much that it does not use.
-void check_reachable_code(const FunctionDecl& kernel) {
-  const SourceManager& sources = kernel.getASTContext().getSourceManager();
-  const auto refuse = [&](SourceLocation at, std::string why) {
-    throw Rejection(locate(sources, at, std::move(why)));
-  };
-  llvm::SetVector<const FunctionDecl*> functions;
-  functions.insert(&kernel);
-  const auto use = [&](const ValueDecl* used, const Stmt& code) {
+// Finds what a CPU cannot run in the code that a kernel leads to.
+class ReachableCode {
+ public:
+  static void check(const FunctionDecl& kernel) {
+    ReachableCode code(kernel.getASTContext().getSourceManager());
+    code.add(kernel);
+    for (std::size_t k = 0; k < code.parts_.size(); ++k)
+      walk(code.parts_[k], [&](const Stmt& part) { return code.visit(part), true; });
+  }
+
+ private:
+  explicit ReachableCode(const SourceManager& sources) : sources_(sources) {}
+
+  [[noreturn]] void refuse(SourceLocation at, std::string why) const {
+    throw Rejection(locate(sources_, at, std::move(why)));
+  }
+
+  void add(const FunctionDecl& function) {
+    const FunctionDecl* definition = function.getDefinition();
+    if (definition == nullptr) return;
+    parts_.insert(definition->getBody());
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition)) {
+      for (const CXXCtorInitializer* member : constructor->inits())
+        parts_.insert(member->getInit());
+    }
+  }
+
+  // No expression names an object's destructor, or the overrides that a virtual call reaches.
+  void add_unnamed_methods(QualType type) {
+    const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    if (record == nullptr || !record->hasDefinition()) return;
+    for (const CXXMethodDecl* method : record->methods()) {
+      if (method->isVirtual() || isa<CXXDestructorDecl>(method)) add(*method);
+    }
+  }
+
+  void use(const ValueDecl* used, SourceLocation at) {
     if (is_initialised_shared(used))
       refuse(used->getLocation(), "a __shared__ variable cannot have an initialiser");
+    if (const auto* variable = dyn_cast<VarDecl>(used); variable && variable->hasGlobalStorage())
+      parts_.insert(variable->getAnyInitializer());
     const auto* function = dyn_cast<FunctionDecl>(used);
-    if (function == nullptr || is_ours(*function)) return;
-    if (annotation(*function, "jitrun.kernel") != nullptr) refuse(code.getBeginLoc(), no_launch);
-    if (const FunctionDecl* definition = function->getDefinition()) {
-      functions.insert(definition);
-    } else if (!function->isExternC() && !function->isPureVirtual() && !function->isTrivial()) {
-      refuse(code.getBeginLoc(),
-             fmt::format("'{}' is called but never defined", function->getNameAsString()));
+    if (function == nullptr) return;
+    if (annotation(*function, "jitrun.kernel") != nullptr) refuse(at, no_launch);
+    if (!function->isDefined() && !function->isExternC() && !function->isPureVirtual() &&
+        !function->isTrivial() && !is_ours(*function)) {
+      refuse(at, fmt::format("'{}' is called but never defined", function->getNameAsString()));
     }
-  };
-  for (std::size_t k = 0; k < functions.size(); ++k) {  // NOLINT(modernize-loop-convert): it grows
-    walk(functions[k]->getBody(), [&](const Stmt& code) {
-      if (const auto* name = dyn_cast<DeclRefExpr>(&code)) use(name->getDecl(), code);
-      if (const auto* member = dyn_cast<MemberExpr>(&code)) use(member->getMemberDecl(), code);
-      if (const auto* made = dyn_cast<CXXConstructExpr>(&code)) use(made->getConstructor(), code);
-      const auto* assembly = dyn_cast<GCCAsmStmt>(&code);
-      if (assembly != nullptr && !trim(assembly->getAsmString()).empty())
-        refuse(code.getBeginLoc(), no_ptx);
-      return true;
-    });
+    add(*function);
   }
-}
+
+  void visit(const Stmt& code) {
+    const auto* assembly = dyn_cast<GCCAsmStmt>(&code);
+    if (assembly != nullptr && !trim(assembly->getAsmString()).empty())
+      refuse(assembly->getAsmLoc(), no_ptx);
+    if (const auto* name = dyn_cast<DeclRefExpr>(&code)) use(name->getDecl(), name->getLocation());
+    if (const auto* member = dyn_cast<MemberExpr>(&code))
+      use(member->getMemberDecl(), member->getMemberLoc());
+    if (const auto* made = dyn_cast<CXXConstructExpr>(&code))
+      use(made->getConstructor(), made->getLocation());
+    if (isa<CXXConstructExpr, InitListExpr>(code) && !cast<Expr>(code).getType().isNull())
+      add_unnamed_methods(cast<Expr>(code).getType());
+    if (const auto* expression = dyn_cast<Expr>(&code))
+      parts_.insert(stood_for(*expression).value_or(nullptr));
+  }
+
+  const SourceManager& sources_;
+  llvm::SetVector<const Stmt*> parts_;  // Null stands for nothing.
+};
 
 // Clang stumbles over CUDA's syntax, and over PTX's operands, without knowing what they are.
 void name_features(const Request& request, Rejection& rejection) {
@@ -144,7 +180,7 @@ KernelProgram::Kernel read_kernel(Sema& sema, const Request& request, const std:
     reject(request, fmt::format("'{}' is not a __global__ kernel with a body", name));
   if (function->getNumParams() > limits::arguments)
     reject(request, fmt::format("a kernel may have at most {} parameters", limits::arguments));
-  check_reachable_code(*function);
+  ReachableCode::check(*function);
 
   KernelProgram::Kernel kernel{.entry = {.name = name, .symbol = thread_symbol(k)}};
   for (const ParmVarDecl* parameter : function->parameters()) {
@@ -217,8 +253,9 @@ KernelProgram translate_with(const Request& request, const Dialect& dialect, con
                              bool spell_types) {
   KernelProgram result;
   Program& program = result.program;
-  program.preamble =
-      header_preamble(request, types_named_in(set), false) + macro_preamble(request.settings);
+  // Our headers are all in by now. The source itself should take the branches that it does on cuda.
+  program.preamble = header_preamble(request, types_named_in(set), false) +
+                     macro_preamble(request.settings) + "#define __CUDACC_RTC__ 1\n";
   program.text = request.texts[0].text;
   program.appendix = appendix_for(set, spell_types);
   program.arguments_overlap = true;  // Besides, CUDA code reads memory as any type that it likes.

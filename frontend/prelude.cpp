@@ -21,7 +21,7 @@ constexpr std::pair<std::string_view, std::string_view> headers_on_demand[] = {
      "jitrun/intrinsics/arithmetic.h"},
     {"j0( j1( jn( y0( y1( yn( j0f j1f jnf y0f y1f ynf cyl_bessel_i*", "jitrun/intrinsics/bessel.h"},
     {"__float* __double* __int2* __int_as* __uint2* __uint_as* __ll2* __ull2* __longlong* "
-     "__hiloint*",
+     "__hiloint* __isnan* __isinf* __finite* __signbit*",
      "jitrun/intrinsics/conversions.h"},
     {"__sin* __cos* __tan* __exp* __log* __pow* __saturate* __fdividef fdivide*",
      "jitrun/intrinsics/fast_math.h"},
@@ -29,9 +29,9 @@ constexpr std::pair<std::string_view, std::string_view> headers_on_demand[] = {
      "__hadd __rhadd __uhadd __urhadd __sad __usad umin( umax( llmin llmax ullmin ullmax",
      "jitrun/intrinsics/integer.h"},
     {"__v* __dp*", "jitrun/intrinsics/packed.h"},
+    {"__vimin* __vimax* __viadd* __vib*", "jitrun/intrinsics/dynamic_programming.h"},
     {"sinpi* cospi* sincospi* rcbrt* erfcx* erfinv* erfcinv* normcdf* rhypot* norm3d* norm4d* "
-     "norm( "
-     "normf rnorm*",
+     "norm( normf rnorm*",
      "jitrun/intrinsics/special.h"},
 };
 
@@ -57,12 +57,35 @@ bool has_any_word(std::string_view text, std::string_view words) {
   return false;
 }
 
+// NVIDIA's headers whose device side every kernel has, or that a stand-in covers with another.
+constexpr std::pair<std::string_view, std::string_view> covered_headers[] = {
+    {"builtin_types.h common_functions.h cuda_device_runtime_api.h device_atomic_functions.h "
+     "device_double_functions.h device_functions.h device_types.h driver_functions.h "
+     "driver_types.h host_defines.h math_functions.h sm_20_atomic_functions.h sm_20_intrinsics.h "
+     "sm_30_intrinsics.h sm_32_atomic_functions.h sm_32_intrinsics.h sm_35_atomic_functions.h "
+     "sm_35_intrinsics.h sm_60_atomic_functions.h sm_61_intrinsics.h surface_types.h "
+     "texture_types.h",
+     ""},
+    {"cuda/atomic", "#include <cuda/std/atomic>"},
+    {"cuda_pipeline.h", "#include <cuda_pipeline_primitives.h>"},
+};
+
+// Our standard header that does for one of libcu++'s: <array> for <cuda/std/array>.
+std::optional<std::string_view> behind_libcudacxx(std::string_view name) {
+  constexpr std::string_view folder = "cuda/std/";
+  if (!name.starts_with(folder)) return std::nullopt;
+  name.remove_prefix(folder.size());
+  return find_header(name) != nullptr ? std::optional(name) : std::nullopt;
+}
+
 // For `__global__` source on the CPU, the stand-ins for those of NVIDIA's headers that it includes.
 std::string toolkit_preamble(const Request& request) {
   std::string text;
   for (const std::string_view name : request.library_headers) {
-    if (find_header(fmt::format("jitrun/toolkit/{}", name)) != nullptr)
-      text += fmt::format("#include <{}>\n", name);
+    if (!find_stand_in(name)) continue;
+    if (const auto standard = behind_libcudacxx(name))
+      text += fmt::format("#include <{}>\n", *standard);
+    text += fmt::format("#include <{}>\n", name);
   }
   return text.empty() ? ""
                       : "#if defined(__JITRUN_CPU__) && defined(__CUDACC__)\n" + text + "#endif\n";
@@ -76,6 +99,17 @@ const EmbeddedHeader* find_header(std::string_view name) {
   return found != headers.end() ? &*found : nullptr;
 }
 
+std::optional<std::string_view> find_stand_in(std::string_view name) {
+  if (const EmbeddedHeader* own = find_header(fmt::format("jitrun/toolkit/{}", name)))
+    return own->text;
+  for (const auto& [names, text] : covered_headers) {
+    if (is_one_of(name, names)) return text;
+  }
+  if (name.starts_with("cub/") && name.ends_with(".cuh")) return "#include <cub/cub.cuh>";
+  if (behind_libcudacxx(name)) return "namespace cuda::std { using namespace ::std; }";
+  return std::nullopt;
+}
+
 std::string header_preamble(const Request& request, const Signature& arguments, bool for_kernels) {
   std::set<std::string_view> wanted;
   for (const std::string_view name : request.library_headers) {
@@ -83,9 +117,11 @@ std::string header_preamble(const Request& request, const Signature& arguments, 
         name.find('/') != std::string_view::npos && !name.starts_with("jitrun/");
     if (!is_nvidias && find_header(name) != nullptr) wanted.insert(name);
   }
+  const std::string defines = join(request.settings.defines);
   for (const auto& [words, header] : headers_on_demand) {
     const auto needs_it = [&](const SourceFile& file) { return has_any_word(file.text, words); };
-    if (std::ranges::any_of(request.texts, needs_it)) wanted.insert(header);
+    if (std::ranges::any_of(request.texts, needs_it) || has_any_word(defines, words))
+      wanted.insert(header);
   }
   for (const Formal& argument : arguments) {
     const DType dtype = argument.element.value_or(ElementType{}).dtype;

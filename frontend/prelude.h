@@ -1,6 +1,7 @@
 // The headers that kernels see, which the build embeds.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +18,8 @@ struct EmbeddedHeader {
 
 std::span<const EmbeddedHeader> embedded_headers();
 const EmbeddedHeader* find_header(std::string_view name);
+/// The text that `__global__` source gets on the CPU for this header of NVIDIA's, if any.
+std::optional<std::string_view> find_stand_in(std::string_view name);
 
 /// The standard headers that the source, or an argument's type, needs. They come before the user's
 /// macros, which may well be called N or T.

@@ -10,6 +10,8 @@
 namespace jitrun::frontend {
 namespace {
 
+constexpr std::string_view toolkit_folder = "jitrun/toolkit/";
+
 llvm::vfs::Status status_of(const std::string& path, std::optional<std::string_view> text) {
   using llvm::sys::fs::file_type;
   const llvm::sys::fs::UniqueID id(1, llvm::xxh3_64bits(Files::identity(path)));
@@ -48,7 +50,9 @@ class TextFile final : public llvm::vfs::File {
 
 std::optional<std::string_view> FileSystem::find(const std::string& path) {
   if (path.starts_with(header_folder) && path.size() > header_folder.size()) {
-    const EmbeddedHeader* header = find_header(path.substr(header_folder.size() + 1));
+    const std::string_view name = std::string_view(path).substr(header_folder.size() + 1);
+    if (name.starts_with(toolkit_folder)) return find_stand_in(name.substr(toolkit_folder.size()));
+    const EmbeddedHeader* header = find_header(name);
     // Those in NVIDIA's folders lead to headers that only NVRTC reads.
     return header != nullptr && !is_shim(*header) ? std::optional<std::string_view>(header->text)
                                                   : std::nullopt;

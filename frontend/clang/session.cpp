@@ -41,6 +41,11 @@ constexpr std::string_view fixed_flags =
     "-Werror=return-type -Wno-division-by-zero -Wno-unused-value -Wno-invalid-constexpr "
     "-Wno-pragma-once-outside-header";
 
+// For `__global__` source: properties for the built-in indices, and leave for what NVRTC allows.
+constexpr std::string_view kernel_flags =
+    "-fdeclspec -Wno-error=c++11-narrowing -Wno-error=parentheses -Wno-error=return-type "
+    "-fno-strict-return";
+
 std::vector<std::string> arguments_for(const Dialect& dialect) {
   std::vector<std::string> arguments{"-triple", HostCpu::triple, "-target-cpu", host_cpu().name};
   for (const std::string& feature : host_cpu().features) {
@@ -48,9 +53,8 @@ std::vector<std::string> arguments_for(const Dialect& dialect) {
   }
   for (const std::string_view flag : split(fixed_flags, ' ')) arguments.emplace_back(flag);
   if (dialect.prelude == kernel_prelude) {
-    // Stand-ins for NVIDIA's headers, and properties for the built-in indices.
-    arguments.insert(arguments.end(),
-                     {"-I", fmt::format("{}/jitrun/toolkit", header_folder), "-fdeclspec"});
+    for (const std::string_view flag : split(kernel_flags, ' ')) arguments.emplace_back(flag);
+    arguments.insert(arguments.end(), {"-I", fmt::format("{}/jitrun/toolkit", header_folder)});
   }
   arguments.insert(arguments.end(), {"-x", "c++", "-I", std::string(header_folder)});
   // CUDA mode would number lambdas too, but it also changes overload resolution.

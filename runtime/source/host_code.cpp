@@ -38,6 +38,13 @@ constexpr std::string_view host_templates =
 constexpr std::string_view device_runtime_calls =
     "cudaGridDependencySynchronize cudaTriggerProgrammaticLaunchCompletion";
 
+constexpr std::string_view used_without_name = "operator begin end get";
+
+// Clang refuses these even in a function that nothing calls.
+constexpr std::string_view gpu_only_words =
+    "asm __asm __asm__ cudaTextureObject_t cudaSurfaceObject_t wmma curandState curandState_t "
+    "grid_group this_grid __cvta_generic_to_shared";
+
 bool is_host_header(const Scan::Include& include) {
   const std::string_view name = include.name;
   const std::size_t slash = name.find('/');
@@ -56,8 +63,13 @@ bool is_library_call(std::string_view name) {
 
 class Separator {
  public:
-  Separator(const Scan& scan, const std::vector<Declaration>& outline, bool kernels)
-      : scan_(scan), outline_(outline), kernels_(kernels), kept_(outline.size()) {
+  Separator(const Scan& scan, const std::vector<Declaration>& outline, Purpose purpose)
+      : scan_(scan),
+        outline_(outline),
+        kernels_(purpose != Purpose::function),
+        drops_helpers_(purpose == Purpose::cpu_kernels &&
+                       scan.macros.mentions(scan.tokens, gpu_only_words)),
+        kept_(outline.size()) {
     for (const Declaration& declaration : outline) {
       const bool borrows =
           declaration.tokens[0] == "using" && !scan.macros.mentions(declaration.tokens, "=");
@@ -91,6 +103,7 @@ class Separator {
       grew = false;
       for (std::size_t index = 0; index < outline_.size(); ++index) {
         const Declaration& declaration = outline_[index];
+        if (drops_helpers_ && is_unused_helper(declaration)) continue;
         const bool exempt = !has_host_program && !is_kernel(declaration);
         if (kept_[index] || !(exempt || is_needed(declaration))) continue;
         kept_[index] = grew = true;
@@ -117,6 +130,11 @@ class Separator {
     return std::ranges::any_of(d.names, [&](const Token* name) { return is_used(name->text); });
   }
 
+  bool is_unused_helper(const Declaration& d) const {
+    return d.is_free_function() && d.on_device && !d.is_kernel && d.qualifier.empty() &&
+           !is_macro(d) && !is_one_of(d.name(), used_without_name) && !is_named(d);
+  }
+
   bool has_its_types(Tokens tokens) const {
     return std::ranges::all_of(
         tokens, [&](const Token& t) { return !types_.contains(t.text) || is_used(t.text); });
@@ -132,8 +150,7 @@ class Separator {
     if (types_.contains(d.qualifier) && !is_used(d.qualifier)) return false;
     if (d.on_device) return kernels_ || is_named(d);
     if (d.name() == "main") return false;
-    const bool used_unnamed =
-        d.kind == Kind::other || is_one_of(d.name(), "operator begin end get");
+    const bool used_unnamed = d.kind == Kind::other || is_one_of(d.name(), used_without_name);
     return (used_unnamed ? has_its_types(d.parent ? Tokens{} : d.tokens) : is_named(d)) &&
            !uses_host(d.tokens);
   }
@@ -164,6 +181,7 @@ class Separator {
   const Scan& scan_;
   const std::vector<Declaration>& outline_;
   bool kernels_;
+  bool drops_helpers_;
   std::vector<bool> kept_;
   std::vector<std::string_view> entries_;
   std::set<std::string_view> declared_, types_, used_, pasted_;
@@ -172,12 +190,13 @@ class Separator {
 }  // namespace
 
 HostCode find_host_code(const Scan& scan, const std::vector<Declaration>& outline,
-                        const std::vector<std::string_view>& entries, bool kernels) {
+                        const std::vector<std::string_view>& entries, Purpose purpose) {
+  const bool kernels = purpose != Purpose::function;
   HostCode host;
   for (const Scan::Include& include : scan.includes) {
     if (is_host_header(include)) host.includes.push_back(&include);
   }
-  Separator separator(scan, outline, kernels);
+  Separator separator(scan, outline, purpose);
   const bool has_host_program =
       std::ranges::any_of(outline,
                           [&](const Declaration& d) {

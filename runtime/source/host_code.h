@@ -11,9 +11,11 @@ struct HostCode {
   std::vector<const Scan::Include*> includes;
 };
 
-/// `entries` are the functions to keep, by unqualified name; `kernels` says whether they are
-/// `__global__`. Source with no sign of a host program loses only its other kernels.
+enum class Purpose : std::uint8_t { function, gpu_kernels, cpu_kernels };
+
+/// `entries` are the functions to keep, by unqualified name. Source with no sign of a host program
+/// loses only its other kernels and, for cpu_kernels, unused helpers if any may need a GPU.
 HostCode find_host_code(const Scan& scan, const std::vector<Declaration>& outline,
-                        const std::vector<std::string_view>& entries, bool kernels);
+                        const std::vector<std::string_view>& entries, Purpose purpose);
 
 }  // namespace jitrun

@@ -10,8 +10,8 @@ namespace {
 
 // Words whose parentheses hold something other than a function's parameters.
 constexpr std::string_view attribute_words =
-    "alignas __align__ __attribute__ __declspec __launch_bounds__ __cluster_dims__ __maxnreg__ "
-    "decltype noexcept requires explicit sizeof _Pragma";
+    "alignas __align__ __builtin_align__ __attribute__ __declspec __launch_bounds__ "
+    "__cluster_dims__ __maxnreg__ decltype noexcept requires explicit sizeof _Pragma";
 constexpr std::string_view type_words =
     "void bool char short int long signed unsigned float double auto const volatile __restrict__ "
     "__restrict class typename";

@@ -33,6 +33,22 @@ class Editor {
     edits_[token.file].insert(end(token), std::move(text));
   }
 
+  // NVRTC passes over a `#pragma unroll` that precedes no loop, but Clang refuses it.
+  void blank_stray_unrolls(int file) {
+    if (scan_.files[file].text.find("unroll") == std::string_view::npos) return;
+    const std::vector<Token> tokens = tokenize(scan_.files[file].text, file);
+    for (auto line = tokens.begin(); line != tokens.end();) {
+      const auto next = std::ranges::find(line + 1, tokens.end(), true, &Token::starts_line);
+      const bool is_unroll =
+          next - line >= 3 && line[0] == "#" && line[1] == "pragma" && line[2] == "unroll";
+      if (is_unroll && next != tokens.end() && !is_one_of(next->text, "for while do #") &&
+          scan_.macros.find(next->text) == nullptr) {
+        edits_[file].blank(begin(*line), end(next[-1]));
+      }
+      line = next;
+    }
+  }
+
   std::vector<SourceFile> finish() {
     std::vector<SourceFile> texts;
     texts.reserve(edits_.size());
@@ -100,9 +116,16 @@ PreparedSource Source::prepare(const std::vector<Entry>& entries, const Settings
     roots.push_back(entry.plain_name());
     for (const Token& word : tokenize(entry.template_arguments())) roots.push_back(word.text);
   }
-  HostCode host = find_host_code(scan_, outline_, roots, kernels);
+  const Purpose purpose = !kernels                          ? Purpose::function
+                          : settings.target == Target::cuda ? Purpose::gpu_kernels
+                                                            : Purpose::cpu_kernels;
+  HostCode host = find_host_code(scan_, outline_, roots, purpose);
 
   Editor editor(scan_);
+  if (purpose == Purpose::cpu_kernels) {
+    for (int file = 0; std::cmp_less(file, scan_.files.size()); ++file)
+      editor.blank_stray_unrolls(file);
+  }
   for (const Decorator& decorator : decorators_) editor.blank(decorator.tokens);
   for (const Declaration* declaration : host.declarations) editor.blank(declaration->tokens);
   for (const Scan::Include* include : host.includes) {

@@ -33,6 +33,10 @@ void Program::launch(const char* kernel, const LaunchConfig& config,
 void conform(const char* file, void (*body)(const Program&)) {
   const std::filesystem::path path = test_data("conformance") / file;
   on_every_target([&](Target target) { body({load_file(path, with_target(target))}); });
+  INFO("with racecheck and boundscheck");
+  on_targets({Target::cpu}, [&](Target target) {
+    body({load_file(path, with_target(target, {{"racecheck", true}, {"boundscheck", true}}))});
+  });
 }
 
 Ints random_ints(int count, int low, int high, int seed) {

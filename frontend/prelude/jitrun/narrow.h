@@ -5,6 +5,7 @@
 //
 // Arithmetic is done in float and rounded once, which gives the correctly rounded result. An
 // operation on two such numbers yields another; with any other operand, the number becomes a float.
+// As in CUDA, `+=` and its kin round their right operand first.
 
 #define Narrow JITRUN_NARROW
 #define JITRUN_FUNCTION JITRUN_INLINE inline
@@ -27,14 +28,32 @@ struct Narrow {
   template <class Other, class = typename Other::Format>
   JITRUN_INLINE explicit Narrow(Other x) : Narrow(float(x)) {}
 
+  // As templates, these leave the type trivially copyable.
+  template <class = void>
+  JITRUN_INLINE Narrow(const volatile Narrow& x) : bits_(x.bits_) {}
+  template <class = void>
+  JITRUN_INLINE void operator=(const Narrow& x) volatile {
+    bits_ = x.bits_;
+  }
+
   JITRUN_INLINE operator Raw() const { return {bits_}; }
   // Comparisons and the math functions go through this.
   JITRUN_INLINE operator float() const { return Format::widen(bits_); }
+  JITRUN_INLINE operator float() const volatile { return Format::widen(bits_); }
 
-  JITRUN_INLINE Narrow& operator+=(auto x) { return *this = float(*this) + x; }
-  JITRUN_INLINE Narrow& operator-=(auto x) { return *this = float(*this) - x; }
-  JITRUN_INLINE Narrow& operator*=(auto x) { return *this = float(*this) * x; }
-  JITRUN_INLINE Narrow& operator/=(auto x) { return *this = float(*this) / x; }
+  // A conversion to a small integer saturates, unlike a float's.
+  template <jitrun::detail::Integer T>
+    requires(sizeof(T) < 4 && T(2) == 2)
+  JITRUN_INLINE operator T() const {
+    constexpr int values = 1 << 8 * sizeof(T), least = T(-1) < 0 ? -values / 2 : 0;
+    const float x = *this;
+    return x != x ? T(0) : T(min(max(x, float(least)), float(least + values - 1)));
+  }
+
+  JITRUN_INLINE Narrow& operator+=(Narrow x) { return *this = float(*this) + float(x); }
+  JITRUN_INLINE Narrow& operator-=(Narrow x) { return *this = float(*this) - float(x); }
+  JITRUN_INLINE Narrow& operator*=(Narrow x) { return *this = float(*this) * float(x); }
+  JITRUN_INLINE Narrow& operator/=(Narrow x) { return *this = float(*this) / float(x); }
 
   JITRUN_INLINE Narrow& operator++() { return *this = float(*this) + 1; }
   JITRUN_INLINE Narrow& operator--() { return *this = float(*this) - 1; }

@@ -11,6 +11,10 @@ __device__ void check_casts(int* failed, Hide v) {
   EXPECT(int(v(3e9f)) == INT_MAX && int(v(-3e9)) == INT_MIN && int(v(NAN)) == 0);
   EXPECT(unsigned(v(-1.f)) == 0 && unsigned(v(5e9)) == UINT_MAX);
   EXPECT((long long)v(1e30f) == LLONG_MAX && (unsigned long long)v(-5.0) == 0);
+  EXPECT(int(v(double(NAN))) == INT_MIN && (long long)v(NAN) == LLONG_MIN);
+  EXPECT(uint8_t(v(300.f)) == 44 && uint8_t(v(-3.f)) == 0);
+  EXPECT(short(v(40000.f)) == -25536 && int8_t(v(200.0)) == -56);
+  EXPECT(1u << v(32) == 0 && ~0u >> v(40) == 0 && -8 >> v(33) == -1 && 1ull << v(64) == 0);
   EXPECT(CUDART_PI_F == float(M_PI) && CUDART_SQRT_HALF == M_SQRT1_2 && isnan(CUDART_NAN_F));
   EXPECT(CUDART_MAX_NORMAL_F == 0x1.fffffep127f && CUDART_MIN_DENORM == 0x1p-1074);
 }
@@ -24,6 +28,10 @@ __device__ void check_half(int* failed, Hide v) {
   EXPECT(__half2ll_rz(nan) == LLONG_MIN && __half2uint_rz(v(INFINITY)) == UINT_MAX);
   EXPECT(float(__int2half_rn(v(2049))) == 2048 && float(__int2half_ru(v(2049))) == 2050);
   EXPECT(float(__ull2half_rz(v(~0ull))) == 65504 && float(__short2half_rd(v(-2049))) == -2050);
+  EXPECT(short(half(v(6e4f))) == SHRT_MAX && uint8_t(half(v(300.f))) == 255 && ushort(-two) == 0);
+  EXPECT(short(nan) == 0 && int(half(v(INFINITY))) == INT_MAX && bool(half(v(0.5f))));
+  half sum = one;
+  EXPECT((sum += v(0x1.001p-11f)) == one);
   EXPECT(!__hne(nan, one) && __hneu(nan, one) && __hequ(nan, one) && !__hge(nan, one));
   EXPECT(__hmax(nan, one) == one && __hisnan(__hmax_nan(nan, one)) && __hmin(two, one) == one);
   EXPECT(__half_as_ushort(__hmin(zero, -zero)) == 0x8000);

@@ -36,6 +36,7 @@ __device__ inline void check_conversions(int* failed, Hide v) {
   EXPECT(__double_as_longlong(v(1.0)) == 0x3ffLL << 52 && __longlong_as_double(v(1LL << 62)) == 2);
   EXPECT(__double2hiint(v(-2.0)) == int(0xc0000000) && __double2loint(v(1 + 0x1p-52)) == 1);
   EXPECT(__hiloint2double(v(0x3ff00000), -1) == 1 + 0xffffffffp-52);
+  EXPECT(__isnanf(v(NAN)) && __isinf(v(HUGE_VAL)) && __finitef(v(1.f)) && __signbitf(v(-0.f)));
   EXPECT(__int2double_rn(v(INT_MIN)) == -0x1p31 && __uint2double_rn(v(UINT_MAX)) == 0x1p32 - 1);
 }
 
@@ -84,6 +85,13 @@ __device__ inline void check_packed(int* failed, Hide v) {
   EXPECT(__vmaxs4(a, b) == 0x7f7f02ff && __vminu4(a, b) == 0x7f0101ff);
   EXPECT(__vcmpeq4(a, b) == 0xff && __vcmpgts4(a, b) == 0xff0000 && __vcmpgeu2(a, b) == 0xffff0000);
   EXPECT(__vsetne4(a, b) == 0x01010100 && __vsetlts2(a, b) == 0x00010001);
+
+  bool high, low;
+  EXPECT(__vimax3_s32(v(-4), 7, 2) == 7 && __vimin3_u32(v(~0u), 7, 9) == 7);
+  EXPECT(__viaddmin_s32(v(-4), 1, 2) == -3 && __viaddmin_s32_relu(v(-4), 1, 2) == 0);
+  EXPECT(__vimax_s16x2_relu(a, 0xfffe0001) == 0x1ff && __viaddmax_u16x2(a, b, 0x500) == 0xff800500);
+  EXPECT(__vibmax_s32(v(3), 3, &low) == 3 && low && __vibmin_u32(v(4u), 3, &low) == 3 && !low);
+  EXPECT(__vibmin_u16x2(a, b, &high, &low) == 0x7f0101ff && !high && low);
 }
 
 __device__ inline void check_floats(int* failed, Hide v) {

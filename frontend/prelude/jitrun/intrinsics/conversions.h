@@ -1,4 +1,4 @@
-// CUDA's type casts: by value with a rounding mode, and by bits.
+// CUDA's type casts, by value with a rounding mode and by bits, and its tests of those bits.
 #pragma once
 
 #ifndef __CUDACC_RTC__
@@ -35,5 +35,16 @@ JITRUN_INTRINSIC int __double2loint(double x) { return int(__double_as_longlong(
 JITRUN_INTRINSIC double __hiloint2double(int high, int low) {
   return __longlong_as_double(int64_t(high) << 32 | unsigned(low));
 }
+
+#define JITRUN_TEST(name, test)                           \
+  JITRUN_INTRINSIC int name(double x) { return test(x); } \
+  JITRUN_INTRINSIC int name##f(float x) { return test(x); }
+
+JITRUN_TEST(__isnan, isnan)
+JITRUN_TEST(__isinf, isinf)
+JITRUN_TEST(__finite, isfinite)
+JITRUN_TEST(__signbit, signbit)
+
+#undef JITRUN_TEST
 
 #endif

@@ -59,6 +59,11 @@ void clamp_shift(BinaryOperator& shift) {
                                     Constant::getNullValue(type)));
 }
 
+// CUDA's printf returns the number of arguments, where C's counts characters.
+void count_arguments(CallInst& print) {
+  print.replaceAllUsesWith(ConstantInt::get(print.getType(), print.arg_size() - 1));
+}
+
 // A kernel may read floats as float4, because GPU memory is well aligned. The host's need not be.
 constexpr Align harmless_alignment = Align::Constant<8>();
 
@@ -112,6 +117,8 @@ void follow_cuda(Module& module) {
         saturate(cast<CastInst>(instruction));
       } else if (instruction.isShift()) {
         clamp_shift(cast<BinaryOperator>(instruction));
+      } else if (native::callee_name(instruction) == "printf") {
+        count_arguments(cast<CallInst>(instruction));
       }
     }
   }

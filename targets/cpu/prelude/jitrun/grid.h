@@ -2,7 +2,7 @@
 //
 // A kernel compiles as the code of one thread. All that it knows of the others comes through the
 // primitives below, which have no definition: targets/cpu/compile/grid lowers each call.
-// The headers in jitrun/grid/ stand in for NVIDIA's of the same names.
+// The headers in jitrun/toolkit/ stand in for NVIDIA's of the same names.
 #pragma once
 
 #define __JITRUN_CPU__ 1
@@ -10,6 +10,7 @@
 #define __CUDA_ARCH__ 800
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 0
+#define CUDART_VERSION 12000
 
 #include <jitrun/unpack.h>
 
@@ -20,7 +21,9 @@
 #define __constant__
 #define __managed__
 #define __inline_hint__
+#define __nv_pure__
 #define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__ __align__
 
 // The one specifier that implies `static` in a function, yet also goes with `static` and `extern`.
 // It only marks the variable, which is then given a place in its block's memory.

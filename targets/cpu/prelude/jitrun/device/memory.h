@@ -54,6 +54,27 @@ JITRUN_INTRINSIC float4 atomicAdd(float4* address, float4 v) {
           atomicAdd(&address->w, v.w)};
 }
 
+// NVIDIA's forms of GCC's built-in atomics. The scope is dropped: each covers the whole process.
+#define __NV_ATOMIC_RELAXED __ATOMIC_RELAXED
+#define __NV_ATOMIC_CONSUME __ATOMIC_CONSUME
+#define __NV_ATOMIC_ACQUIRE __ATOMIC_ACQUIRE
+#define __NV_ATOMIC_RELEASE __ATOMIC_RELEASE
+#define __NV_ATOMIC_ACQ_REL __ATOMIC_ACQ_REL
+#define __NV_ATOMIC_SEQ_CST __ATOMIC_SEQ_CST
+#define __nv_atomic_thread_fence(order, ...) __atomic_thread_fence(order)
+#define __nv_atomic_load_n(at, order, ...) __atomic_load_n(at, order)
+#define __nv_atomic_store_n(at, x, order, ...) __atomic_store_n(at, x, order)
+#define __nv_atomic_exchange_n(at, x, order, ...) __atomic_exchange_n(at, x, order)
+#define __nv_atomic_fetch_add(at, x, order, ...) __atomic_fetch_add(at, x, order)
+#define __nv_atomic_fetch_sub(at, x, order, ...) __atomic_fetch_sub(at, x, order)
+#define __nv_atomic_fetch_and(at, x, order, ...) __atomic_fetch_and(at, x, order)
+#define __nv_atomic_fetch_or(at, x, order, ...) __atomic_fetch_or(at, x, order)
+#define __nv_atomic_fetch_xor(at, x, order, ...) __atomic_fetch_xor(at, x, order)
+#define __nv_atomic_fetch_min(at, x, order, ...) __atomic_fetch_min(at, x, order)
+#define __nv_atomic_fetch_max(at, x, order, ...) __atomic_fetch_max(at, x, order)
+#define __nv_atomic_compare_exchange_n(at, expected, x, weak, success, failure, ...) \
+  __atomic_compare_exchange_n(at, expected, x, weak, success, failure)
+
 #define JITRUN_IN_SCOPE(name, scope)                                 \
   template <class T, class... Values>                                \
   JITRUN_INLINE inline T name##scope(T* address, Values... values) { \

@@ -1,8 +1,19 @@
-// Clocks and traps.
+// Clocks, traps, and the types in which the runtime describes pitched memory.
 #pragma once
 
 #include <jitrun/annotations.h>
 #include <jitrun/fail.h>
+
+struct cudaExtent {
+  size_t width, height, depth;
+};
+struct cudaPos {
+  size_t x, y, z;
+};
+struct cudaPitchedPtr {
+  void* ptr;
+  size_t pitch, xsize, ysize;
+};
 
 using clock_t = long;
 
@@ -11,6 +22,10 @@ JITRUN_INTRINSIC clock_t clock() { return clock64(); }
 
 // CUDA promises a sleep of between no time and twice the time asked for.
 JITRUN_INTRINSIC void __nanosleep(unsigned) {}
+
+// These are for a GPU's debugger and profiler.
+JITRUN_INTRINSIC void __brkpt() {}
+JITRUN_INTRINSIC void __prof_trigger(int) {}
 
 [[noreturn]] JITRUN_INLINE inline void __trap(const char* file = __builtin_FILE(),
                                               int line = __builtin_LINE()) {

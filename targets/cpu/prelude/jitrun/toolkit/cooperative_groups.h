@@ -51,6 +51,9 @@ class thread_block : public thread_group {
 
 struct grid_group {
   JITRUN_LACKS("grid-wide synchronisation") static void sync();
+  JITRUN_LACKS("grid-wide synchronisation") static int barrier_arrive();
+  JITRUN_LACKS("grid-wide synchronisation") static void barrier_wait(int);
+  JITRUN_LACKS("grid-wide synchronisation") operator thread_group() const;
 
   JITRUN_INLINE static bool is_valid() { return false; }  // That is, it cannot synchronise.
   JITRUN_INLINE static unsigned long long block_rank() {

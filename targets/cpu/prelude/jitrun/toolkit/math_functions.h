@@ -1,2 +1,0 @@
-// Every kernel has what this declares.
-#pragma once
