@@ -1,27 +1,41 @@
-// Whether a function is worth widening, and for how many lanes.
+// What the choice of lanes and the estimate of a gang's gain both know about code.
+//
+// Costs are in simple instructions, of which a core does about four in a cycle.
 #pragma once
 
-#include <llvm/IR/PassManager.h>
-
-#include "targets/cpu/compile/simd/isa.h"
 #include "targets/cpu/compile/simd/shapes.h"
 
 namespace jitrun::simd {
 
-/// Enough to fill a register with the usual element, and more where a loop waits on its results.
-unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa);
+/// For a loop that does not say.
+inline constexpr double guessed_trips = 32;
 
-/// Whether it is one loop of straight arithmetic on arrays, which LLVM's vectoriser does best.
-bool is_plain_loop(const Flow& flow, const Shapes& shapes);
+double scalar_cost(const Instruction& instruction);
+/// Of the numbers that it works on.
+unsigned bytes_of(const Instruction& instruction);
+/// Whether a gang must do it for one lane after another.
+bool is_serial(const Instruction& instruction);
+/// Whether it is a load or a store for which each lane has an address of its own.
+bool is_scattered(const Instruction& access, const Shapes& shapes);
+/// Whether the node ends by letting in only the lanes that have an iteration.
+bool guards_gang(const Flow::Node& node);
 
-struct Estimate {
-  /// How many lanes must be active for a gang to match scalar code.
-  double break_even;
-  /// What most holds the gang back, in words for the user.
-  StringRef handicap;
+/// The part of a function that runs the iterations, as against what prepares and joins them.
+class Body {
+ public:
+  explicit Body(const Flow& flow);
+
+  bool holds(const Flow::Node& node) const {
+    return loops_.empty() || any_of(loops_, [&](Loop* loop) { return loop->contains(node.block); });
+  }
+  /// Whether it is one of the user's, and not one that steps from gang to gang.
+  bool has_inside(const Loop* loop) const {
+    return loop != nullptr && loop->getLoopDepth() > depth_;
+  }
+
+ private:
+  SmallVector<Loop*, 2> loops_;
+  unsigned depth_ = 0;
 };
-
-Estimate estimate(const Flow& flow, const Shapes& shapes, const Isa& isa,
-                  FunctionAnalysisManager& analyses);
 
 }  // namespace jitrun::simd

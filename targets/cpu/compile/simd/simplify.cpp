@@ -83,6 +83,24 @@ bool mark_for_unrolling(Function& function, FunctionAnalysisManager& analyses) {
   return marked;
 }
 
+// LLVM merges the stores on the two sides of an `if` only where just those sides meet. The edge
+// that skips the body makes a third. Returns whether it gave any body an end of its own.
+bool separate_guards(Function& function) {
+  bool changed = false;
+  for (BasicBlock* guard : to_vector(make_pointer_range(function))) {
+    auto* branch = dyn_cast<BranchInst>(guard->getTerminator());
+    if (branch == nullptr || branch->isUnconditional() ||
+        primitive_of(*branch->getCondition()) != Primitive::lane_below) {
+      continue;
+    }
+    BasicBlock* end = branch->getSuccessor(1);
+    SmallVector<BasicBlock*> sides(predecessors(end));
+    erase(sides, guard);
+    if (sides.size() == 2) changed |= SplitBlockPredecessors(end, sides, "") != nullptr;
+  }
+  return changed;
+}
+
 }  // namespace
 
 void simplify_for_lanes(Function& function, native::Optimizer& optimizer) {
@@ -96,6 +114,8 @@ void simplify_for_lanes(Function& function, native::Optimizer& optimizer) {
                   "loop(loop-unroll-full),sroa,early-cse<memssa>,"
                   "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)");
   }
+  if (separate_guards(function))
+    optimizer.run(function, "instcombine<no-verify-fixpoint>,simplifycfg");
   // Clang passes a pair of floats as a vector.
   if (any_of(instructions(function), [](auto& i) { return i.getType()->isVectorTy(); })) {
     optimizer.run(function, "scalarizer<load-store>,instsimplify");
