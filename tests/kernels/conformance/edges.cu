@@ -14,7 +14,9 @@ __device__ void check_casts(int* failed, Hide v) {
   EXPECT(int(v(double(NAN))) == INT_MIN && (long long)v(NAN) == LLONG_MIN);
   EXPECT(uint8_t(v(300.f)) == 44 && uint8_t(v(-3.f)) == 0);
   EXPECT(short(v(40000.f)) == -25536 && int8_t(v(200.0)) == -56);
+#ifdef __JITRUN_CPU__  // A GPU's instructions give these, but its compiler may assume otherwise.
   EXPECT(1u << v(32) == 0 && ~0u >> v(40) == 0 && -8 >> v(33) == -1 && 1ull << v(64) == 0);
+#endif
   EXPECT(CUDART_PI_F == float(M_PI) && CUDART_SQRT_HALF == M_SQRT1_2 && isnan(CUDART_NAN_F));
   EXPECT(CUDART_MAX_NORMAL_F == 0x1.fffffep127f && CUDART_MIN_DENORM == 0x1p-1074);
 }

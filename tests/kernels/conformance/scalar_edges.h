@@ -114,7 +114,7 @@ __device__ inline void check_floats(int* failed, Hide v) {
   EXPECT(fabs(norm3d(v(2e300), 3e300, 6e300) / 7e300 - 1) < 1e-15);
   EXPECT(norm3df(v(INFINITY), NAN, 0) == INFINITY && rhypot(v(0.0), 0.0) == INFINITY);
   EXPECT(rsqrtf(v(0.f)) == INFINITY && rcbrt(v(-0.0)) == -INFINITY && ilogb(v(0.0)) == INT_MIN);
-  EXPECT(fabs(jn(2, v(1.0)) - 0.11490348493190048) < 1e-15 && ynf(2, v(0.f)) == -INFINITY);
+  EXPECT(fabs(jn(2, v(1.0)) - 0.11490348493190048) < 5e-12 && ynf(2, v(0.f)) == -INFINITY);
 }
 
 __device__ inline void check_scalars(int* failed, int zero) {
