@@ -96,7 +96,7 @@ Program random_loop(std::uint64_t seed) {
   if (header.find("auto i") != std::string::npos) {
     draft.scope.values.push_back({"i", types::int64});
   }
-  const Code loop{header + "\n$*}", draft.body(dice.pick({3, 6, 6, 10, 10, 20}))};
+  const Code loop{header + "\n$*}", draft.body(dice.pick({2, 2, 3, 3, 3, 4, 6, 6, 6, 10, 10, 20}))};
   program.body = {"{\n$*}", {before, loop, after}};
 
   for (const int count : {1, 3, 8, 15, 16, 17, 33, 64}) program.shapes.push_back({1, count});

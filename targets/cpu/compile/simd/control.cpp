@@ -294,12 +294,12 @@ class Linearizer {
   }
 
   void fail_if_any(int node, BasicBlock* dead_end, Value* mask) {
-    BasicBlock* fails = build_.new_block();
-    BasicBlock* goes_on = build_.new_block();
-    build_.CreateCondBr(build_.any(mask), fails, goes_on);
-    build_.SetInsertPoint(fails);
+    BasicBlock* failure = build_.new_block();
+    BasicBlock* onwards = build_.new_block();
+    build_.CreateCondBr(build_.any(mask), failure, onwards);
+    build_.SetInsertPoint(failure);
     widen_dead_end(flow_[node].block, dead_end, values_, mask);
-    build_.SetInsertPoint(goes_on);
+    build_.SetInsertPoint(onwards);
   }
 
   // Adds the lanes of `mask` to those that wait at node `to`. All those `present` at `from` may
