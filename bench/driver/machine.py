@@ -63,6 +63,9 @@ class Machine:
             environment[f"{tool}_CACHE_DIR"] = str(cache / tool.lower())
         for tool in ("JITRUN", "NUMBA", "OMP"):
             environment[f"{tool}_NUM_THREADS"] = str(self.threads)
+        # Without bytecode, each start of a peer would also pay for compiling its Python source.
+        if environment.pop("PYTHONDONTWRITEBYTECODE", ""):
+            environment.setdefault("PYTHONPYCACHEPREFIX", str(self.scratch / "bytecode"))
         environment["POCL_CPU_MAX_CU_COUNT"] = str(self.threads)
         try:
             done = subprocess.run(
