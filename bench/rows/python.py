@@ -1,35 +1,16 @@
 """The Python module."""
 
 import json
-import sys
-import sysconfig
 from dataclasses import dataclass
 
-from bench.driver.machine import Command, FailedError, Machine, SkippedError, package_version
-from bench.driver.probes import samples_of
+from bench.driver.machine import FailedError, Machine
+from bench.driver.python_module import WithModule
 from bench.driver.row import MS, NS, US, Goal, Measure, Row, Side
 from bench.peers.harness import Samples
 
 
-def _command(machine: Machine, peer: str, *arguments: str) -> Command:
-    folder = machine.build / "python"
-    if not (folder / "jitrun" / f"_core{sysconfig.get_config_var('EXT_SUFFIX')}").exists():
-        raise SkippedError("the Python module is not built: scripts/build --python")
-    if package_version(peer) is None:
-        raise SkippedError(f"{peer} is not installed")
-    path = f"PYTHONPATH={folder.resolve()}"
-    return ["env", path, sys.executable, "-m", "bench.peers.python_calls", *arguments]
-
-
-@dataclass(frozen=True)
-class SideBySide:
-    """A probe that times our module and `peer` in one process."""
-
-    peer: str
-    name: str
-
-    def run(self, machine: Machine) -> Samples:
-        return samples_of(machine, _command(machine, self.peer, self.name))
+def _probe(peer: str, arguments: str) -> WithModule:
+    return WithModule(peer, "python_calls", arguments)
 
 
 @dataclass(frozen=True)
@@ -42,10 +23,10 @@ class FirstCall:
         cache = machine.fresh_folder()
         samples: Samples = {"jitrun": [], "numba": []}
         for tool in samples:
-            machine.run(_command(machine, "numba", "first-call", tool), cache)
+            machine.run(_probe("numba", f"first-call {tool}").command(machine), cache)
         for _ in range(self.rounds):
             for tool, times in samples.items():
-                command = _command(machine, "numba", "first-call", tool)
+                command = _probe("numba", f"first-call {tool}").command(machine)
                 found = json.loads(machine.run(command, cache)[-1])
                 if found["hit"] != [True]:
                     raise FailedError(f"expected a disk hit from {tool}")
@@ -54,7 +35,7 @@ class FirstCall:
 
 
 def _launch(name: str, arrays: str, whose: str) -> Row:
-    probe = SideBySide("cupy", "launch")
+    probe = _probe("cupy", "launch")
     return Row(
         name=name,
         unit=US,
@@ -78,8 +59,8 @@ ROWS = [
     Row(
         name="python-call",
         unit=NS,
-        ours=Side(SideBySide("numba", "warm-call"), "jitrun"),
-        peer=Side(SideBySide("numba", "warm-call"), "numba", "Numba"),
+        ours=Side(_probe("numba", "warm-call"), "jitrun"),
+        peer=Side(_probe("numba", "warm-call"), "numba", "Numba"),
         goal=None,
         method="A warm call on 10 elements, releasing the GIL; 101 alternating batches",
     ),
