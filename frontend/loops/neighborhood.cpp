@@ -7,16 +7,6 @@ namespace {
 
 using namespace clang;
 
-const CallExpr* find_interior_call(const FunctionDecl& entry) {
-  const CallExpr* found = nullptr;
-  walk(entry.getBody(), [&](const Stmt& code) {
-    const auto* call = dyn_cast<CallExpr>(&code);
-    if (call != nullptr && is_our_function(call->getDirectCallee(), "interior")) found = call;
-    return !is_loop(code);
-  });
-  return found;
-}
-
 // The least (sign -1) or the greatest (sign 1) value of an offset as its loops run.
 std::optional<std::int64_t> bound(Polynomial offset, ArrayRef<IndexRange> loops, int sign) {
   for (const IndexRange& loop : llvm::reverse(loops)) {
@@ -53,8 +43,8 @@ void check_given(const CallExpr& call, const Effects& effects, const ASTContext&
 
 }  // namespace
 
-std::optional<Neighborhood> infer_neighborhood(const FunctionDecl& entry, Mutations& mutations) {
-  const CallExpr* call = find_interior_call(entry);
+std::optional<Completion> infer_neighborhood(const FunctionDecl& entry, Mutations& mutations) {
+  const CallExpr* call = find_question(entry, "interior");
   if (call == nullptr) return std::nullopt;
   const ASTContext& context = entry.getASTContext();
   const Effects effects = effects_of(*entry.getBody(), context, mutations);
@@ -84,7 +74,7 @@ std::optional<Neighborhood> infer_neighborhood(const FunctionDecl& entry, Mutati
       bounds[(2 * axis) + 1] = std::max(bounds[(2 * axis) + 1], high.value_or(0));
     }
   }
-  return Neighborhood{call, std::move(bounds)};
+  return Completion{call, std::move(bounds)};
 }
 
 }  // namespace jitrun::frontend

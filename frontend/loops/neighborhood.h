@@ -4,18 +4,14 @@
 // neighborhood option gave them. If it did not, the rewriting adds the pairs that are found here.
 #pragma once
 
+#include "frontend/loops/completion.h"
 #include "frontend/loops/effects.h"
 
 namespace jitrun::frontend {
 
-struct Neighborhood {
-  const clang::CallExpr* call;
-  std::vector<std::int64_t> bounds;  ///< The arguments that the call lacks.
-};
-
 /// Returns nothing unless `entry` is a driver that lacks them. Throws Rejection for an offset that
 /// has no constant bounds, or that lies outside the pairs given.
-std::optional<Neighborhood> infer_neighborhood(const clang::FunctionDecl& entry,
-                                               Mutations& mutations);
+std::optional<Completion> infer_neighborhood(const clang::FunctionDecl& entry,
+                                             Mutations& mutations);
 
 }  // namespace jitrun::frontend

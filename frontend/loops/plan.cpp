@@ -1,5 +1,7 @@
 #include "frontend/loops/plan.h"
 
+#include "frontend/loops/commutativity.h"
+#include "frontend/loops/neighborhood.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {
@@ -61,7 +63,8 @@ class Planner {
     if (target_ == Target::cuda) warn_of_serial_access();
 
     LoopPlan plan{.parallel = {}, .report = {}, .warnings = std::move(warnings_)};
-    plan.neighborhood = infer_neighborhood(*points_to_.functions()[0], mutations_);
+    plan.completion = infer_neighborhood(*points_to_.functions()[0], mutations_);
+    if (!plan.completion) plan.completion = prove_commutative(*points_to_.functions()[0]);
     for (auto& [place, site] : round_.sites) {
       if (!site.parallel.empty()) plan.parallel.push_back(std::move(site.parallel));
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontend/loops/captures.h"
-#include "frontend/loops/neighborhood.h"
+#include "frontend/loops/completion.h"
 #include "runtime/compiler.h"
 
 namespace jitrun::frontend {
@@ -21,7 +21,7 @@ struct LoopPlan {
   /// What became of each loop that the entry reaches, in source order.
   std::vector<Diagnostic> report;
   std::vector<Diagnostic> warnings;
-  std::optional<Neighborhood> neighborhood{};
+  std::optional<Completion> completion{};
 };
 
 /// Throws Rejection for a prange that breaks the rules.

@@ -76,8 +76,8 @@ class Rewriter {
     for (const CountedLoop& loop : llvm::reverse(loops)) edits_.insert(end_of(loop), " break; }");
   }
 
-  void complete(const Neighborhood& neighborhood) {
-    edits_.insert(offset(neighborhood.call->getRParenLoc()), ", " + join(neighborhood.bounds));
+  void complete(const Completion& completion) {
+    edits_.insert(offset(completion.call->getRParenLoc()), ", " + join(completion.arguments));
   }
 
   std::optional<std::string> finish() {
@@ -294,7 +294,7 @@ std::optional<std::string> rewrite_loops(const LoopPlan& plan, std::string_view 
   for (const auto& [id, instances] : llvm::enumerate(plan.parallel)) {
     rewriter.rewrite(instances, static_cast<int>(id));
   }
-  if (plan.neighborhood) rewriter.complete(*plan.neighborhood);
+  if (plan.completion) rewriter.complete(*plan.completion);
   return rewriter.finish();
 }
 

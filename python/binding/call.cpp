@@ -205,6 +205,7 @@ nb::object Call::record_of(const Result& result, ElementType type) const {
   result.read(bytes.data(), type);
   nb::list fields;
   for (const Field& field : without_gil([&] { return callee_.function.result_fields(args_); })) {
+    if (field.dtype == DType::record) continue;  // An array form's output, as a whole.
     fields.append(nb::make_tuple(field.name, name(field.dtype), field.offset));
   }
   return imported("jitrun._records", "unpack")(nb::bytes(bytes.data(), bytes.size()), fields);

@@ -31,8 +31,10 @@ FormCall::FormCall(const Registration& self, std::span<const Arg> args, const Ca
   }
 }
 
-void FormCall::bound_to(const Signature& parameters) {
-  if (rehearsal_ != nullptr) rehearsal_->entry.signature = parameters;
+void FormCall::bound_to(const Signature& parameters, const Formal& result) {
+  if (rehearsal_ == nullptr) return;
+  rehearsal_->entry.signature = parameters;
+  rehearsal_->result = result;
 }
 
 Array FormCall::allocate(ElementType type, const Dims& shape, Place place) {
@@ -124,7 +126,7 @@ void FormCall::run(Access::FunctionImpl& driver, std::span<const Arg> args,
 Result FormCall::finish(const char* device) && {
   for (const auto& [array, output] : stand_ins_) copy(array, output);
   const Target target = self_.settings.target;
-  const bool is_scalar = has_new_output_ && outputs_.size() == 1 && outputs_[0].shape().size() == 0;
+  const bool is_scalar = has_value();
   const ElementType type = is_scalar ? outputs_[0].view().type() : ElementType{};
   Result result = Access::result(target, device, cache_, type);
   if (is_scalar) copy(outputs_[0], View(Access::storage(result), type, {}));

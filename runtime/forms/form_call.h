@@ -10,7 +10,8 @@ namespace jitrun::forms {
 struct Rehearsal {
   std::optional<Listing> listing;  ///< Of the first driver.
   std::optional<std::string> text{};
-  EntryPoint entry{};
+  EntryPoint entry{};  ///< Its result fields are the outputs.
+  Formal result{};
 };
 
 class FormCall {
@@ -20,8 +21,10 @@ class FormCall {
 
   const std::optional<View>& out() const { return options_.out; }
   bool is_rehearsal() const { return rehearsal_ != nullptr; }
-  /// Notes the parameters that the arguments were matched to.
-  void bound_to(const Signature& parameters);
+  /// A rehearsal may be given an empty array of one dimension for "whatever shape suits".
+  bool is_placeholder(const View& view) const { return is_rehearsal() && view.shape() == Dims(0); }
+  /// Notes the parameters that the arguments were matched to, and what they make.
+  void bound_to(const Signature& parameters, const Formal& result);
 
   /// Adds an output to the result. A new one lives where the inputs do.
   View new_output(std::string_view name, ElementType type, const Dims& shape);
@@ -42,6 +45,10 @@ class FormCall {
   void run(Access::FunctionImpl& driver, std::span<const Arg> args,
            std::optional<View> overwritten);
 
+  /// Whether there is one new output, of no dimensions. That is the call's value too.
+  bool has_value() const {
+    return has_new_output_ && outputs_.size() == 1 && outputs_[0].shape().size() == 0;
+  }
   Cache cache() const { return cache_; }
   Result finish(const char* device) &&;
 

@@ -54,7 +54,21 @@ std::pair<EntryPoint, Cache> FormFunction::compile(std::span<const Arg> args) {
   Rehearsal rehearsal{.listing = std::nullopt, .entry = {.name = self.entry.name}};
   FormCall call(self, args, options, &rehearsal);
   apply(args, call);
+  if (call.has_value() && element_of(rehearsal.result).dtype == DType::record) {
+    std::ranges::copy(numbers_in(rehearsal.result),
+                      std::back_inserter(rehearsal.entry.result_fields));
+  }
   return {std::move(rehearsal.entry), call.cache()};
+}
+
+// The compiler lists them for a driver that returns one. Its loop is there as cuda demands one.
+std::vector<Field> FormFunction::numbers_in(const Formal& record) {
+  const std::scoped_lock lock(drivers_mutex_);
+  Impl& probe = driver_with(fmt::format(
+      "{} {}({}) {{ {} {{}} return {}[0]; }}", record.spelling, Driver::function,
+      array_parameter(output_name, record.spelling, 1, true), loop_header(0, "0"), output_name));
+  const Arg none[] = {View(static_cast<void*>(nullptr), element_of(record), {0})};
+  return probe.compile(none).first.result_fields;
 }
 
 std::string FormFunction::inspect(Listing listing, std::span<const Arg> args) {
@@ -108,7 +122,7 @@ const Binding& FormFunction::bind(std::span<const Arg> args, FormCall& call) {
   }
   // The drivers check too, but their messages would show the arrays as the loops rearrange them.
   const Frame checked(binding->entry, args, self.settings.target);
-  call.bound_to(binding->entry.signature);
+  call.bound_to(binding->entry.signature, binding->result);
   return *binding;
 }
 

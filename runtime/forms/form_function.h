@@ -11,7 +11,7 @@ namespace jitrun::forms {
 struct Binding {
   Signature written;  ///< The chosen overload, as the compiler saw it.
   EntryPoint entry;   ///< Its signature is a Choice's parameters.
-  Formal result{};    ///< What the function returns for those, in forms where it returns something.
+  Formal result{};    ///< The output's elements for those, if there is one output.
   /// The drivers so far, by the pattern of the arrays' layouts.
   mutable std::map<std::string, Access::FunctionImpl*> drivers{};
 
@@ -69,6 +69,7 @@ class FormFunction : public Access::FunctionImpl {
   };
 
   const Overloads& overloads();
+  std::vector<Field> numbers_in(const Formal& record);
   Driver with_headers(std::string text) const;
   Impl& driver_with(std::string text);
 

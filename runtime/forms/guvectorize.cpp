@@ -28,16 +28,16 @@ class CoreSizes {
     }
   }
 
-  /// The shape of output `k`, which was not given.
-  Dims shape_of(std::size_t k, Dims outer) const {
+  /// The shape of output `k`, which was not given. A size that is not `needed` may be 0.
+  Dims shape_of(std::size_t k, Dims outer, bool needed) const {
     for (const CoreLayout::Size& size : layout_.operands[k]) {
       const auto known = known_.find(size.text);
-      if (!size.fixed && known == known_.end()) {
+      if (!size.fixed && known == known_.end() && needed) {
         raise<ArgumentError>(
             "{}: no input fixes the size {} in the layout {}, so output '{}' must be given.",
             entry_.name, size.text, layout_.text(), entry_.signature[k].name);
       }
-      outer.push_back(size.fixed ? *size.fixed : known->second.value);
+      outer.push_back(size.fixed.value_or(known != known_.end() ? known->second.value : 0));
     }
     return outer;
   }
@@ -131,7 +131,9 @@ class Guvectorize final : public FormFunction {
     return written;
   }
 
-  void complete(Binding&, std::span<const Arg>) const override {}
+  void complete(Binding& binding, std::span<const Arg>) const override {
+    if (layout_.operands.size() == layout_.inputs + 1) binding.result = binding[layout_.inputs];
+  }
 
   // An argument for each operand. Outputs that were not given are null.
   std::vector<Arg> with_outputs(std::span<const Arg> args, const FormCall& call) const {
@@ -176,8 +178,25 @@ class Guvectorize final : public FormFunction {
     return meets_input ? call.stand_in(view, true) : view;
   }
 
+  // If placeholders are all the arrays there are, each becomes the least that suits the layout.
+  void shape_placeholders(std::vector<Arg>& args, const FormCall& call) const {
+    const auto is_array = [](const Arg& arg) { return Access::kind(arg) == ArgKind::array; };
+    const auto is_real = [&](const Arg& arg) {
+      return is_array(arg) && !call.is_placeholder(Access::view(arg));
+    };
+    if (args.size() != layout_.operands.size() || std::ranges::any_of(args, is_real)) return;
+    for (std::size_t k = 0; k < args.size(); ++k) {
+      if (!is_array(args[k])) continue;
+      Dims shape(0);
+      for (const CoreLayout::Size& size : layout_.operands[k])
+        shape.push_back(size.fixed.value_or(0));
+      args[k] = View(Access::view(args[k]).data(), Access::view(args[k]).type(), shape);
+    }
+  }
+
   void apply(std::span<const Arg> given, FormCall& call) override {
     std::vector<Arg> args = with_outputs(given, call);
+    shape_placeholders(args, call);
     const Binding& binding = bind(args, call);
     const CoreSizes sizes(layout_, binding.entry, args);
     const Dims outer = broadcast_shape(binding.entry, args, core_ranks_);
@@ -190,7 +209,8 @@ class Guvectorize final : public FormFunction {
     for (std::size_t k = 0; k < args.size(); ++k) {
       View view = Access::view(args[k]);
       if (Access::kind(args[k]) == ArgKind::null) {
-        view = call.new_output(binding[k].name, element_of(binding[k]), sizes.shape_of(k, outer));
+        view = call.new_output(binding[k].name, element_of(binding[k]),
+                               sizes.shape_of(k, outer, !call.is_rehearsal()));
         fresh = k;
       } else if (is_output(k)) {
         view = checked_output(binding, args, k, outer, call);

@@ -1,8 +1,9 @@
 // [[reduce]]: an associative function of two values, applied along an axis or to everything.
 //
 // A pass combines each run of neighbours along the axis into one value, and passes repeat until one
-// is left. <jitrun/reduce.h> has the two kinds of pass: by rows, where the axis is the one along
-// which memory runs, and by columns, where another is.
+// is left. <jitrun/reduce.h> has the kinds of pass: by rows, where the axis is the one along which
+// memory runs; by columns, where another is; and across short rows that no one stride leads
+// through.
 #include <bit>
 
 #include "runtime/arrays/types.h"
@@ -19,10 +20,12 @@ using Kind = Parameter::Kind;
 
 std::int64_t divide_up(std::int64_t count, std::int64_t by) { return (count + by - 1) / by; }
 
+enum class Way : char { rows = 'r', columns = 'c', short_rows = 's' };
+
 // How a pass divides its work. This depends on shapes and types alone, and so do the result's bits.
 struct Pass {
-  bool by_columns;
-  std::int64_t span;  // Elements in a run.
+  Way way;
+  std::int64_t span;  // Elements in a run, or short rows.
   int width;  // By rows, the threads that share a run. By columns, the columns that a thread takes.
 };
 
@@ -30,21 +33,39 @@ struct Pass {
 int elements_in(int bytes, ElementType type) {
   return std::max<int>(bytes / static_cast<int>(type.size), 1);
 }
-int cpu_row_span(ElementType total) { return std::clamp(elements_in(16 << 10, total), 4, 4096); }
+int cpu_row_span(ElementType total) { return std::max(elements_in(32 << 10, total), 4); }
 
 Pass plan_pass(Target target, bool by_columns, const View& x, ElementType total) {
-  // Up to 16 batches join a running value one after another. That keeps sums as accurate as
-  // NumPy's, whose runs are as long. A GPU takes fewer if it would else have too few threads.
+  // A few batches join a running value one after another. NumPy's sum does so with 8 to 16, and
+  // only at the foot of its tree. Large arrays by columns take 8, which halves what a pass leaves.
   const bool on_gpu = target == Target::cuda;
-  const auto batches = [&](std::int64_t batch) {
-    return on_gpu && x.size() < batch << 20 ? 4 : 16;
-  };
-  if (by_columns) return {true, 1 + (8 * batches(8)), on_gpu ? 1 : elements_in(8 << 10, total)};
-  if (!on_gpu) return {false, cpu_row_span(total), 1};
+  const int batches = by_columns && x.size() >= 1 << 23 ? 8 : 4;
+  if (by_columns)
+    return {Way::columns, 8L * batches, on_gpu ? 1 : elements_in(8 << 10, total)};
+  if (!on_gpu) return {Way::rows, cpu_row_span(total), 1};
   const int batch = 4 * elements_in(16, x.type());
   const auto team = std::bit_floor(
       static_cast<unsigned>(std::clamp<std::int64_t>(x.shape()[x.rank() - 1] / batch, 1, 32)));
-  return {false, std::int64_t{team} * batch * batches(batch), static_cast<int>(team)};
+  return {Way::rows, std::int64_t{team} * batch * batches, static_cast<int>(team)};
+}
+
+std::string write_loops(const Pass& pass, std::string_view input, const View& to) {
+  const auto step = [&](std::string_view function, std::string_view task) {
+    return fmt::format("::jitrun::detail::{}(jitrun_combine(), {}, jitrun_out, jitrun_span, {});",
+                       function, input, task);
+  };
+  if (pass.way == Way::short_rows)
+    return loop_header(0, "jitrun_out.size()") + step("reduce_rows", "jitrun_i0");
+  if (pass.way == Way::rows) {
+    return "constexpr bool jitrun_commutes = ::jitrun::detail::commutes(jitrun_combine());\n" +
+           loop_header(0, "jitrun_out.size() * jitrun_width") +
+           step(fmt::format("reduce_row<{}, jitrun_commutes>", cpu_row_span(to.type())),
+                "jitrun_width, jitrun_i0");
+  }
+  return fmt::format("const long jitrun_columns = jitrun_out.shape({});\n", to.rank() - 1) +
+         loop_header(0, "jitrun_out.size() / jitrun_columns") +
+         loop_header(1, "(jitrun_columns + jitrun_width - 1) / jitrun_width") +
+         step(fmt::format("reduce_columns<{}>", pass.width), "jitrun_i0, jitrun_i1");
 }
 
 Dims without(const Dims& values, int axis) {
@@ -93,11 +114,14 @@ class Reduce final : public FormFunction {
 
   void apply(std::span<const Arg> args, FormCall& call) override {
     const Binding& binding = bind(args, call);
-    const View& x = Access::view(args[0]);
+    std::optional<int> axis = self.settings.form.axis;
+    View x = Access::view(args[0]);
+    if (axis && call.is_placeholder(x)) {
+      x = View(x.data(), x.type(), std::vector(*axis < 0 ? -*axis : *axis + 1, 0));
+    }
     const auto refuse = [&](const std::string& problem) {
       refuse_argument(self.entry.name, binding[0], args[0], problem);
     };
-    std::optional<int> axis = self.settings.form.axis;
     if (axis && (*axis >= x.rank() || *axis < -x.rank()))
       refuse(fmt::format("axis={} is not one of its axes.", *axis));
     if (axis && *axis < 0) *axis += x.rank();
@@ -125,19 +149,16 @@ class Reduce final : public FormFunction {
     if (x.rank() == 1) return reduce_last_axis(binding, x, out, call);
 
     // No one stride leads through it all. Reduce each row first or, if that would leave nearly as
-    // much as there was, each of a few slabs.
-    constexpr std::int64_t shrinkage = 32;
-    const Dims rows = without(x.shape(), x.rank() - 1);
-    const bool by_rows = x.shape()[x.rank() - 1] >= shrinkage || x.size() < 1 << 14;
-    const std::int64_t thickness = divide_up(x.shape()[0], shrinkage);
-    const Array parts =
-        call.temporary(out.type(), by_rows ? rows : Dims(divide_up(x.shape()[0], thickness)));
-    if (by_rows) reduce_last_axis(binding, x, parts, call);
-    for (std::int64_t k = 0; !by_rows && k < parts.size(); ++k) {
-      Dims slab = x.shape();
-      slab[0] = std::min(thickness, slab[0] - (k * thickness));
-      reduce_all(binding, rearranged(x, slab, x.strides(), k * thickness * x.strides()[0]),
-                 rearranged(parts, {}, {}, k * out.type().size), call);
+    // much as there was, several rows at a time.
+    constexpr std::int64_t shortest_row = 32, rows_at_a_time = 16;
+    const std::int64_t length = x.shape()[x.rank() - 1];
+    const Array parts = call.temporary(
+        out.type(), length >= shortest_row ? without(x.shape(), x.rank() - 1)
+                                           : Dims(divide_up(x.size() / length, rows_at_a_time)));
+    if (length >= shortest_row) {
+      reduce_last_axis(binding, x, parts, call);
+    } else {
+      run_pass(binding, {Way::short_rows, rows_at_a_time, 1}, x, parts, call);
     }
     reduce_all(binding, parts, out, call);
   }
@@ -162,41 +183,33 @@ class Reduce final : public FormFunction {
       is_final = shape[axis] <= 1;
       Array partial = is_final ? Array() : call.temporary(out.type(), shape);
       const View to = is_final ? with_unit_axis(kept.whole(1), axis) : partial.view();
-      const char pattern[] = {by_columns ? 'c' : 'r', static_cast<char>(from.rank()),
-                              from.type() == to.type() ? '=' : '<', '\0'};
-      Impl& code = driver(binding, pattern, [&] { return write_pass(binding, from, pass); });
-      const Arg passed[] = {from, to, pass.span, pass.width};
-      call.run(code, passed, to);
+      run_pass(binding, pass, from, to, call);
       from = to;
       source = std::move(partial);
     }
   }
 
-  std::string write_pass(const Binding& binding, const View& x, const Pass& pass) const {
+  void run_pass(const Binding& binding, const Pass& pass, const View& from, const View& to,
+                FormCall& call) {
+    const std::string pattern{static_cast<char>(pass.way), static_cast<char>(from.rank()),
+                              from.type() == to.type() ? '=' : '<'};
+    Impl& code = driver(binding, pattern, [&] { return write_pass(binding, pass, from, to); });
+    const Arg passed[] = {from, to, pass.span, pass.width};
+    call.run(code, passed, to);
+  }
+
+  std::string write_pass(const Binding& binding, const Pass& pass, const View& from,
+                         const View& to) const {
     const std::string& total = binding.result.spelling;
-    const std::string element = x.type() == binding.result.element ? total : binding[0].spelling;
-    const std::string loops =
-        pass.by_columns
-            ? fmt::format(
-                  "const long jitrun_columns = "
-                  "jitrun_out.shape({});\n{}{}::jitrun::detail::reduce_columns<{}>(jitrun_combine()"
-                  ", {}, jitrun_out, jitrun_span, jitrun_i0, jitrun_i1);",
-                  x.rank() - 1, loop_header(0, "jitrun_out.size() / jitrun_columns"),
-                  loop_header(1, "(jitrun_columns + jitrun_width - 1) / jitrun_width"), pass.width,
-                  binding[0].name)
-            : fmt::format(
-                  "{}::jitrun::detail::reduce_row<{}>(jitrun_combine(), {}, jitrun_out, "
-                  "jitrun_span, jitrun_width, jitrun_i0);",
-                  loop_header(0, "jitrun_out.size() * jitrun_width"),
-                  cpu_row_span(element_of(binding.result)), binding[0].name);
-    return fmt::format(
+    const std::string& element = from.type() == to.type() ? total : binding[0].spelling;
+    const std::string combine = fmt::format(
         "struct jitrun_combine {{ {0} operator()({0} jitrun_a, {0} jitrun_b) const {{ return {1}; "
-        "}} }};\n{2}",
-        total, cast(total, call_text({"jitrun_a", "jitrun_b"})),
-        driver_function({array_parameter(binding[0].name, element, x.rank(), true),
-                         array_parameter(output_name, total, x.rank(), false), "long jitrun_span",
-                         "int jitrun_width"},
-                        loops));
+        "}} }};\n",
+        total, cast(total, call_text({"jitrun_a", "jitrun_b"})));
+    return combine + driver_function({array_parameter(binding[0].name, element, from.rank(), true),
+                                      array_parameter(output_name, total, to.rank(), false),
+                                      "long jitrun_span", "int jitrun_width"},
+                                     write_loops(pass, binding[0].name, to));
   }
 
   void fill_with_identity(const Binding& binding, const View& out, FormCall& call) {

@@ -1,7 +1,8 @@
 // [[stencil]]: a function of the elements around one, applied at every element.
 //
-// On a CPU the driver has one loop nest for the interior, which checks no index and so vectorises,
-// and one for the border. On a GPU a second launch would cost more than a branch, so it has one.
+// The driver has one loop nest for the interior, which checks no index and so vectorises, and one
+// for the border. On a GPU, launches cost a small array more than checks do, so the second nest
+// takes all of it.
 #include "runtime/dispatch/binding.h"
 #include "runtime/forms/driver_text.h"
 #include "runtime/forms/form_function.h"
@@ -141,31 +142,25 @@ class Stencil final : public FormFunction {
       }
       return fmt::format("{} = {};", cell, call_text(arguments));
     };
-    const std::string loops = self.settings.target == Target::cuda
-                                  ? one_nest(indices, store("none"), store(form.border))
-                                  : two_nests(rank, store("none"), store(form.border));
-    return driver_function(
-        parameters, fmt::format("const auto jitrun_inside = ::jitrun::detail::interior({});\n{}",
-                                join(bounds), loops));
-  }
-
-  static std::string one_nest(const std::vector<std::string>& indices, std::string_view inner,
-                              std::string_view border) {
-    std::string text;
-    for (int axis = 0; std::cmp_less(axis, indices.size()); ++axis) {
-      text += loop_header(axis, fmt::format("{}.shape({})", output_name, axis));
-    }
-    return text +
-           fmt::format("if (jitrun_inside.contains({})) {} else {}", join(indices), inner, border);
+    std::string text =
+        fmt::format("const auto jitrun_inside = ::jitrun::detail::interior({});\n", join(bounds));
+    std::string rest = store(form.border);
+    const bool on_gpu = self.settings.target == Target::cuda;
+    if (on_gpu && form.border == "constant")
+      rest = fmt::format("if (jitrun_inside.contains({})) {} else {}", join(indices), store("none"),
+                         rest);
+    text += fmt::format("const auto jitrun_bulk = jitrun_inside{};\n",
+                        on_gpu ? ".if_array_has(1 << 21)" : "");
+    return driver_function(parameters, text + two_nests(rank, store("none"), rest));
   }
 
   static std::string two_nests(int rank, std::string_view inner, std::string_view border) {
     std::string inside, stretches, outside, cell;
     for (int axis = 0; axis < rank; ++axis) {
       inside +=
-          loop_header(axis, fmt::format("jitrun_inside.first[{0}], jitrun_inside.last[{0}]", axis));
+          loop_header(axis, fmt::format("jitrun_bulk.first[{0}], jitrun_bulk.last[{0}]", axis));
       stretches +=
-          fmt::format(" const auto jitrun_s{0} = jitrun_inside.border(jitrun_part, {0});", axis);
+          fmt::format(" const auto jitrun_s{0} = jitrun_bulk.border(jitrun_part, {0});", axis);
       outside += loop_header(rank + axis, fmt::format("jitrun_s{}.count", axis));
       cell += fmt::format(" const long {} = jitrun_s{}.index({});", loop_index(axis), axis,
                           loop_index(rank + axis));

@@ -1,8 +1,8 @@
 // One pass of a reduce function: it combines each run of `span` elements along an axis into one.
 //
-// Only neighbours are ever combined, the left with the right, so the function need not be
-// commutative. They are combined as a tree, so rounding errors grow with the logarithm of the
-// length. The tree's shape depends on the arguments alone, never on who runs which run.
+// Unless the function is proven commutative, only neighbours are combined, the left with the right.
+// Values are combined as a tree, so rounding errors grow with the logarithm of the length. The
+// tree's shape depends on the arguments alone, never on who runs which run.
 #pragma once
 
 #include <jitrun/ndarray.h>
@@ -32,6 +32,12 @@ JITRUN_INLINE A fold(F f, const Items& items, int64_t first) {
     const A left = fold<Count / 2, A>(f, items, first);
     return f(left, fold<Count - Count / 2, A>(f, items, first + Count / 2));
   }
+}
+
+/// The compiler adds `proven` to a driver's call of this, if the function is plainly commutative.
+template <class F>
+constexpr bool commutes(F, bool proven = false) {
+  return proven;
 }
 
 /// Room for values that need not have a default constructor.
@@ -121,30 +127,102 @@ JITRUN_INLINE A fold_run(F f, const ndarray<const T>& row, int64_t first, int64_
 
 #else
 
-/// One level of the tree, which vectorises as it stands. Returns how many values it leaves.
-template <class A, class F, class Items>
-JITRUN_INLINE int64_t fold_fours(F f, const Items& from, int64_t first, int64_t count,
-                                 A* __restrict to) {
-  const int64_t fours = count / 4;
-  for (int64_t k = 0; k < fours; ++k) to[k] = fold<4, A>(f, from, first + 4 * k);
-  if (count % 4 == 0) return fours;
-  A rest = static_cast<A>(from[first + 4 * fours]);
-  for (int64_t k = 4 * fours + 1; k < count; ++k) rest = f(rest, static_cast<A>(from[first + k]));
-  to[fours] = rest;
-  return fours + 1;
+template <class T, int Count>
+using Vector [[clang::ext_vector_type(Count)]] = T;
+
+/// Folds a square of numbers, each row of which fills a 32-byte vector, to its rows' totals. All
+/// but the last shuffle stay within 16-byte halves, where they are cheap.
+template <class Index, Index... Lane>
+struct Squares {
+  static constexpr int side = sizeof...(Lane), half = side / 2;
+
+  template <int Rows, class A, class F, class T>
+  JITRUN_INLINE static Vector<A, side> fold(F f, const T* from) {
+    if constexpr (Rows == 1) {
+      Vector<T, side> row;
+      memcpy(&row, from, sizeof row);
+      return __builtin_convertvector(row, Vector<A, side>);
+    } else {
+      const auto upper = fold<Rows / 2, A>(f, from);
+      const auto lower = fold<Rows / 2, A>(f, from + Rows / 2 * side);
+      constexpr bool is_last = Rows == side;
+      auto lefts = __builtin_shufflevector(upper, lower, left_of(Lane, is_last)...);
+      auto rights =
+          __builtin_shufflevector(upper, lower, left_of(Lane, is_last) + (is_last ? half : 1)...);
+      A* const left = reinterpret_cast<A*>(&lefts);
+      const A* const right = reinterpret_cast<A*>(&rights);
+      // Unrolled, this would be merged with the shuffles before the vectoriser saw it.
+#pragma clang loop unroll(disable)
+      for (int k = 0; k < side; ++k) left[k] = f(left[k], right[k]);
+      return lefts;
+    }
+  }
+
+  // Which of two vectors' lanes is the left operand in `lane`.
+  static constexpr int left_of(int lane, bool across_halves) {
+    const int within = lane % half;
+    if (across_halves) return lane / half * side + within;
+    return 2 * within / half * side + lane - within + 2 * within % half;
+  }
+};
+
+template <class T>
+concept FitsLane = (Integer<T> && !is_same<T, bool>) || is_same<T, float> || is_same<T, double>;
+
+/// Each `step`th of some items, from `first` on.
+template <class Items>
+struct Every {
+  const Items& items;
+  int64_t first, step;
+
+  JITRUN_INLINE decltype(auto) operator[](int64_t k) const { return items[first + k * step]; }
+};
+
+/// One level of the tree. Returns how many values it leaves.
+template <bool Commutes, class A, class F, class Items>
+JITRUN_INLINE int64_t fold_level(F f, const Items& from, [[maybe_unused]] bool is_contiguous,
+                                 int64_t first, int64_t last, A* __restrict to) {
+  using T = value_t<decltype(from[0])>;
+  A* const start = to;
+  if constexpr (Commutes) {
+    constexpr int width = 64 / sizeof(T);
+    for (; first + 8 * width <= last; first += 8 * width, to += width) {
+#pragma clang loop unroll(disable)
+      for (int k = 0; k < width; ++k)
+        to[k] = fold<8, A>(f, Every<Items>{from, first + k, width}, 0);
+    }
+  } else if constexpr (FitsLane<T> && FitsLane<A> && sizeof(A) >= 4 && sizeof(A) <= 8) {
+    using Square = __make_integer_seq<Squares, int, 32 / sizeof(A)>;
+    constexpr int side = Square::side;
+    for (; is_contiguous && first + side * side <= last; first += side * side, to += side) {
+      const auto totals = Square::template fold<side, A>(f, &from[first]);
+      memcpy(to, &totals, sizeof totals);
+    }
+  }
+  const int64_t fours = (last - first) / 4;
+#pragma clang loop unroll(disable)
+  for (int64_t k = 0; k < fours; ++k) {
+    *to++ =
+        fold<4, A>(f, Every<Items>{from, first + (Commutes ? k : 4 * k), Commutes ? fours : 1}, 0);
+  }
+  first += 4 * fours;
+  if (first == last) return to - start;
+  *to = static_cast<A>(from[first]);
+  for (int k = 1; k < 3 && first + k < last; ++k) *to = f(*to, static_cast<A>(from[first + k]));
+  return to + 1 - start;
 }
 
 /// Not inlined, as its own loops are the ones to spread over SIMD lanes.
-template <int Span, class A, class F, class T>
+template <int Span, bool Commutes, class A, class F, class T>
 [[gnu::noinline]] A fold_run(F f, ndarray<const T> row, int64_t first, int64_t last) {
-  alignas(64) Room<A, Span / 3 + 8> levels;
-  A* level = levels.items;
-  int64_t count = fold_fours(f, row, first, last - first, level);
-  while (count > 1) {
-    const A* below = level;
-    level += count;
-    count = fold_fours(f, below, 0, count, level);
-  }
+#ifndef __JITRUN_CPU__  // The host half of a cuda function, which only analyses this.
+  constexpr bool unit_stride = false;
+#endif
+  alignas(64) Room<A, Span / 4 + 1> odd, even;
+  A *level = odd.items, *next = even.items;
+  int64_t count = fold_level<Commutes>(f, row, unit_stride, first, last, level);
+  for (; count > 1; std::swap(level, next))
+    count = fold_level<Commutes>(f, level, true, 0, count, next);
   return *level;
 }
 
@@ -152,7 +230,7 @@ template <int Span, class A, class F, class T>
 
 /// Reduces along the last axis. On a GPU, `team_size` tasks in a row share a run: they rely on
 /// being one warp's lanes. On a CPU it is 1, and `span` is at most `Span`.
-template <int Span, class F, class T, class A, int N>
+template <int Span, bool Commutes, class F, class T, class A, int N>
 JITRUN_INLINE void reduce_row(F f, const ndarray<const T, N>& x, const ndarray<A, N>& out,
                               int64_t span, [[maybe_unused]] int team_size, int64_t task) {
 #ifdef __CUDACC_RTC__
@@ -167,8 +245,24 @@ JITRUN_INLINE void reduce_row(F f, const ndarray<const T, N>& x, const ndarray<A
   const A total = fold_run<A>(f, part_of<1>(x, row), span * run, last, team);
   if (lane == 0) part_of<1>(out, row)[run] = total;
 #else
-  part_of<1>(out, row)[run] = fold_run<Span, A>(f, part_of<1>(x, row), span * run, last);
+  part_of<1>(out, row)[run] = fold_run<Span, Commutes, A>(f, part_of<1>(x, row), span * run, last);
 #endif
+}
+
+/// Reduces `span` whole rows, which follow each other in C order, to out[task]. For short rows.
+template <class F, class T, class A, int N>
+JITRUN_INLINE void reduce_rows(F f, const ndarray<const T, N>& x, const ndarray<A>& out,
+                               int64_t span, int64_t task) {
+  const auto fold_row = [&](int64_t k) JITRUN_INLINE {
+    const ndarray<const T> row = part_of<1>(x, k);
+    A total = static_cast<A>(row[0]);
+    for (int64_t j = 1; j < row.size(); ++j) total = f(total, static_cast<A>(row[j]));
+    return total;
+  };
+  const int64_t last = min(span * (task + 1), x.size() / x.shape(N - 1));
+  A total = fold_row(span * task);
+  for (int64_t k = span * task + 1; k < last; ++k) total = f(total, fold_row(k));
+  out[task] = total;
 }
 
 template <class T>
@@ -191,8 +285,14 @@ JITRUN_INLINE
   const int64_t width = Width == 1 ? 1 : min(x.shape(1) - left, Width);
   Room<A, Width> room;
   A* const totals = room.items;
-  for (int64_t k = 0; k < width; ++k) totals[k] = static_cast<A>(x(row, left + k));
-  for (++row; row + batch <= last; row += batch) {
+  if (row + batch <= last) {
+    for (int64_t k = 0; k < width; ++k) totals[k] = fold<batch, A>(f, Column<T>{x, left + k}, row);
+    row += batch;
+  } else {
+    for (int64_t k = 0; k < width; ++k) totals[k] = static_cast<A>(x(row, left + k));
+    ++row;
+  }
+  for (; row + batch <= last; row += batch) {
     for (int64_t k = 0; k < width; ++k) {
       totals[k] = f(totals[k], fold<batch, A>(f, Column<T>{x, left + k}, row));
     }

@@ -93,6 +93,15 @@ struct Interior {
     return inside;
   }
 
+  /// The same, or none of them if the whole array has fewer cells than `count`.
+  JITRUN_INLINE Interior if_array_has(int64_t count) const {
+    int64_t size = 1;
+    for (const int64_t along : extent) size *= along;
+    Interior cells = *this;
+    if (size < count) cells.last[0] = first[0];
+    return cells;
+  }
+
   /// The border has N parts. Part p has the cells that lie outside along axis p and no earlier one.
   JITRUN_INLINE Stretch border(int part, int axis) const {
     const int64_t inside = last[axis] - first[axis];
@@ -111,7 +120,8 @@ JITRUN_INLINE Interior<N> interior(const ndarray<T, N>& array, Bound... bounds) 
   for (int axis = 0; axis < N; ++axis) {
     const int64_t extent = cells.extent[axis] = array.shape(axis);
     cells.first[axis] = std::min(std::max(-reach[2 * axis], int64_t{0}), extent);
-    cells.last[axis] = std::max(extent - std::max(reach[2 * axis + 1], int64_t{0}), cells.first[axis]);
+    cells.last[axis] =
+        std::max(extent - std::max(reach[2 * axis + 1], int64_t{0}), cells.first[axis]);
   }
   return cells;
 }
