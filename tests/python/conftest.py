@@ -4,11 +4,13 @@ import os
 import subprocess
 import sys
 import textwrap
+import zlib
 from pathlib import Path
 
 import pytest
 
 import jitrun
+from random_arrays import RandomArrays
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -39,6 +41,12 @@ def target(request):
     if request.param == "cuda":
         _need_gpu()
     return request.param
+
+
+@pytest.fixture
+def arrays(request, target):
+    """Random arrays. The seed comes from the test's name, so each target meets other cases."""
+    return RandomArrays(zlib.crc32(request.node.name.encode()), target)
 
 
 @pytest.fixture
