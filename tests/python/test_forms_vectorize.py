@@ -6,15 +6,17 @@ import numpy as np
 import pytest
 
 import jitrun
-from random_arrays import TYPES, assert_same, on_host
+from random_arrays import INTEGERS, TYPES, assert_same, on_host
 
-CPP_NAMES = dict(
-    zip(
-        TYPES,
-        ["bool", "int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t", "__half", "float", "double", "std::complex<float>", "std::complex<double>"],
-        strict=True,
-    )
-)
+CPP_NAMES = {
+    "?": "bool",
+    **{code: f"{np.dtype(code)}_t" for code in INTEGERS},
+    "f2": "__half",
+    "f4": "float",
+    "f8": "double",
+    "c8": "std::complex<float>",
+    "c16": "std::complex<double>",
+}
 ADD = "template <class T> T add(T a, T b) { return a + b; }"
 
 
