@@ -277,6 +277,8 @@ std::unique_ptr<llvm::Module> generate_ir(const TranslationUnit& unit, llvm::LLV
   } else if (with_lines || settings.lineinfo || settings.racecheck) {
     flags += " -debug-info-kind=line-tables-only";
   }
+  if (settings.racecheck && unit.dialect.prelude == kernel_prelude)
+    flags += " -include jitrun/watch_returns.h";
   Watched<GenerateAction> action(&context);
   compile(unit, action, flags);
   return action.takeModule();

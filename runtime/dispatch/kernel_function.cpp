@@ -56,7 +56,8 @@ class KernelFunction final : public Access::FunctionImpl {
   }
 
   std::string inspect(Listing listing, std::span<const Arg> args) override {
-    if (listing == Listing::loops) {
+    // Only the CPU's compiler has more to say: how many threads share a SIMD register.
+    if (listing == Listing::loops && self.settings.target == Target::cuda) {
       return fmt::format("{} is a __global__ kernel: each thread runs its loops serially.\n",
                          self.entry.name);
     }

@@ -1,6 +1,7 @@
 // What code compiled for the CPU with boundscheck or racecheck asks of the runtime.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace jitrun::abi {
@@ -35,9 +36,18 @@ struct Bounds {
 /// An access, to racecheck: a line's number in CheckedCode::lines, and these bits.
 enum AccessBits : unsigned {
   line_bits = 0x7FFF,
-  strong = 1 << 15,     ///< Atomic or volatile. Two such never race.
-  acquires = 1 << 16,   ///< A strong read whose value is used.
-  unchanged = 1 << 17,  ///< A write of the value that is there already.
+  strong = 1 << 15,        ///< Atomic or volatile. Two such never race.
+  acquires = 1 << 16,      ///< A strong read whose value is used.
+  unchanged = 1 << 17,     ///< A write of the value that is there already.
+  part_of_copy = 1 << 18,  ///< A read that may be of padding, which nothing need have written.
+};
+
+/// The ids of some barriers, both ends included.
+struct BarrierRange {
+  unsigned first = -1U, last = 0;
+
+  bool holds(unsigned id) const { return first <= id && id <= last; }
+  void add(BarrierRange more) { *this = {std::min(first, more.first), std::max(last, more.last)}; }
 };
 
 /// Each `line` is a number in CheckedCode::lines. A failure throws KernelError.
@@ -48,8 +58,9 @@ struct Checks {
 
   /// Those of the argument or variable that `pointer` is in, or else of all memory.
   Bounds (*bounds_of)(const void* pointer);
-  /// `array` is null if the bounds came from bounds_of().
-  void (*bad_address)(const NamedArray* array, std::uintptr_t begin, std::uintptr_t end,
+  /// `address` was made from `base`. That is the start of `array`, or with none, what bounds_of()
+  /// was given.
+  void (*bad_address)(const NamedArray* array, std::uintptr_t base, std::uintptr_t end,
                       std::uintptr_t address, unsigned line);
   void (*bad_subscript)(const char* array, long index, long extent, unsigned line);
 
@@ -59,8 +70,8 @@ struct Checks {
   void (*free)(void* memory);
   /// Each barrier in the code has its own `id`.
   void (*reach_barrier)(unsigned id, unsigned line);
-  /// The thread leaves by a `return` that may skip barriers.
-  void (*return_early)();
+  /// The thread returns from a function that has these barriers.
+  void (*give_up_barriers)(unsigned first, unsigned last);
 };
 
 inline constexpr char checked_code_symbol[] = "jitrun_checked_code";

@@ -12,6 +12,7 @@
 #include <llvm/Transforms/Utils/Mem2Reg.h>
 
 #include "frontend/isolation.h"
+#include "targets/native/compile/debug_info.h"
 
 namespace jitrun::native {
 
@@ -73,8 +74,11 @@ void inline_everywhere(Module& module, const FunctionSet& functions) {
 
 void inline_towards(Module& module, InstructionTest wanted) {
   FunctionSet functions = functions_reaching(module, wanted);
-  functions.remove_if(
-      [](const Function* f) { return f->hasFnAttribute(Attribute::NoInline) || is_exact(*f); });
+  functions.remove_if([](const Function* f) {
+    const DISubprogram* source = f->getSubprogram();
+    const bool is_users = source != nullptr && is_users_file(source->getFilename());
+    return is_exact(*f) || (f->hasFnAttribute(Attribute::NoInline) && !is_users);
+  });
   inline_everywhere(module, functions);
 }
 

@@ -2,8 +2,10 @@
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/Support/Path.h>
 
 #include "frontend/clang/session.h"
+#include "targets/native/compile/services.h"
 
 namespace jitrun::native {
 namespace {
@@ -25,13 +27,17 @@ void move_behind_stub(llvm::Function& exported, const Twine& name) {
 
 }  // namespace
 
+bool is_users_file(StringRef file) { return !file.starts_with(frontend::internal_folder); }
+
 const DILocation* users_line(const Instruction& instruction) {
   const DILocation* place = instruction.getDebugLoc();
-  while (place != nullptr &&
-         (place->getLine() == 0 || place->getFilename().starts_with(frontend::internal_folder))) {
+  while (place != nullptr && (place->getLine() == 0 || !is_users_file(place->getFilename())))
     place = place->getInlinedAt();
-  }
   return place;
+}
+
+llvm::Constant* file_constant(llvm::Module& module, StringRef file) {
+  return text_constant(module, sys::path::remove_leading_dotslash(file));
 }
 
 void finish_debug_info(llvm::Module& module, const Settings& settings, const std::string& entry) {

@@ -29,7 +29,7 @@ void lower_index_checks(llvm::Module& module, const Settings& settings) {
       branch_to_failure(build, build.CreateICmpUGE(call->getArgOperand(3), call->getArgOperand(4)));
       SmallVector<Value*> arguments(call->args());
       arguments.append(
-          {text_constant(module, place->getFilename()), build.getInt32(place->getLine())});
+          {file_constant(module, place->getFilename()), build.getInt32(place->getLine())});
       call_pointer(build, load_provided(build, abi::bad_index_symbol), build.getVoidTy(),
                    arguments);
     }

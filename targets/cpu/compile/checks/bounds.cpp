@@ -1,10 +1,8 @@
 // An access must stay within the array that its pointer was made from: landing in another is no
 // excuse. Where the IR does not show that array, the runtime finds it from the base of the pointer.
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
 
-#include "frontend/clang/session.h"
 #include "targets/cpu/compile/checks/instrument.h"
 #include "targets/cpu/compile/grid/primitives.h"
 #include "targets/cpu/compile/grid/shared_memory.h"
@@ -25,29 +23,14 @@ const GlobalVariable* global_at(const Value& base) {
   return shared != nullptr ? shared : dyn_cast<GlobalVariable>(&base);
 }
 
-// Null unless `base` is the address of a variable.
+// Null unless `base` is the address of a variable. If its length is variable, that of an element.
 Type* variable_type(const Value& base) {
-  if (const auto* local = dyn_cast<AllocaInst>(&base))
-    return local->isArrayAllocation() ? nullptr : local->getAllocatedType();
+  if (const auto* local = dyn_cast<AllocaInst>(&base)) return local->getAllocatedType();
   if (const auto* parameter = dyn_cast<Argument>(&base)) return parameter->getParamByValType();
   const GlobalVariable* global = global_at(base);
   return global != nullptr && (!global->isDeclaration() || global->isThreadLocal())
              ? global->getValueType()
              : nullptr;
-}
-
-// Empty if there is no telling.
-std::string name_of(Value& base) {
-  if (const GlobalVariable* global = global_at(base)) return plain_name(*global);
-  SmallVector<DbgVariableRecord*> records;
-  findDbgUsers(&base, records);
-  for (const DbgVariableRecord* record : records) {
-    const DILocalVariable* variable = record->getVariable();
-    if (!variable->isArtificial() &&
-        !variable->getFilename().starts_with(frontend::internal_folder))
-      return variable->getName().str();
-  }
-  return {};
 }
 
 int rank_of(const Type* type) {
@@ -56,9 +39,14 @@ int rank_of(const Type* type) {
   return rank;
 }
 
-std::string describe_axis(Value& base, const Type* indexed) {
-  const std::string name = name_of(base);
-  if (name.empty()) return "an array";
+std::string describe_axis(GEPOperator& step, const DataLayout& layout) {
+  Value& base = *base_of(&step);
+  const std::string name = name_of_variable(base);
+  if (name.empty()) {
+    const std::string part = name_of_part(*step.getPointerOperand(), layout);
+    return part.empty() ? "an array" : "'" + part + "'";
+  }
+  const Type* indexed = step.getSourceElementType();
   const Type* whole = variable_type(base);
   if (whole != nullptr && rank_of(whole) < rank_of(indexed)) return "an array in '" + name + "'";
   if (rank_of(whole) < 2) return "'" + name + "'";
@@ -68,7 +56,6 @@ std::string describe_axis(Value& base, const Type* indexed) {
 // a[i][j] is out of bounds if j is, even where the element that it reaches is in `a`.
 void check_subscripts(const MemoryAccess& access, LineTable& lines) {
   if (!isa<Constant>(access.size)) return;  // It may be 0.
-  Value* base = base_of(access.pointer);
   SmallVector<GEPOperator*> steps;
   for (auto* step = dyn_cast<GEPOperator>(access.pointer); step != nullptr;
        step = dyn_cast<GEPOperator>(step->getPointerOperand())) {
@@ -77,7 +64,7 @@ void check_subscripts(const MemoryAccess& access, LineTable& lines) {
     if (first == nullptr || !first->isZero()) break;
     steps.push_back(step);
   }
-  for (const GEPOperator* step : reverse(steps)) {
+  for (GEPOperator* step : reverse(steps)) {
     // One element may stand for any number, at the end of a struct.
     const Type* type = step->getSourceElementType();
     if (!type->isArrayTy() || type->getArrayNumElements() < 2 || step->getNumIndices() != 2)
@@ -88,14 +75,15 @@ void check_subscripts(const MemoryAccess& access, LineTable& lines) {
     Value* failed = build.CreateICmpUGE(index, extent);
     if (failed == build.getFalse()) continue;
     native::branch_to_failure(build, failed);
+    llvm::Module& module = *access.instruction->getModule();
     call_check(build, offsetof(abi::Checks, bad_subscript),
-               {native::text_constant(*access.instruction->getModule(), describe_axis(*base, type)),
-                index, extent, build.getInt32(lines.number_of(*access.instruction))});
+               {native::text_constant(module, describe_axis(*step, module.getDataLayout())), index,
+                extent, build.getInt32(lines.number_of(*access.instruction))});
   }
 }
 
-// An abi::NamedArray or null, and abi::Bounds.
-using Origin = std::array<Value*, 3>;
+// An abi::NamedArray or null, the address that a pointer was made from, and abi::Bounds.
+using Origin = std::array<Value*, 4>;
 
 class AddressChecker {
  public:
@@ -108,13 +96,15 @@ class AddressChecker {
     const Value* base = access.pointer->stripAndAccumulateConstantOffsets(layout, offset, true);
     Type* type = variable_type(*base);
     const auto* size = dyn_cast<ConstantInt>(access.size);
-    if (type == nullptr || size == nullptr || is_dynamic_shared(*base)) return std::nullopt;
+    if (type == nullptr || size == nullptr || is_dynamic_shared(*base) ||
+        has_variable_length(*base))
+      return std::nullopt;
     return !offset.isNegative() &&
            offset.getZExtValue() + size->getZExtValue() <= layout.getTypeAllocSize(type);
   }
 
   void check(const MemoryAccess& access) {
-    const auto [array, begin, end] = origin_of(access.pointer);
+    const auto [array, base, begin, end] = origin_of(access.pointer);
     IRBuilder<> build(access.instruction);
     Value* address = build.CreatePtrToInt(access.pointer, build.getInt64Ty());
     Value* failed =
@@ -122,13 +112,18 @@ class AddressChecker {
                         build.CreateICmpUGT(access.size, build.CreateSub(end, address))});
     native::branch_to_failure(build, build.CreateAnd(failed, build.CreateIsNotNull(access.size)));
     call_check(build, offsetof(abi::Checks, bad_address),
-               {array, begin, end, address, build.getInt32(lines_.number_of(*access.instruction))});
+               {array, base, end, address, build.getInt32(lines_.number_of(*access.instruction))});
   }
 
  private:
   static bool is_dynamic_shared(const Value& base) {
     const GlobalVariable* shared = shared_variable(base);
     return shared != nullptr && shared->isDeclaration();
+  }
+
+  static bool has_variable_length(const Value& base) {
+    const auto* local = dyn_cast<AllocaInst>(&base);
+    return local != nullptr && local->isArrayAllocation();
   }
 
   Origin origin_of(Value* pointer) {
@@ -154,9 +149,8 @@ class AddressChecker {
 
   Origin origin_of_join(PHINode& join) {
     IRBuilder<> build(&join);
-    const Origin origin{build.CreatePHI(build.getPtrTy(), 2),
-                        build.CreatePHI(build.getInt64Ty(), 2),
-                        build.CreatePHI(build.getInt64Ty(), 2)};
+    Origin origin{build.CreatePHI(build.getPtrTy(), 2)};
+    for (Value*& address : drop_begin(origin)) address = build.CreatePHI(build.getInt64Ty(), 2);
     origins_[&join] = origin;
     for (auto [value, block] : zip(join.incoming_values(), join.blocks())) {
       const Origin incoming = origin_of(value);
@@ -173,11 +167,14 @@ class AddressChecker {
       bytes = build.CreateZExt(call_primitive(build, primitive::index, build.getInt32Ty(),
                                               {build.getInt32(dynamic_shared_index)}),
                                build.getInt64Ty());
+    } else if (has_variable_length(base)) {
+      Value* length = cast<AllocaInst>(base).getArraySize();
+      bytes = build.CreateMul(bytes, build.CreateZExt(length, build.getInt64Ty()));
     }
     // An instruction even for a global: a `__shared__` variable is replaced only in those.
     Value* begin = build.Insert(new PtrToIntInst(&base, build.getInt64Ty()));
-    return {native::data_constant(module, named_array(module, name_of(base), type)), begin,
-            build.CreateAdd(begin, bytes)};
+    return {native::data_constant(module, named_array(module, name_of_variable(base), type)), begin,
+            begin, build.CreateAdd(begin, bytes)};
   }
 
   static Origin look_up(IRBuilder<>& build, Value& base) {
@@ -187,7 +184,8 @@ class AddressChecker {
     bounds->setDoesNotAccessMemory();
     bounds->setDoesNotThrow();
     bounds->addFnAttr(Attribute::WillReturn);
-    return {ConstantPointerNull::get(build.getPtrTy()), build.CreateExtractValue(bounds, 0),
+    return {ConstantPointerNull::get(build.getPtrTy()),
+            build.CreatePtrToInt(&base, build.getInt64Ty()), build.CreateExtractValue(bounds, 0),
             build.CreateExtractValue(bounds, 1)};
   }
 

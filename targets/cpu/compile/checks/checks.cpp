@@ -67,7 +67,7 @@ Constant* LineTable::finish(llvm::Module& module) const {
   SmallVector<Constant*> rows;
   for (const auto& [file, line] : lines_)
     rows.push_back(
-        ConstantStruct::getAnon({native::text_constant(module, file), build.getInt32(line)}));
+        ConstantStruct::getAnon({native::file_constant(module, file), build.getInt32(line)}));
   return native::array_constant(module, rows);
 }
 
@@ -79,9 +79,15 @@ Constant* named_array(llvm::Module& module, StringRef name, Type* type) {
 
 namespace {
 
+bool holds_pointer(const Type* type) {
+  return type->isPointerTy() || any_of(type->subtypes(), holds_pointer);
+}
+
 // Each access is then on a line of the user's, and most pointers can be followed to their arrays.
 void inline_helpers(llvm::Module& module) {
   native::inline_towards(module, [](const Instruction& instruction) {
+    if (const auto* exit = dyn_cast<ReturnInst>(&instruction))
+      return holds_pointer(exit->getFunction()->getReturnType());
     return any_of(accesses_of(const_cast<Instruction&>(instruction)),
                   [](const MemoryAccess& access) { return !isa<AllocaInst>(access.pointer); });
   });
@@ -125,31 +131,34 @@ SmallVector<Constant*> list_globals(llvm::Module& module) {
   return rows;
 }
 
-}  // namespace
-
-void add_checks(llvm::Module& module, const Request& request) {
-  const Settings& settings = request.settings;
-  if (!settings.boundscheck && !settings.racecheck) return;
+void instrument(llvm::Module& module, const Settings& settings) {
   const SmallVector<Constant*> globals = list_globals(module);
   inline_helpers(module);
   LineTable lines;
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
-    if (settings.boundscheck) {
-      native::promote_locals(function, false);
-      check_subscripts(function, lines);
-    }
+    native::promote_locals(function, false);
+    if (settings.boundscheck) check_subscripts(function, lines);
+    const CopyPlaces copies = settings.racecheck ? watch_copies(function, lines) : CopyPlaces();
     native::promote_locals(function, true);
     if (settings.boundscheck) check_addresses(function, lines);
-    if (settings.racecheck) watch_accesses(function, lines);
+    if (settings.racecheck) watch_accesses(function, copies, lines);
   }
-  if (settings.racecheck) watch_barriers(module, request.texts, lines);
+  if (settings.racecheck) watch_barriers(module, lines);
   watch_loops(module);
 
   Constant* code = ConstantStruct::getAnon(
       {lines.finish(module), native::array_constant(module, globals),
        ConstantInt::get(Type::getInt64Ty(module.getContext()), globals.size())});
   native::export_as(*native::data_constant(module, code), abi::checked_code_symbol);
+}
+
+}  // namespace
+
+void add_checks(llvm::Module& module, const Request& request) {
+  const Settings& settings = request.settings;
+  if (settings.boundscheck || settings.racecheck) instrument(module, settings);
+  if (settings.debug) show_builtin_indices(module);
 }
 
 }  // namespace jitrun::cpu

@@ -4,7 +4,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <map>
 
-#include "runtime/source/files.h"
 #include "targets/cpu/check_abi.h"
 
 namespace jitrun::cpu {
@@ -47,8 +46,20 @@ llvm::Constant* named_array(llvm::Module& module, llvm::StringRef name, llvm::Ty
 void check_subscripts(llvm::Function& function, LineTable& lines);
 void check_addresses(llvm::Function& function, LineTable& lines);
 
-// In races.cpp.
-void watch_accesses(llvm::Function& function, LineTable& lines);
-void watch_barriers(llvm::Module& module, const std::vector<SourceFile>& texts, LineTable& lines);
+// In races.cpp. The first two are for before and after, as above.
+using CopyPlaces = llvm::SmallPtrSet<const llvm::DILocation*, 8>;
+CopyPlaces watch_copies(llvm::Function& function, LineTable& lines);
+void watch_accesses(llvm::Function& function, const CopyPlaces& copies, LineTable& lines);
+
+// In barriers.cpp.
+void watch_barriers(llvm::Module& module, LineTable& lines);
+
+// In builtin_indices.cpp, for `debug`.
+void show_builtin_indices(llvm::Module& module);
+
+// In names.cpp. Each is empty if there is no telling.
+std::string name_of_variable(llvm::Value& address);
+/// For an array within a larger object: a member of `this`, or a variable that a loop has copied.
+std::string name_of_part(llvm::Value& array, const llvm::DataLayout& layout);
 
 }  // namespace jitrun::cpu

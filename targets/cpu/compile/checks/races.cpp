@@ -2,14 +2,11 @@
 // orders them.
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <set>
 
-#include "runtime/source/lexer.h"
 #include "targets/cpu/compile/checks/instrument.h"
-#include "targets/cpu/compile/grid/primitives.h"
+#include "targets/cpu/compile/grid/shared_memory.h"
 #include "targets/native/compile/calls.h"
 
 namespace jitrun::cpu {
@@ -32,10 +29,24 @@ bool is_guess(const Instruction& read) {
     for (const User* user : copies[k]->users()) {
       const auto* swap = dyn_cast<AtomicCmpXchgInst>(user);
       if (swap != nullptr && swap->getCompareOperand() == copies[k]) return true;
-      if (isa<PHINode, CastInst>(user)) copies.insert(user);
+      const auto* call = dyn_cast<CallInst>(user);  // Such as __float_as_int.
+      if (isa<PHINode, CastInst>(user) || (call != nullptr && call->arg_size() == 1))
+        copies.insert(user);
     }
   }
   return false;
+}
+
+bool is_used(const Value& value) {
+  return any_of(value.users(), [](const User* user) {
+    return !isa<CastInst, ExtractValueInst>(user) || is_used(*user);
+  });
+}
+
+// An exchange whose result is dropped is the usual way to store atomically.
+bool only_stores(const Instruction& instruction) {
+  const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+  return update != nullptr && update->getOperation() == AtomicRMWInst::Xchg && !is_used(*update);
 }
 
 AtomicOrdering ordering_of(const Instruction& write) {
@@ -62,21 +73,23 @@ Value* changes_nothing(IRBuilder<>& build, Instruction& write) {
   return build.CreateFreeze(build.CreateICmpEQ(old, build.CreateBitOrPointerCast(value, bits)));
 }
 
-void watch(const MemoryAccess& access, LineTable& lines) {
+void watch(const MemoryAccess& access, const CopyPlaces& copies, LineTable& lines) {
   Instruction& instruction = *access.instruction;
   IRBuilder<> build(&instruction);
   unsigned bits = lines.number_of(instruction);
   if (instruction.isAtomic() || instruction.isVolatile()) {
-    bits |= abi::strong | (access.reads && !instruction.use_empty() ? abi::acquires : 0U);
+    bits |= abi::strong | (access.reads && is_used(instruction) ? abi::acquires : 0U);
   } else if (is_guess(instruction)) {
     bits |= abi::strong;
   }
   if (isReleaseOrStronger(ordering_of(instruction)))
     call_check(build, offsetof(abi::Checks, fence), {build.getInt32(1)});
   // An update that is watched as a write alone would not be seen to read what nothing wrote.
-  if (access.reads)
+  if (access.reads && !only_stores(instruction)) {
+    const unsigned part = copies.contains(instruction.getDebugLoc()) ? abi::part_of_copy : 0U;
     call_check(build, offsetof(abi::Checks, read),
-               {access.pointer, access.size, build.getInt32(bits)});
+               {access.pointer, access.size, build.getInt32(bits | part)});
+  }
   if (!access.writes) return;
   Value* described =
       build.CreateSelect(changes_nothing(build, instruction), build.getInt32(bits | abi::unchanged),
@@ -84,48 +97,26 @@ void watch(const MemoryAccess& access, LineTable& lines) {
   call_check(build, offsetof(abi::Checks, write), {access.pointer, access.size, described});
 }
 
-// The line and column of each `return`, and of each use of a macro that holds one.
-class ReturnStatements {
- public:
-  explicit ReturnStatements(const std::vector<SourceFile>& texts) {
-    std::set<std::string_view> words{"return"};
-    for (const SourceFile& file : reverse(texts)) {  // Headers first.
-      std::string_view macro;
-      unsigned line = 1;
-      const char* counted = file.text.data();
-      const char* line_start = counted;
-      const std::vector<Token> tokens = tokenize(file.text);
-      for (auto [k, token] : enumerate(tokens)) {
-        if (token.starts_line) {
-          const bool defines = k + 2 < tokens.size() && token == "#" && tokens[k + 1] == "define";
-          macro = defines ? tokens[k + 2].text : "";
-        }
-        if (!words.contains(token.text)) continue;
-        if (!macro.empty()) words.insert(macro);
-        for (; counted < token.text.data(); ++counted) {
-          if (*counted != '\n') continue;
-          ++line;
-          line_start = counted + 1;
-        }
-        places_.emplace(file.path, line, counted - line_start + 1);
-      }
-    }
-  }
-
-  bool has(const DILocation& place) const {
-    return places_.contains(
-        {Files::identity(place.getFilename()), place.getLine(), place.getColumn()});
-  }
-
- private:
-  std::set<std::tuple<std::string, unsigned, unsigned>> places_;
-};
-
 }  // namespace
 
-void watch_accesses(Function& function, LineTable& lines) {
+// Splitting a struct turns a copy into a read of each member, and of each gap between them.
+CopyPlaces watch_copies(Function& function, LineTable& lines) {
+  CopyPlaces places;
+  for (const auto& [copy, pointer, size, reads, writes] : users_accesses(function)) {
+    if (!reads || !isa<MemTransferInst>(copy) || copy->isVolatile() || is_private(pointer))
+      continue;
+    places.insert(copy->getDebugLoc());
+    if (shared_variable(*getUnderlyingObject(pointer, 0)) == nullptr) continue;
+    IRBuilder<> build(copy);
+    call_check(build, offsetof(abi::Checks, read),
+               {pointer, size, build.getInt32(lines.number_of(*copy))});
+  }
+  return places;
+}
+
+void watch_accesses(Function& function, const CopyPlaces& copies, LineTable& lines) {
   for (const MemoryAccess& access : users_accesses(function)) {
-    if (!is_private(access.pointer)) watch(access, lines);
+    if (!is_private(access.pointer)) watch(access, copies, lines);
   }
   for (Instruction& instruction : instructions(function)) {
     IRBuilder<> build(&instruction);
@@ -136,33 +127,6 @@ void watch_accesses(Function& function, LineTable& lines) {
     const StringRef callee = native::callee_name(instruction);
     if (callee == "free" || callee.starts_with("_ZdlPv") || callee.starts_with("_ZdaPv"))
       call_check(build, offsetof(abi::Checks, free), {instruction.getOperand(0)});
-  }
-}
-
-// A thread that skips a barrier and runs off the end of the kernel is taken for a mistake. One
-// that meets a `return`, in a function that has a barrier, has left on purpose.
-void watch_barriers(Module& module, const std::vector<SourceFile>& texts, LineTable& lines) {
-  SmallPtrSet<const DISubprogram*, 8> with_barrier;
-  unsigned id = 0;
-  for (CallInst* barrier : native::calls_of(module, primitive::barrier)) {
-    IRBuilder<> build(barrier);
-    call_check(build, offsetof(abi::Checks, reach_barrier),
-               {build.getInt32(++id), build.getInt32(lines.number_of(*barrier))});
-    for (const DILocation* at = barrier->getDebugLoc(); at != nullptr; at = at->getInlinedAt())
-      with_barrier.insert(at->getScope()->getSubprogram());
-  }
-  if (id == 0) return;
-  const ReturnStatements returns(texts);
-  for (Function& function : module) {
-    for (BasicBlock& block : function) {
-      const DILocation* place = block.getTerminator()->getDebugLoc();
-      if (block.getSingleSuccessor() == nullptr || place == nullptr ||
-          !with_barrier.contains(place->getScope()->getSubprogram()) || !returns.has(*place)) {
-        continue;
-      }
-      IRBuilder<> build(block.getTerminator());
-      call_check(build, offsetof(abi::Checks, return_early), {});
-    }
   }
 }
 

@@ -2,7 +2,10 @@
 
 #include <malloc.h>
 #include <algorithm>
+#include <atomic>
+#include <numeric>
 
+#include "runtime/access.h"
 #include "runtime/support/text.h"
 #include "targets/cpu/run/checks/race_detector.h"
 #include "targets/native/run/bad_index.h"
@@ -13,33 +16,53 @@ namespace {
 // Plain data in the fastest kind of thread-local, since each access and iteration comes here.
 [[gnu::tls_model("initial-exec")]] constinit thread_local RaceDetector* detector = nullptr;
 
-// The iteration that this thread is in, and those of the loops around it.
-struct Iterations {
-  Iteration innermost;
-  std::vector<Iteration> outer;
+constexpr abi::Bounds all_memory{0, UINTPTR_MAX};
+
+// The iteration that this thread is in. A loop within it is a part of it.
+struct Place {
+  std::uint64_t call = 0;  // Whose it is: a failure leaves the pool's threads where they were.
+  int inner_loops = 0;
+  Iteration iteration;
 };
-thread_local Iterations iterations;
+constinit thread_local Place last_place;
+constinit std::atomic<std::uint64_t> checked_calls = 0;
+
+Place& place() {
+  const CheckedCall* call = CheckedCall::current();
+  const std::uint64_t serial = call != nullptr ? call->serial() : 0;
+  Place& place = last_place;
+  if (place.call != serial) place = {.call = serial};
+  return place;
+}
 
 std::string iteration_position() {
-  const Iteration& iteration = iterations.innermost;
+  const Iteration& iteration = place().iteration;
   return iteration.rank == 0 ? "" : ", in iteration " + iteration.text();
 }
 
 void enter_loop(int in_order) {
-  iterations.outer.push_back(iterations.innermost);
-  // The loop's body has its locals below the frame of our caller.
-  const auto* caller = static_cast<void* const*>(__builtin_frame_address(0)) + 2;
-  if (detector != nullptr) detector->enter_loop(in_order != 0, caller);
+  if (Place& now = place(); now.iteration.rank != 0) {
+    ++now.inner_loops;
+  } else if (detector != nullptr) {
+    // The loop's body has its locals below the frame of our caller.
+    detector->enter_loop(in_order != 0, static_cast<void* const*>(__builtin_frame_address(0)) + 2);
+  }
 }
 
 void leave_loop() {
-  iterations.innermost = iterations.outer.back();
-  iterations.outer.pop_back();
+  Place& now = place();
+  if (now.inner_loops != 0) {
+    --now.inner_loops;
+    return;
+  }
+  now.iteration.rank = 0;
   if (detector != nullptr) detector->leave_loop();
 }
 
 void iteration(const long* index, int rank) {
-  Iteration& noted = iterations.innermost;
+  Place& now = place();
+  if (now.inner_loops != 0) return;
+  Iteration& noted = now.iteration;
   noted.rank = std::min(rank, Iteration::most_loops);
   for (int axis = 0; axis < noted.rank; ++axis) noted.index[axis] = index[axis];
   if (detector != nullptr) detector->begin_iteration({index, index + noted.rank});
@@ -47,9 +70,8 @@ void iteration(const long* index, int rank) {
 
 abi::Bounds bounds_of(const void* pointer) {
   const CheckedCall* call = CheckedCall::current();
-  const auto region =
-      call != nullptr ? call->region_of(reinterpret_cast<std::uintptr_t>(pointer)) : std::nullopt;
-  return region ? region->bounds : abi::Bounds{0, UINTPTR_MAX};
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  return call != nullptr ? call->reach_of(address) : all_memory;
 }
 
 [[noreturn]] void out_of_bounds(long index, std::string_view array, long extent, unsigned line) {
@@ -62,17 +84,15 @@ void bad_subscript(const char* array, long index, long extent, unsigned line) {
   out_of_bounds(index, array, extent, line);
 }
 
-void bad_address(const abi::NamedArray* known, std::uintptr_t begin, std::uintptr_t end,
+void bad_address(const abi::NamedArray* known, std::uintptr_t base, std::uintptr_t end,
                  std::uintptr_t address, unsigned line) {
-  abi::NamedArray array{"", 1};
-  if (known != nullptr) {
-    array = *known;
-  } else if (const CheckedCall* call = CheckedCall::current()) {
-    array = call->region_of(begin).value_or(Region{{}, array}).array;
-  }
+  Region region{{base, end}, known != nullptr ? *known : abi::NamedArray{"", 1}};
+  if (const CheckedCall* call = CheckedCall::current(); call != nullptr && known == nullptr)
+    region = call->region_of(base).value_or(region);
+  const abi::NamedArray& array = region.array;
   const long size = array.element_size;
-  const auto bytes = static_cast<long>(end - begin);
-  const auto offset = static_cast<long>(address - begin);
+  const auto bytes = static_cast<long>(region.bounds.end - region.bounds.begin);
+  const auto offset = static_cast<long>(address - region.bounds.begin);
   // The first element that is outside: a wide access may start within.
   const long index = offset < 0 ? ((offset + 1) / size) - 1 : std::max(offset, bytes) / size;
   out_of_bounds(index, *array.name != '\0' ? fmt::format("'{}'", array.name) : "a local array",
@@ -100,7 +120,32 @@ constexpr abi::Checks checks{.enter_loop = enter_loop,
                                        memory, static_cast<long>(::malloc_usable_size(memory)));
                                  },
                              .reach_barrier = detect<&RaceDetector::reach_barrier>,
-                             .return_early = detect<&RaceDetector::return_early>};
+                             .give_up_barriers = detect<&RaceDetector::give_up_barriers>};
+
+Region region_at(const void* start, std::uintptr_t bytes, abi::NamedArray array) {
+  const auto begin = reinterpret_cast<std::uintptr_t>(start);
+  return {{begin, begin + bytes}, array};
+}
+
+// Of the element that holds `address`, if there is one. The longest steps are taken first.
+std::optional<std::vector<long>> index_in(const View& view, std::uintptr_t address) {
+  const ByteRange range = byte_range(view);
+  if (address < range.begin || address >= range.end) return std::nullopt;
+  std::vector<int> axes(view.rank());
+  std::iota(axes.begin(), axes.end(), 0);
+  const auto step_of = [&](int axis) { return std::abs(view.strides()[axis]); };
+  std::ranges::sort(axes, std::greater(), step_of);
+
+  std::vector<long> index(view.rank());
+  auto left = static_cast<long>(address - range.begin);
+  for (const int axis : axes) {
+    const long last = view.shape()[axis] - 1;
+    const long steps = step_of(axis) == 0 ? 0 : std::min(left / step_of(axis), last);
+    left -= steps * step_of(axis);
+    index[axis] = view.strides()[axis] < 0 ? last - steps : steps;
+  }
+  return left < view.type().size ? std::optional(index) : std::nullopt;
+}
 
 }  // namespace
 
@@ -111,7 +156,7 @@ const abi::CheckedCode* connect_checks(const native::SharedObject& code) {
 
 CheckedCall::CheckedCall(native::CallState& call, const abi::CheckedCode& code, bool racecheck,
                          GridJob* job)
-    : Invocation(*call.invocation), code_(code), job_(job) {
+    : Invocation(*call.invocation), serial_(++checked_calls), code_(code), job_(job) {
   for (std::size_t k = 0; k < args.size(); ++k) {
     const Formal& formal = entry.signature[k];
     if (formal.kind == Parameter::Kind::value) continue;
@@ -123,7 +168,6 @@ CheckedCall::CheckedCall(native::CallState& call, const abi::CheckedCode& code, 
   }
   call.invocation = this;
   if (job == nullptr) call.position = iteration_position;
-  iterations = {};
   if (!racecheck) return;
   detector_ = std::make_unique<RaceDetector>(*this, job);
   detector = detector_.get();
@@ -137,34 +181,56 @@ const CheckedCall* CheckedCall::current() {
 }
 
 std::optional<Region> CheckedCall::region_of(std::uintptr_t address) const {
-  std::optional<Region> found;
-  const auto consider = [&](std::uintptr_t begin, std::uintptr_t end, abi::NamedArray array) {
-    if (address < begin || address >= end) return;
-    const abi::Bounds so_far = found ? found->bounds : abi::Bounds{begin, end};
-    found = {{std::min(begin, so_far.begin), std::max(end, so_far.end)},
-             found && address != begin ? found->array : array};
-  };
-  for (const Region& argument : arguments_)
-    consider(argument.bounds.begin, argument.bounds.end, argument.array);
-  if (found) return found;
+  const Region* holder = nullptr;
+  for (const Region& argument : arguments_) {
+    if (argument.holds(address) && (holder == nullptr || argument.bounds.begin == address))
+      holder = &argument;
+  }
+  if (holder != nullptr) return *holder;
 
   for (const abi::GlobalArray& global : std::span(code_.globals, code_.global_count)) {
-    const auto begin = reinterpret_cast<std::uintptr_t>(global.begin);
-    consider(begin, begin + global.bytes, global.array);
+    const Region region = region_at(global.begin, global.bytes, global.array);
+    if (region.holds(address)) return region;
   }
   if (job_ != nullptr) {
     const abi::Block& block = BlockRunner::current().block();
     for (const auto& variable : std::span(job_->kernel.shared, job_->kernel.shared_count)) {
-      const auto begin = reinterpret_cast<std::uintptr_t>(block.shared + variable.offset);
-      consider(begin, begin + (variable.size != 0 ? variable.size : block.dynamic_shared_bytes),
-               {variable.name, variable.element_size});
+      const Region region =
+          region_at(block.shared + variable.offset,
+                    variable.size != 0 ? variable.size : block.dynamic_shared_bytes,
+                    {variable.name, variable.element_size});
+      if (region.holds(address)) return region;
     }
   }
-  if (found) return found;
-
   const auto ends_there = [&](const Region& argument) { return argument.bounds.end == address; };
   const auto last = std::ranges::find_if(arguments_, ends_there);
   return last != arguments_.end() ? std::optional(*last) : std::nullopt;
+}
+
+abi::Bounds CheckedCall::reach_of(std::uintptr_t address) const {
+  const std::optional<Region> region = region_of(address);
+  if (!region) return all_memory;
+  abi::Bounds reach = region->bounds;
+  for (const Region& argument : arguments_) {
+    if (!argument.holds(address)) continue;
+    reach = {std::min(reach.begin, argument.bounds.begin),
+             std::max(reach.end, argument.bounds.end)};
+  }
+  return reach;
+}
+
+std::optional<std::string> CheckedCall::name_element(std::uintptr_t address) const {
+  for (std::size_t k = 0; k < args.size(); ++k) {
+    if (entry.signature[k].kind != Parameter::Kind::array) continue;
+    if (const auto index = index_in(Access::view(args[k]), address))
+      return fmt::format("element {} of '{}'", indices_text(*index), entry.signature[k].name);
+  }
+  const std::optional<Region> region = region_of(address);
+  if (!region || !region->holds(address)) return std::nullopt;
+  const auto [begin, end] = region->bounds;
+  const std::uintptr_t size = region->array.element_size;
+  if (end - begin == size) return fmt::format("'{}'", region->array.name);
+  return fmt::format("element {} of '{}'", (address - begin) / size, region->array.name);
 }
 
 void CheckedCall::fail(unsigned line, const std::string& message) const {

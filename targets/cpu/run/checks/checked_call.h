@@ -15,6 +15,10 @@ struct GridJob;
 struct Region {
   abi::Bounds bounds;
   abi::NamedArray array;
+
+  bool holds(std::uintptr_t address) const {
+    return bounds.begin <= address && address < bounds.end;
+  }
 };
 
 /// Gives `code` its abi::Checks. Returns null if it has no use for them.
@@ -32,14 +36,20 @@ class CheckedCall : Invocation {
 
   /// Null while globals are initialised.
   static const CheckedCall* current();
+  /// No two calls have the same, and none has 0.
+  std::uint64_t serial() const { return serial_; }
 
-  /// The argument or variable that holds `address`, or else an argument that ends there. Where
-  /// arguments overlap, it spans them all.
+  /// The argument or variable that holds `address`, or else an argument that ends there.
   std::optional<Region> region_of(std::uintptr_t address) const;
+  /// As abi::Checks::bounds_of. Where arguments overlap, a pointer may belong to any of them.
+  abi::Bounds reach_of(std::uintptr_t address) const;
+  /// "element (3, 7) of 'a'".
+  std::optional<std::string> name_element(std::uintptr_t address) const;
   const abi::SourceLine& line(unsigned number) const { return code_.lines[number]; }
   [[noreturn]] void fail(unsigned line, const std::string& message) const;
 
  private:
+  std::uint64_t serial_;
   const abi::CheckedCode& code_;
   const GridJob* job_;
   std::vector<Region> arguments_;

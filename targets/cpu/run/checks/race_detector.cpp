@@ -1,11 +1,11 @@
-// Each cell of memory remembers its last write and two reads. An access races with one of those if
-// either writes, one of the two is plain, and nothing orders them.
+// Each cell of memory remembers its last plain write, and two accesses of each other kind. A new
+// access races with one of those if either writes, one of the two is plain, and nothing orders
+// them.
 #include "targets/cpu/run/checks/race_detector.h"
 
 #include <algorithm>
 #include <cstring>
-
-#include "targets/cpu/check_abi.h"
+#include <utility>
 
 namespace jitrun::cpu {
 namespace {
@@ -13,8 +13,10 @@ namespace {
 using enum ShadowPage::Plane;
 
 Moment moment_of(Record record) { return record >> access_bits; }
-Record make_record(Moment moment, unsigned access) {
-  return moment << access_bits | (access & (abi::strong | abi::line_bits));
+
+constexpr bool holds_writes(ShadowPage::Plane plane) {
+  return plane == writes || plane == equal_writes || plane == strong_writes ||
+         plane == ShadowPage::second(strong_writes);
 }
 
 }  // namespace
@@ -46,89 +48,117 @@ void RaceDetector::for_each_cell(std::uintptr_t address, std::uintptr_t size, Vi
     const int shift = page.fit(offset, part);
     std::size_t cell = offset >> shift;
     do {
-      visit(page, cell, address - offset + (cell << shift));
+      visit(Cell{page, cell, address - offset + (cell << shift)});
     } while (++cell < (offset + part) >> shift);
     address += part;
     size -= part;
   }
 }
 
-// Nothing before `horizon` matters: an earlier loop, or another block's use of the shared memory.
-inline bool RaceDetector::is_ordered(Record earlier, Moment horizon, int thread) const {
+inline bool RaceDetector::is_ordered(Record earlier, const Access& access) const {
   const Moment moment = moment_of(earlier);
-  return moment < horizon ||
-         (moment >= order_.block_start() && order_.within_block(moment, thread));
+  return moment < access.horizon ||
+         (moment >= order_.block_start() && order_.within_block(moment, access.thread));
 }
 
-inline bool RaceDetector::conflicts(Record earlier, Record now, Moment horizon, int thread) const {
-  return !is_ordered(earlier, horizon, thread) && (earlier & now & abi::strong) == 0 &&
-         !order_.through_atomics(moment_of(earlier), (earlier & abi::strong) != 0, thread);
+inline bool RaceDetector::conflicts(Record earlier, const Access& access) const {
+  return !is_ordered(earlier, access) &&
+         !order_.through_atomics(moment_of(earlier), (earlier & abi::strong) != 0, access.thread);
 }
 
-void RaceDetector::read(const void* pointer, long size, unsigned access) {
+inline void RaceDetector::check(const Cell& cell, Plane plane, const Access& access) const {
+  const Record earlier = cell.get(plane);
+  if (conflicts(earlier, access)) [[unlikely]] {
+    report_race({cell.address, access.record}, access.writes, earlier, holds_writes(plane));
+  }
+}
+
+inline void RaceDetector::check_both(const Cell& cell, Plane plane, const Access& access) const {
+  check(cell, plane, access);
+  check(cell, ShadowPage::second(plane), access);
+}
+
+// Whatever races with an access that this one follows, races with this one too. And one from an
+// earlier block needs no second, unless atomics come to order it.
+inline void RaceDetector::note(const Cell& cell, Plane plane, const Access& access) const {
+  const Record first = cell.get(plane);
+  if (is_ordered(first, access)) {
+    cell.set(plane, access.record);
+  } else if (moment_of(first) >= order_.block_start() || order_.has_releases()) {
+    cell.set(ShadowPage::second(plane), access.record);
+  }
+}
+
+inline RaceDetector::Access RaceDetector::access_to(std::uintptr_t address, unsigned bits,
+                                                    bool writes) const {
+  const int me = thread();
+  return {.record = order_.now(me) << access_bits | (bits & (abi::strong | abi::line_bits)),
+          .horizon = is_shared(address) ? order_.block_start() : order_.start(),
+          .thread = me,
+          .writes = writes};
+}
+
+void RaceDetector::read(const void* pointer, long size, unsigned bits) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   if (!is_watched(address) || size == 0) return;
-  const int me = thread();
-  const bool shared = is_shared(address);
-  const Moment horizon = shared ? order_.block_start() : order_.start();
-  const Record now = make_record(order_.now(me), access);
-  bool written = false;  // Any part will do, because a struct has padding.
-  for_each_cell(address, size, [&](ShadowPage& page, std::size_t cell, std::uintptr_t at) {
-    const Record write = page.get(writes, cell);
-    if (conflicts(write, now, horizon, me)) [[unlikely]] {
-      report_race({at, now}, false, write, true);
+  const Access access = access_to(address, bits, false);
+  const bool is_strong = (bits & abi::strong) != 0;
+  Record last_write = 0;  // To any part, because a struct has padding.
+  for_each_cell(address, size, [&](const Cell& cell) {
+    check(cell, writes, access);
+    last_write = std::max(last_write, cell.get(writes));
+    if (!cell.page.is_plain()) {
+      if (!is_strong) check_both(cell, strong_writes, access);
+      last_write = std::max(last_write, cell.get(strong_writes));
     }
-    written |= moment_of(write) >= horizon;
-    // Whatever races with a read that this one follows, races with this one too. And a plain read
-    // from an earlier block races with any write, unless atomics come to order it.
-    const Record first = page.get(reads, cell);
-    if (is_ordered(first, horizon, me)) {
-      page.set(reads, cell, now);
-    } else if (moment_of(first) >= order_.block_start() || (first & abi::strong) != 0 ||
-               order_.has_releases()) {
-      page.set(other_reads, cell, now);
-    }
+    note(cell, is_strong ? strong_reads : reads, access);
   });
-  if (shared && !written && !unwritten_) unwritten_ = {address, now};
-  if ((access & abi::acquires) != 0) order_.acquire(me);
+  if (is_shared(address) && moment_of(last_write) < access.horizon && !unwritten_ &&
+      (bits & abi::part_of_copy) == 0) {
+    unwritten_ = {address, access.record};
+  }
+  if ((bits & abi::acquires) != 0) order_.acquire(access.thread);
 }
 
-void RaceDetector::write(const void* pointer, long size, unsigned access) {
+void RaceDetector::write(const void* pointer, long size, unsigned bits) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   if (!is_watched(address)) return;
-  const int me = thread();
-  const Moment horizon = is_shared(address) ? order_.block_start() : order_.start();
-  const Record now = make_record(order_.now(me), access);
-  for_each_cell(address, size, [&](ShadowPage& page, std::size_t cell, std::uintptr_t at) {
-    const Record write = page.get(writes, cell);
-    page.set(writes, cell, now);
-    if (conflicts(write, now, horizon, me)) [[unlikely]] {
-      // Threads that all write one value, as to a flag, get that value whichever is last.
-      if ((access & abi::unchanged) != 0 && (write & abi::strong) == 0) return;
-      report_race({at, now}, true, write, true);
+  const Access access = access_to(address, bits, true);
+  if ((bits & abi::strong) != 0) return write_strongly(address, size, access);
+  const bool unchanged = (bits & abi::unchanged) != 0;
+  for_each_cell(address, size, [&](const Cell& cell) {
+    // Threads that all write one value, as to a flag, get that value whichever is last.
+    if (unchanged && conflicts(cell.get(writes), access)) [[unlikely]] {
+      cell.set(equal_writes, cell.get(writes));
+    } else {
+      check(cell, writes, access);
+      check_both(cell, reads, access);
     }
-    for (const ShadowPage::Plane plane : {reads, other_reads}) {
-      const Record read = page.get(plane, cell);
-      if (conflicts(read, now, horizon, me)) [[unlikely]] {
-        report_race({at, now}, true, read, false);
-      }
+    if (!cell.page.is_plain()) {
+      if (!unchanged) check(cell, equal_writes, access);
+      check_both(cell, strong_writes, access);
+      check_both(cell, strong_reads, access);
     }
+    cell.set(writes, access.record);
   });
-  if ((access & abi::strong) != 0) order_.release(me);
+}
+
+void RaceDetector::write_strongly(std::uintptr_t address, long size, const Access& access) {
+  for_each_cell(address, size, [&](const Cell& cell) {
+    check(cell, writes, access);
+    check(cell, equal_writes, access);
+    check_both(cell, reads, access);
+    note(cell, strong_writes, access);
+  });
+  order_.release(access.thread);
 }
 
 void RaceDetector::forget(const void* address, long size) {
   for_each_cell(reinterpret_cast<std::uintptr_t>(address), size,
-                [](ShadowPage& page, std::size_t cell, std::uintptr_t) {
-                  for (const ShadowPage::Plane plane : {writes, reads, other_reads}) {
-                    if (page.get(plane, cell) != 0) page.set(plane, cell, 0);
-                  }
-                });
+                [](const Cell& cell) { cell.page.clear(cell.number); });
 }
 
-// A loop within an iteration runs in order, and is a part of that iteration.
 void RaceDetector::enter_loop(bool in_order, const void* stack_top) {
-  if (++loop_depth_ > 1) return;
   watching_ = !in_order;
   stack_top_ = stack_top;
   order_.begin_grid();
@@ -136,12 +166,8 @@ void RaceDetector::enter_loop(bool in_order, const void* stack_top) {
   roster_.clear();
 }
 
-void RaceDetector::leave_loop() {
-  if (--loop_depth_ == 0) watching_ = false;
-}
-
 void RaceDetector::begin_iteration(std::span<const long> index) {
-  if (loop_depth_ > 1 || !watching_) return;
+  if (!watching_) return;
   order_.begin_block();
   roster_.add(order_.block_start(), index);
 }
@@ -152,7 +178,7 @@ void RaceDetector::begin_block() {
   shared_bytes_ = job_->kernel.shared_bytes + block.dynamic_shared_bytes;
   // Until it is reported, what nothing wrote may be used as an index.
   std::memset(block.shared, 0, shared_bytes_);
-  std::ranges::fill(threads_, Standing::expected);
+  std::ranges::fill(threads_, Standing{});
   order_.begin_block();
   const long number = runner_->block_number();
   roster_.add(order_.block_start(), {&number, 1});
@@ -161,15 +187,16 @@ void RaceDetector::begin_block() {
 void RaceDetector::reach_barrier(unsigned id, unsigned line) {
   if (!first_arrival_) first_arrival_ = {id, line, thread()};
   if (first_arrival_->id != id) report_barrier(thread(), line);
-  threads_[thread()] = Standing::arrived;
+  threads_[thread()] = {.arrived = true};
 }
 
 void RaceDetector::pass_barrier() {
-  const auto absent = std::ranges::find(threads_, Standing::expected);
-  if (absent != threads_.end())
-    report_barrier(static_cast<int>(absent - threads_.begin()), std::nullopt);
+  const unsigned id = first_arrival_.value_or(Arrival{}).id;
+  for (std::size_t k = 0; k < threads_.size(); ++k) {
+    if (!std::exchange(threads_[k].arrived, false) && !threads_[k].given_up.holds(id))
+      report_barrier(static_cast<int>(k), std::nullopt);
+  }
   report_unwritten();
-  std::ranges::replace(threads_, Standing::arrived, Standing::expected);
   first_arrival_.reset();
   order_.pass_barrier();
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "targets/cpu/check_abi.h"
 #include "targets/cpu/run/block_runner.h"
 #include "targets/cpu/run/checks/roster.h"
 #include "targets/cpu/run/checks/shadow.h"
@@ -17,17 +18,19 @@ class RaceDetector final : public BlockWatcher {
   RaceDetector(const CheckedCall& call, const GridJob* job);
 
   // As in abi::Checks.
-  void read(const void* address, long size, unsigned access);
-  void write(const void* address, long size, unsigned access);
+  void read(const void* address, long size, unsigned bits);
+  void write(const void* address, long size, unsigned bits);
   void fence(int across_blocks) { order_.fence(across_blocks != 0); }
   void reach_barrier(unsigned id, unsigned line);
-  void return_early() { threads_[thread()] = Standing::excused; }
+  void give_up_barriers(unsigned first, unsigned last) {
+    threads_[thread()].given_up.add({first, last});
+  }
   /// Freed memory may go to another thread next.
   void forget(const void* address, long size);
 
-  /// The locals of the loop's body lie below `stack_top`.
+  /// These are for the outermost parallel loop. The locals of its body lie below `stack_top`.
   void enter_loop(bool in_order, const void* stack_top);
-  void leave_loop();
+  void leave_loop() { watching_ = false; }
   void begin_iteration(std::span<const long> index);
 
   void begin_block() override;
@@ -37,7 +40,10 @@ class RaceDetector final : public BlockWatcher {
 
  private:
   // Where a thread stands with the next barrier.
-  enum class Standing : std::uint8_t { expected, arrived, excused };
+  struct Standing {
+    bool arrived = false;
+    abi::BarrierRange given_up;  // Since it last arrived at one.
+  };
 
   struct Arrival {
     unsigned id, line;
@@ -49,13 +55,38 @@ class RaceDetector final : public BlockWatcher {
     Record record;
   };
 
+  using Plane = ShadowPage::Plane;
+
+  struct Cell {
+    ShadowPage& page;
+    std::size_t number;
+    std::uintptr_t address;
+
+    Record get(Plane plane) const { return page.get(plane, number); }
+    void set(Plane plane, Record record) const { page.set(plane, number, record); }
+  };
+
+  // The one that is being made.
+  struct Access {
+    Record record;
+    // Nothing before this matters: an earlier loop, or another block's use of the shared memory.
+    Moment horizon;
+    int thread;
+    bool writes;
+  };
+
   int thread() const { return runner_ != nullptr ? runner_->thread() : 0; }
   bool is_watched(std::uintptr_t address) const;
   bool is_shared(std::uintptr_t address) const { return address - shared_ < shared_bytes_; }
   template <class Visit>
   void for_each_cell(std::uintptr_t address, std::uintptr_t size, Visit visit);
-  bool is_ordered(Record earlier, Moment horizon, int thread) const;
-  bool conflicts(Record earlier, Record now, Moment horizon, int thread) const;
+  Access access_to(std::uintptr_t address, unsigned bits, bool writes) const;
+  bool is_ordered(Record earlier, const Access& access) const;
+  bool conflicts(Record earlier, const Access& access) const;
+  void check(const Cell& cell, Plane plane, const Access& access) const;
+  void check_both(const Cell& cell, Plane plane, const Access& access) const;
+  void note(const Cell& cell, Plane plane, const Access& access) const;
+  void write_strongly(std::uintptr_t address, long size, const Access& access);
 
   // In race_reports.cpp.
   std::string describe(std::uintptr_t address) const;
@@ -69,7 +100,6 @@ class RaceDetector final : public BlockWatcher {
   const GridJob* job_;
   const BlockRunner* runner_;
   bool watching_;
-  int loop_depth_ = 0;
   const void* stack_top_ = nullptr;
   std::uintptr_t shared_ = 0;
   std::uintptr_t shared_bytes_ = 0;

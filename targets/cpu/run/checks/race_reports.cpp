@@ -20,14 +20,9 @@ std::string kind_of(Record record, bool writes) {
 }  // namespace
 
 std::string RaceDetector::describe(std::uintptr_t address) const {
-  const auto region = call_.region_of(address);
-  if (!region || address == region->bounds.end)
-    return is_shared(address) ? "shared memory" : "memory";
-  const std::uintptr_t size = region->array.element_size;
-  const std::string name =
-      fmt::format("{}'{}'", is_shared(address) ? "__shared__ " : "", region->array.name);
-  if (region->bounds.end - region->bounds.begin == size) return name;
-  return fmt::format("element {} of {}", (address - region->bounds.begin) / size, name);
+  const std::optional<std::string> name = call_.name_element(address);
+  if (!is_shared(address)) return name.value_or("memory");
+  return name ? *name + " in shared memory" : "shared memory";
 }
 
 std::string RaceDetector::who(Moment moment) const {
@@ -62,7 +57,7 @@ void RaceDetector::report_barrier(int absent, std::optional<unsigned> other_line
 void RaceDetector::report_unwritten() const {
   if (!unwritten_) return;
   report(line_of(unwritten_->record),
-         fmt::format("{} is read, but nothing has written it, in {}", describe(unwritten_->address),
+         fmt::format("{} is read by {}, but nothing has written it", describe(unwritten_->address),
                      who(unwritten_->record >> access_bits)));
 }
 

@@ -6,9 +6,8 @@
 
 namespace jitrun::cpu {
 
-std::string Iteration::text() const {
-  const std::string list = join(std::span(index).first(rank));
-  return rank > 1 ? "(" + list + ")" : list;
+std::string indices_text(std::span<const long> indices) {
+  return indices.size() == 1 ? join(indices) : "(" + join(indices) + ")";
 }
 
 void Roster::add(Moment start, std::span<const long> index) {

@@ -9,6 +9,9 @@
 
 namespace jitrun::cpu {
 
+/// "3" or "(3, 7)".
+std::string indices_text(std::span<const long> indices);
+
 /// The indices of an iteration of nested loops, outermost first.
 struct Iteration {
   static constexpr int most_loops = 8;
@@ -16,8 +19,7 @@ struct Iteration {
   std::array<long, most_loops> index{};
   int rank = 0;
 
-  /// "3" or "(3, 7)".
-  std::string text() const;
+  std::string text() const { return indices_text(std::span(index).first(rank)); }
 };
 
 class Roster {

@@ -4,6 +4,17 @@
 
 namespace jitrun::cpu {
 
+void ShadowPage::clear(std::size_t cell) {
+  for (const std::unique_ptr<Record[]>& plane : planes_) {
+    if (plane) plane[cell] = 0;
+  }
+}
+
+void ShadowPage::add_plane(Plane plane) {
+  planes_[plane] = std::make_unique<Record[]>(bytes >> shift_);
+  is_plain_ &= plane < strong_writes;
+}
+
 void ShadowPage::split_cells(std::uintptr_t bits) {
   const int shift = std::countr_zero(bits);
   for (std::unique_ptr<Record[]>& plane : planes_) {

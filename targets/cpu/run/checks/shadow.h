@@ -15,7 +15,16 @@ using Record = std::uint64_t;
 class ShadowPage {
  public:
   static constexpr std::uintptr_t bytes = 4096;
-  enum Plane : std::uint8_t { writes, reads, other_reads };
+  /// Each holds one record for a cell. Those in steps of two have a second plane after them.
+  enum Plane : std::uint8_t {
+    writes = 0,
+    reads = 1,
+    strong_writes = 3,
+    strong_reads = 5,
+    equal_writes = 7,  ///< A write that the last one repeated, with nothing to order the two.
+    plane_count = 8,
+  };
+  static constexpr Plane second(Plane plane) { return static_cast<Plane>(plane + 1); }
 
   /// Makes the cells small enough for an access. Returns the logarithm of their size.
   int fit(std::uintptr_t offset, std::uintptr_t size) {
@@ -30,16 +39,21 @@ class ShadowPage {
   }
   void set(Plane plane, std::size_t cell, Record record) {
     if (!planes_[plane]) [[unlikely]] {
-      planes_[plane] = std::make_unique<Record[]>(bytes >> shift_);
+      add_plane(plane);
     }
     planes_[plane][cell] = record;
   }
+  /// Whether it has only plain reads and writes.
+  bool is_plain() const { return is_plain_; }
+  void clear(std::size_t cell);
 
  private:
+  void add_plane(Plane plane);
   void split_cells(std::uintptr_t bits);
 
   int shift_ = 4;
-  std::array<std::unique_ptr<Record[]>, 3> planes_;
+  bool is_plain_ = true;
+  std::array<std::unique_ptr<Record[]>, plane_count> planes_;
 };
 
 class Shadow {
