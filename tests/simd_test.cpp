@@ -238,6 +238,36 @@ TEST_CASE("lanes: a recursive helper is called for each active one") {
   CHECK(a == expected);
 }
 
+TEST_CASE("lanes: the high bits of a product of shorts keep their sign") {
+  std::vector<std::int16_t> a(64, -30'000), high(64), sign(64), expected(64);
+  for (int i = 0; i < 64; ++i) expected[i] = std::floor(-30'000. * (500 * i + 1) / (1 << 20));
+  Kernel(Target::cpu, R"(void f(const int16_t* a, int16_t* high, int16_t* sign) {
+    for (auto i : prange(64)) high[i] = int64_t(a[i]) * int16_t(500 * i + 1) >> 20;
+    for (auto i : prange(64)) sign[i] = int64_t(a[i]) * int16_t(500 * i + 1) >> 40;
+  })")(a, high, sign);
+  CHECK(high == expected);
+  CHECK(sign == std::vector<std::int16_t>(64, -1));
+}
+
+TEST_CASE("lanes: a division that all share, under a condition that the first fails") {
+  std::vector<long> a = iota<long>(64), out(64), expected(64);
+  for (int i = 0; i < 64; ++i) expected[i] = i % 4 != 0 ? 100 % 7 : 0;
+  Kernel(Target::cpu, R"(void f(const long* a, long* out, int n, unsigned at, unsigned period) {
+    for (int i = 0; i < n; ++i) if (a[i] % 4 != 0) out[i] = a[at % period];
+  })")(a, out, 64, 100, 7);
+  CHECK(out == expected);
+}
+
+TEST_CASE("lanes: a load that nothing uses") {
+  std::vector<short> a(40);
+  Kernel(Target::cpu, R"(
+    [[gnu::noinline]] short first(int a, short) { return a; }
+    [[jit]] void f(ndarray<short> a, unsigned start) {
+      for (auto i : prange(start, start + a.size())) a[int(i - start)] = first(i, a[int(i - start)]);
+    })")(a, 0);
+  CHECK(a == iota<short>(40));
+}
+
 TEST_CASE("a lock within a loop is not held against the other lanes") {
   on_cpu_targets([](Target target) {
     std::vector<int> state(2);

@@ -12,6 +12,7 @@
 #include "frontend/clang/host_cpu.h"
 #include "runtime/support/text.h"
 #include "targets/native/compile/debug_info.h"
+#include "targets/native/compile/errata.h"
 #include "targets/native/compile/index_checks.h"
 #include "targets/native/compile/linker.h"
 #include "targets/native/compile/lowering.h"
@@ -139,7 +140,9 @@ std::string compile_shared_object(const Request& request, const frontend::Dialec
   Optimizer optimizer(*machine, settings.opt, pipeline.vectorize);
   optimizer.simplify(*module);
   if (pipeline.before_vectorizing) pipeline.before_vectorizing(*module, optimizer);
+  avoid_vectorizer_errata(*module);
   optimizer.finish(*module);
+  avoid_back_end_errata(*module);
   if (pipeline.after_optimizing) pipeline.after_optimizing(*module);
 
   error = find_oversized_frame(*module).value_or(error);

@@ -15,7 +15,7 @@ class LaneByLane {
     for (Value* operand : instruction.operands()) prepare(operand);
     Type* type = instruction.getType();
     Value* results = nullptr;
-    if (!instruction.use_empty()) {
+    if (isa<LoadInst>(instruction) || !instruction.use_empty()) {
       results = build_.scratch(build_.wide(type), 0);
       build_.CreateStore(Constant::getNullValue(build_.wide(type)), results);
     }
