@@ -23,7 +23,7 @@ def print_table(facts: dict[str, str], outcomes: Iterable[Outcome]) -> None:
             row.name,
             _reading(outcome.ours, row),
             _reading(outcome.peer, row),
-            "-" if outcome.ratio is None else f"{_ratio_name(row)} {_number(outcome.ratio)}x",
+            "-" if outcome.ratio is None else f"{_ratio_name(row)} {number(outcome.ratio)}x",
             _goal(row),
             f"{outcome.seconds:.1f} s",
             outcome.verdict,
@@ -43,6 +43,8 @@ def print_json(facts: dict[str, str], outcomes: Iterable[Outcome]) -> None:
             "ours": outcome.ours and asdict(outcome.ours),
             "peer": outcome.peer and asdict(outcome.peer),
             "ratio": outcome.ratio,
+            "measure": _ratio_name(outcome.row),
+            "method": outcome.row.method,
             "goal": outcome.row.goal and _goal(outcome.row),
             "result": outcome.verdict,
             "reason": outcome.reason,
@@ -53,7 +55,7 @@ def print_json(facts: dict[str, str], outcomes: Iterable[Outcome]) -> None:
     print(json.dumps({"machine": facts, "rows": rows}))
 
 
-def _number(value: float) -> str:
+def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
@@ -62,7 +64,7 @@ def _unit(row: Row | Summary) -> str:
 
 
 def _reading(reading: Reading | None, row: Row | Summary) -> str:
-    return f"{_number(reading.value)} {_unit(row)} {reading.label}" if reading else "-"
+    return f"{number(reading.value)} {_unit(row)} {reading.label}" if reading else "-"
 
 
 def _ratio_name(row: Row | Summary) -> str:
