@@ -94,6 +94,22 @@ TEST_CASE("the ways to write a loop") {
   }
 }
 
+TEST_CASE("a template's local constant may size an array in the loop") {
+  on_every_target([](Target target) {
+    const Kernel sum_tiles(target, R"(template <class T> void f(ndarray<T> a) {
+      constexpr int rows = sizeof(T);
+      const auto columns = rows / 2;
+      for (auto i : prange(a.size())) {
+        T line[rows] = {}, tile[2][columns + 1] = {{1}, {2}};
+        line[rows - 1] = i;
+        a[i] = line[rows - 1] + tile[1][0] + sizeof tile;
+      } })");
+    std::vector<int> a(3);
+    sum_tiles(a);
+    CHECK(a == std::vector{26, 27, 28});
+  });
+}
+
 TEST_CASE("directly nested loops are one index space") {
   constexpr const char* source = R"(void f(ndarray<int, 3> a) {
     for (auto i : prange(a.shape(0))) {

@@ -24,6 +24,31 @@ const Stmt* in_pattern(const FunctionDecl& function, const Stmt& code) {
   return nullptr;
 }
 
+// The names in the bounds of the arrays that a template's `code` declares.
+SmallVector<const DeclRefExpr*> names_in_dependent_bounds(const Stmt* code) {
+  SmallVector<const DeclRefExpr*> names;
+  const auto collect = [&](const Stmt& part) {
+    if (const auto* name = dyn_cast<DeclRefExpr>(&part)) names.push_back(name);
+    return true;
+  };
+  walk(code, [&](const Stmt& part) {
+    const auto* statement = dyn_cast<DeclStmt>(&part);
+    if (statement == nullptr) return true;
+    for (const Decl* declared : statement->decls()) {
+      if (!isa<VarDecl>(declared)) continue;
+      QualType type = cast<VarDecl>(declared)->getType();
+      while (const auto* array = dyn_cast<ArrayType>(type)) {
+        if (const auto* sized = dyn_cast<DependentSizedArrayType>(array)) {
+          walk(sized->getSizeExpr(), collect);
+        }
+        type = array->getElementType();
+      }
+    }
+    return true;
+  });
+  return names;
+}
+
 bool can_copy(QualType type, const ASTContext& context, bool for_gpu) {
   if (type->isDependentType()) return true;
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
@@ -114,7 +139,8 @@ std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDec
          may_be_written || verdict.shared.contains(variable) || !can_copy(type, context, for_gpu)});
   };
   // The template's text must compile for every instantiation, with branches that this one drops.
-  for (const Stmt* text : {&body, in_pattern(function, *nest.back().loop)}) {
+  const Stmt* pattern = in_pattern(function, *nest.back().loop);
+  for (const Stmt* text : {&body, pattern}) {
     walk(text, [&](const Stmt& part) {
       if (const auto* self = dyn_cast<CXXThisExpr>(&part)) {
         if (text == &body) add(nullptr, *self, self->getType()->getPointeeType());
@@ -131,6 +157,14 @@ std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDec
       }
       return true;
     });
+  }
+  // A constant needs no capture, but Clang asks for one in `T sum[n] = {}` when n depends on T.
+  for (const DeclRefExpr* name : names_in_dependent_bounds(pattern)) {
+    const auto* variable = dyn_cast<VarDecl>(name->getDecl());
+    if (variable != nullptr && variable->hasLocalStorage() && precedes_body(*variable) &&
+        variable->mightBeUsableInConstantExpressions(context)) {
+      add(variable, *name, variable->getType());
+    }
   }
   share_what_is_pointed_to(captures, points_to);
   return captures;
