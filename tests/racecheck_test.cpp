@@ -326,6 +326,41 @@ TEST_CASE("the samples pass both checks, with the results that they have without
   CHECK((results(options) == unchecked));
 }
 
+TEST_CASE("the network sample's kernels pass both checks") {
+  // The program reads its kernels from beside itself, so a copy of it runs them with new options.
+  const Scratch scratch;
+  const char* const kernels = "sample-kernels/network/kernels.cpp";
+  std::string source = read_file(binary_folder() / kernels);
+  int entries = 0;
+  for (std::size_t at = 0; (at = source.find("[[jit", at)) != std::string::npos; ++entries) {
+    at += std::string_view("[[jit").size();
+    const char* const options = "(racecheck=true, boundscheck=true, opt=1";
+    source.replace(at, 1, fmt::format("{}{}", options, source[at] == '(' ? ", " : ")]"));
+  }
+  CHECK(entries == 8);
+  scratch.write(kernels, source);
+  std::filesystem::copy(binary_folder() / "sample-network", scratch.path());
+  const Finished run = run_process({scratch / "sample-network", "--check", "--target", "parallel"},
+                                   {{"LD_LIBRARY_PATH", binary_folder() / "../lib"}});
+  INFO(run.out, run.err);
+  CHECK(run.status == 0);
+}
+
+TEST_CASE("a race is found across many megabytes, and nothing is left for the next call") {
+  const Kernel kernel(Target::cpu,
+                      "void k(ndarray<int> a, long last) {"
+                      "  for (auto i : prange(a.size())) a[i + 1 == a.size() ? last : i] += 1; }",
+                      {{"racecheck", true}});
+  constexpr int count = 3'000'000;
+  std::vector<int> a(count);
+  for (const int clash : {5, 2'500'000}) {
+    CHECK(message_of<KernelError>([&] { kernel(a, clash); }) ==
+          race(fmt::format("element {} of 'a'", clash), {"read", 1, iteration(count - 1)},
+               {"write", 1, iteration(clash)}));
+    CHECK_NOTHROW(kernel(a, count - 1));
+  }
+}
+
 TEST_SUITE_END();
 
 }  // namespace

@@ -22,7 +22,7 @@ void Ordering::pass_barrier() {
 }
 
 void Ordering::meet_in_warp(int warp, unsigned lanes) {
-  const Moment time = advance();
+  const Moment time = meeting_ = advance();
   const auto for_each_member = [&](auto visit) {
     for (int lane = 0; lane < warp_size; ++lane) {
       if ((lanes >> lane & 1) != 0) visit(lane, (warp * warp_size) + lane);

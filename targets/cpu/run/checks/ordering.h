@@ -37,10 +37,13 @@ class Ordering {
   }
   void acquire(int thread) { acquired_[thread] = latest_acquire_ = advance(); }
 
-  /// By being the same thread, or through barriers. `earlier` is in the running block.
-  bool within_block(Moment earlier, int thread) const {
-    return earlier < barrier_ || thread_of(earlier) == thread || within_warp(earlier, thread);
+  // In these two, `earlier` is in the running block.
+  bool by_thread_or_barrier(Moment earlier, int thread) const {
+    return earlier < barrier_ || thread_of(earlier) == thread;
   }
+  bool within_warp(Moment earlier, int thread) const;
+  /// If not, within_warp() is false.
+  bool warp_met_since(Moment earlier) const { return earlier < meeting_; }
   /// Through atomics. A `strong` access needs no fence after it.
   bool through_atomics(Moment earlier, bool strong, int thread) const;
   bool has_releases() const { return !releases_.empty(); }
@@ -51,13 +54,13 @@ class Ordering {
   };
 
   Moment advance() { return time_ += tick; }
-  bool within_warp(Moment earlier, int thread) const;
   void publish(int thread);
 
   Moment time_ = 0;
   Moment start_ = 0;
   Moment block_start_ = 0;
   Moment barrier_ = 0;
+  Moment meeting_ = 0;
   Moment fence_ = 0;
   Moment grid_fence_ = 0;
   Moment latest_acquire_ = 0;

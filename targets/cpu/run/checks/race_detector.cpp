@@ -55,10 +55,16 @@ void RaceDetector::for_each_cell(std::uintptr_t address, std::uintptr_t size, Vi
   }
 }
 
-inline bool RaceDetector::is_ordered(Record earlier, const Access& access) const {
+inline bool RaceDetector::is_plainly_ordered(Record earlier, const Access& access) const {
   const Moment moment = moment_of(earlier);
   return moment < access.horizon ||
-         (moment >= order_.block_start() && order_.within_block(moment, access.thread));
+         (moment >= order_.block_start() && order_.by_thread_or_barrier(moment, access.thread));
+}
+
+inline bool RaceDetector::is_ordered(Record earlier, const Access& access) const {
+  const Moment moment = moment_of(earlier);
+  return is_plainly_ordered(earlier, access) ||
+         (moment >= order_.block_start() && order_.within_warp(moment, access.thread));
 }
 
 inline bool RaceDetector::conflicts(Record earlier, const Access& access) const {
@@ -78,13 +84,17 @@ inline void RaceDetector::check_both(const Cell& cell, Plane plane, const Access
   check(cell, ShadowPage::second(plane), access);
 }
 
-// Whatever races with an access that this one follows, races with this one too. And one from an
-// earlier block needs no second, unless atomics come to order it.
+// An access from an earlier block races with whatever a second would, unless atomics order it.
+inline bool RaceDetector::needs_second(Record first) const {
+  return moment_of(first) >= order_.block_start() || order_.has_releases();
+}
+
+// Whatever races with an access that this one follows, races with this one too.
 inline void RaceDetector::note(const Cell& cell, Plane plane, const Access& access) const {
   const Record first = cell.get(plane);
   if (is_ordered(first, access)) {
     cell.set(plane, access.record);
-  } else if (moment_of(first) >= order_.block_start() || order_.has_releases()) {
+  } else if (needs_second(first)) {
     cell.set(ShadowPage::second(plane), access.record);
   }
 }
@@ -98,9 +108,51 @@ inline RaceDetector::Access RaceDetector::access_to(std::uintptr_t address, unsi
           .writes = writes};
 }
 
+// The page of a plain access to one whole cell, if it is at hand and has seen only plain accesses.
+inline ShadowPage* RaceDetector::simple_page(std::uintptr_t address, long size,
+                                             unsigned bits) const {
+  ShadowPage* page = shadow_.recent_page_of(address);
+  const bool is_simple = page != nullptr && (bits & abi::strong) == 0 && page->is_plain() &&
+                         page->is_cell(address, size);
+  return is_simple ? page : nullptr;
+}
+
+// read() and write() settle the common cases without a call, and leave the rest to the general
+// forms.
 void RaceDetector::read(const void* pointer, long size, unsigned bits) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  if (!is_watched(address) || size == 0) return;
+  if (!is_watched(address)) return;
+  ShadowPage* page = simple_page(address, size, bits);
+  if (page == nullptr || !page->has(reads)) return read_any(address, size, bits);
+  const std::size_t cell = page->cell_at(address % ShadowPage::bytes);
+  const Access access = access_to(address, bits, false);
+  const Record write = page->get(writes, cell);
+  if (moment_of(write) < access.horizon ? is_shared(address) : !is_plainly_ordered(write, access))
+    return read_any(address, size, bits);
+
+  const Record first = page->get(reads, cell);
+  if (is_plainly_ordered(first, access)) return page->set(reads, cell, access.record);
+  if (!needs_second(first)) return;
+  if (order_.warp_met_since(moment_of(first)) || !page->has(ShadowPage::second(reads)))
+    return read_any(address, size, bits);
+  page->set(ShadowPage::second(reads), cell, access.record);
+}
+
+void RaceDetector::write(const void* pointer, long size, unsigned bits) {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  if (!is_watched(address)) return;
+  ShadowPage* page = simple_page(address, size, bits);
+  if (page == nullptr || !page->has(writes)) return write_any(address, size, bits);
+  const std::size_t cell = page->cell_at(address % ShadowPage::bytes);
+  const Access access = access_to(address, bits, true);
+  for (const Plane plane : {writes, reads, ShadowPage::second(reads)}) {
+    if (!is_plainly_ordered(page->get(plane, cell), access)) return write_any(address, size, bits);
+  }
+  page->set(writes, cell, access.record);
+}
+
+void RaceDetector::read_any(std::uintptr_t address, long size, unsigned bits) {
+  if (size == 0) return;
   const Access access = access_to(address, bits, false);
   const bool is_strong = (bits & abi::strong) != 0;
   Record last_write = 0;  // To any part, because a struct has padding.
@@ -120,9 +172,7 @@ void RaceDetector::read(const void* pointer, long size, unsigned bits) {
   if ((bits & abi::acquires) != 0) order_.acquire(access.thread);
 }
 
-void RaceDetector::write(const void* pointer, long size, unsigned bits) {
-  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  if (!is_watched(address)) return;
+void RaceDetector::write_any(std::uintptr_t address, long size, unsigned bits) {
   const Access access = access_to(address, bits, true);
   if ((bits & abi::strong) != 0) return write_strongly(address, size, access);
   const bool unchanged = (bits & abi::unchanged) != 0;

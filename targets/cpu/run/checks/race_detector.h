@@ -81,11 +81,16 @@ class RaceDetector final : public BlockWatcher {
   template <class Visit>
   void for_each_cell(std::uintptr_t address, std::uintptr_t size, Visit visit);
   Access access_to(std::uintptr_t address, unsigned bits, bool writes) const;
+  bool is_plainly_ordered(Record earlier, const Access& access) const;
   bool is_ordered(Record earlier, const Access& access) const;
   bool conflicts(Record earlier, const Access& access) const;
   void check(const Cell& cell, Plane plane, const Access& access) const;
   void check_both(const Cell& cell, Plane plane, const Access& access) const;
+  bool needs_second(Record first) const;
   void note(const Cell& cell, Plane plane, const Access& access) const;
+  ShadowPage* simple_page(std::uintptr_t address, long size, unsigned bits) const;
+  [[gnu::noinline]] void read_any(std::uintptr_t address, long size, unsigned bits);
+  [[gnu::noinline]] void write_any(std::uintptr_t address, long size, unsigned bits);
   void write_strongly(std::uintptr_t address, long size, const Access& access);
 
   // In race_reports.cpp.

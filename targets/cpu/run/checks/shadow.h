@@ -2,14 +2,11 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <memory>
 #include <unordered_map>
 
-namespace jitrun::cpu {
+#include "targets/cpu/run/checks/record_arena.h"
 
-/// One access, or 0 for none. What the bits mean is the detector's business.
-using Record = std::uint64_t;
+namespace jitrun::cpu {
 
 /// The records of 4 KiB. A cell is as large as the smallest access so far allows.
 class ShadowPage {
@@ -26,6 +23,8 @@ class ShadowPage {
   };
   static constexpr Plane second(Plane plane) { return static_cast<Plane>(plane + 1); }
 
+  explicit ShadowPage(RecordArena& arena) : arena_(arena) {}
+
   /// Makes the cells small enough for an access. Returns the logarithm of their size.
   int fit(std::uintptr_t offset, std::uintptr_t size) {
     if (((offset | size) & ((std::uintptr_t{1} << shift_) - 1)) != 0) [[unlikely]] {
@@ -34,11 +33,16 @@ class ShadowPage {
     return shift_;
   }
 
-  Record get(Plane plane, std::size_t cell) const {
-    return planes_[plane] ? planes_[plane][cell] : 0;
+  /// Whether an access is of exactly one cell.
+  bool is_cell(std::uintptr_t offset, std::uintptr_t size) const {
+    return size == std::uintptr_t{1} << shift_ && (offset & (size - 1)) == 0;
   }
+  std::size_t cell_at(std::uintptr_t offset) const { return offset >> shift_; }
+
+  bool has(Plane plane) const { return planes_[plane] != nullptr; }
+  Record get(Plane plane, std::size_t cell) const { return has(plane) ? planes_[plane][cell] : 0; }
   void set(Plane plane, std::size_t cell, Record record) {
-    if (!planes_[plane]) [[unlikely]] {
+    if (!has(plane)) [[unlikely]] {
       add_plane(plane);
     }
     planes_[plane][cell] = record;
@@ -53,19 +57,25 @@ class ShadowPage {
 
   int shift_ = 4;
   bool is_plain_ = true;
-  std::array<std::unique_ptr<Record[]>, plane_count> planes_;
+  std::array<Record*, plane_count> planes_{};
+  RecordArena& arena_;
 };
 
 class Shadow {
  public:
   ShadowPage& page_of(std::uintptr_t address) {
     const std::uintptr_t number = address / ShadowPage::bytes;
-    // Arrays often lie a power of two apart, which the low bits alone would not survive.
-    Recent& recent = recent_[(number ^ (number >> 9)) % recent_.size()];
+    Recent& recent = recent_[slot_of(number)];
     if (recent.number != number) [[unlikely]] {
       recent = {number, &find(number)};
     }
     return *recent.page;
+  }
+  /// Null unless it was used lately.
+  ShadowPage* recent_page_of(std::uintptr_t address) const {
+    const std::uintptr_t number = address / ShadowPage::bytes;
+    const Recent& recent = recent_[slot_of(number)];
+    return recent.number == number ? recent.page : nullptr;
   }
 
  private:
@@ -74,9 +84,13 @@ class Shadow {
     ShadowPage* page = nullptr;
   };
 
+  static constexpr std::size_t slots = 4096;
+  // Arrays often lie a power of two apart, which the low bits alone would not survive.
+  static std::size_t slot_of(std::uintptr_t number) { return (number ^ (number >> 11)) % slots; }
   ShadowPage& find(std::uintptr_t number);
 
-  std::array<Recent, 1024> recent_;
+  RecordArena arena_;
+  std::array<Recent, slots> recent_;
   std::unordered_map<std::uintptr_t, ShadowPage> pages_;
 };
 
