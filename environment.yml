@@ -8,6 +8,7 @@ dependencies:
   - cmake>=3.25
   - cxx-compiler
   - c-compiler
+  - clangxx=22
   - sysroot_linux-64>=2.34
   - ninja
   - pkg-config
@@ -18,9 +19,10 @@ dependencies:
   - zstd
   - cli11
   - dlpack
+  - fmt>=12
   - libpng
   - nlohmann_json
-  - spdlog
+  - spdlog>=1.16
   - xxhash
   - doctest
   - python=3.13

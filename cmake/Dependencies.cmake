@@ -33,6 +33,10 @@ find_path(JITRUN_DLPACK_INCLUDE dlpack/dlpack.h REQUIRED)
 add_library(jitrun_fmt INTERFACE)
 target_compile_definitions(jitrun_fmt INTERFACE FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL)
 target_include_directories(jitrun_fmt SYSTEM INTERFACE ${JITRUN_SPDLOG_INCLUDE})
+# Version 11, the first with a base.h, moved fmt::join out of format.h.
+if(EXISTS ${JITRUN_SPDLOG_INCLUDE}/fmt/base.h)
+  target_compile_options(jitrun_fmt INTERFACE "SHELL:-include fmt/ranges.h")
+endif()
 
 function(llvm_config result)
   execute_process(COMMAND ${JITRUN_LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE text
