@@ -80,8 +80,10 @@ def on_cpu(target: str) -> Peers:
 
 
 def on_gpu() -> Peers:
-    """Numba has no stencil there, and reduces along no axis."""
+    """Numba has no stencil there, reduces along no axis, and broadcasts GPU arrays wrongly."""
     from bench.peers.numba_gpu import cuda
 
     reduce = cuda.reduce(add)
-    return ufuncs("cuda") | {"sum": lambda x, out: reduce(x)}
+    peers = ufuncs("cuda") | {"sum": lambda x, out: reduce(x)}
+    del peers["broadcast"]
+    return peers

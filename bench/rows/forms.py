@@ -2,7 +2,7 @@
 
 from bench.driver.python_module import WithModule
 from bench.driver.row import GB_PER_S, MS, NS, Goal, Measure, Row, Side, Summary
-from bench.workloads.forms import BLUR, CASES, COLUMN_SUMS, CROSS, GAP, MATVEC, ROW_SUMS, Case
+from bench.workloads.forms import BLUR, CASES, CROSS, GAP, MATVEC, SUM, Case
 
 _PROBES = {
     "cpu": WithModule("numba", "forms", "cpu cpu"),
@@ -44,7 +44,7 @@ ROWS = [
     ),
     *(_row("parallel", case, "Numba") for case in CASES),
     _against_prange("parallel"),
-    *(_row("cuda", case, "Numba") for case in CASES if case not in (ROW_SUMS, COLUMN_SUMS, BLUR)),
+    *(_row("cuda", case, "Numba") for case in (GAP, MATVEC, CROSS, SUM)),
     *(_row("cuda", case, "CuPy") for case in CASES if case not in (MATVEC, CROSS, BLUR)),
     _against_prange("cuda"),
     Row(

@@ -9,14 +9,17 @@ namespace jitrun::detail {
 /// What an index beyond an edge means. Within the interior there is none.
 enum class Border { none, wrap, reflect, nearest };
 
+/// Few reads come here. Inlined for each axis of each, it would take most of a compile.
+inline __noinline__ int64_t fold_back(int64_t i, int64_t extent, int64_t period) {
+  i %= period;
+  if (i < 0) i += period;
+  return i < extent ? i : period - 1 - i;
+}
+
 JITRUN_INLINE inline int64_t bring_inside(int64_t i, int64_t extent, Border border) {
   if (border == Border::none || (0 <= i && i < extent)) return i;
   if (border == Border::nearest) return i < 0 ? 0 : extent - 1;
-  const int64_t period = border == Border::wrap ? extent : 2 * extent;
-  // Only an array shorter than the offset needs more than one step, which beats a division.
-  while (i < 0) i += period;
-  while (i >= period) i -= period;
-  return i < extent ? i : period - 1 - i;
+  return fold_back(i, extent, border == Border::wrap ? extent : 2 * extent);
 }
 
 }  // namespace jitrun::detail
