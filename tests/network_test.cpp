@@ -108,8 +108,11 @@ TEST_CASE("every kernel compiles for cuda") {
     const auto entries = load_file(file).entries();
     CHECK(entries.size() == 8);
     for (const std::string& entry : entries) {
-      const Finished finished = run_jitrun({"check", file, "--entry", entry + "<float>", "-D",
-                                            "BLOCK=4", "--target", "cuda", "-o", "arch=sm_90"});
+      const bool has_sizes = has("convolve input_gradient weight_gradient", entry);
+      const std::string name =
+          entry + (has_sizes ? "<Sizes<9, 8, 3, 5, 5, 16>, float>" : "<float>");
+      const Finished finished = run_jitrun({"check", file, "--entry", name, "-D", "BLOCK=4",
+                                            "--target", "cuda", "-o", "arch=sm_90"});
       CHECK_MESSAGE(finished.status == 0, finished.err);
       CHECK_MESSAGE(!has(finished.err, "warning"), finished.err);
     }

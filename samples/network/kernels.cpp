@@ -12,6 +12,18 @@
 // The host defines BLOCK, and rounds a batch up to a multiple of it.
 constexpr int block = BLOCK;
 
+// Those three kernels are compiled for each layer's sizes, once the host has read the images. Most
+// addresses are then a constant away from another, and cost neither registers nor arithmetic.
+template <int Height, int Width, int Inputs, int Rows, int Columns, int Outputs>
+struct Sizes {
+  static constexpr int inputs = Inputs, outputs = Outputs;  // Channels.
+  static constexpr int rows = Rows, columns = Columns;      // The filter's.
+  static constexpr int span = Columns * Inputs, taps = Rows * span;
+  static constexpr int height = Height - Rows + 1, width = Width - Columns + 1;  // The output's.
+  // The numbers in a line of the input, in a whole input, and in a whole output.
+  static constexpr int line = Width * Inputs, in = Height * line, out = height * width * Outputs;
+};
+
 // Fills `batch` with the images that `order` lists from `first` on, scaled to about [-1, 1].
 template <class T>
 [[jit]] void load_batch(ndarray<const uint8_t, 2> images, ndarray<const int> order, int64_t first,
@@ -24,25 +36,23 @@ template <class T>
   }
 }
 
-template <class T>
+template <class S, class T>
 [[jit]] void convolve(ndarray<const T, 4> in, ndarray<const T, 2> weights, ndarray<T, 4> out) {
-  const int rows = in.shape(1) - out.shape(1) + 1;
-  const int span = (in.shape(2) - out.shape(2) + 1) * in.shape(3);  // The taps in a filter's row.
   for (auto n : prange(0, out.shape(0), block)) {
-    for (auto y : prange(out.shape(1))) {
-      for (auto x : prange(out.shape(2))) {
-        for (auto c : prange(out.shape(3))) {
+    for (auto y : prange(S::height)) {
+      for (auto x : prange(S::width)) {
+        for (auto c : prange(S::outputs)) {
+          const T *corner = &in(n, y, x, 0), *filter = &weights(0, c);
           T sum[block];
-#pragma unroll
-          for (T& each : sum) each = weights(rows * span, c);
-          for (int row = 0; row < rows; ++row) {
-            for (int k = 0; k < span; ++k) {
-              const T weight = weights(row * span + k, c);
-#pragma unroll
-              for (int j = 0; j < block; ++j) sum[j] += weight * in[n + j][y + row][x].data()[k];
+          for (T& each : sum) each = filter[S::taps * S::outputs];
+          for (int row = 0; row < S::rows; ++row) {
+            for (int k = 0; k < S::span; ++k) {
+              const T weight = filter[(row * S::span + k) * S::outputs];
+              for (int j = 0; j < block; ++j) {
+                sum[j] += weight * corner[j * S::in + row * S::line + k];
+              }
             }
           }
-#pragma unroll
           for (int j = 0; j < block; ++j) out(n + j, y, x, c) = sum[j];
         }
       }
@@ -119,7 +129,7 @@ template <class T>
   }
 }
 
-template <class T>
+template <class S, class T>
 [[jit]] void input_gradient(ndarray<const T, 4> d_out, ndarray<const T, 2> weights,
                             ndarray<T, 2> transposed, ndarray<T, 4> d_in) {
   // Here neighbours take neighbouring input channels, so the weights are turned to suit them.
@@ -127,26 +137,21 @@ template <class T>
     for (auto tap : prange(transposed.shape(1))) transposed(c, tap) = weights(tap, c);
   }
 
-  const int height = d_out.shape(1), width = d_out.shape(2), outputs = d_out.shape(3);
-  const int rows = d_in.shape(1) - height + 1, columns = d_in.shape(2) - width + 1;
   for (auto n : prange(0, d_in.shape(0), block)) {
-    for (int y : prange(d_in.shape(1))) {
-      for (int x : prange(d_in.shape(2))) {
-        for (auto channel : prange(d_in.shape(3))) {
+    for (int y : prange(S::height + S::rows - 1)) {
+      for (int x : prange(S::width + S::columns - 1)) {
+        for (auto channel : prange(S::inputs)) {
           T sum[block] = {};
-          for (int row = max(0, y - height + 1); row < min(rows, y + 1); ++row) {
-            for (int column = max(0, x - width + 1); column < min(columns, x + 1); ++column) {
-              const int64_t tap = (row * columns + column) * d_in.shape(3) + channel;
-              for (int c = 0; c < outputs; ++c) {
-                const T weight = transposed(c, tap);
-#pragma unroll
-                for (int j = 0; j < block; ++j) {
-                  sum[j] += weight * d_out(n + j, y - row, x - column, c);
-                }
+          for (int row = max(0, y - S::height + 1); row <= min(S::rows - 1, y); ++row) {
+            for (int column = max(0, x - S::width + 1); column <= min(S::columns - 1, x);
+                 ++column) {
+              const T* tap = &transposed(0, row * S::span + column * S::inputs + channel);
+              const T* d = &d_out(n, y - row, x - column, 0);
+              for (int c = 0; c < S::outputs; ++c) {
+                for (int j = 0; j < block; ++j) sum[j] += tap[c * S::taps] * d[j * S::out + c];
               }
             }
           }
-#pragma unroll
           for (int j = 0; j < block; ++j) d_in(n + j, y, x, channel) = sum[j];
         }
       }
@@ -156,34 +161,32 @@ template <class T>
 
 // A filter has too few weights to fill a GPU, so the examples are dealt out to several parts, each
 // with a gradient of its own. Unlike atomics, that gives the same bits on every run.
-template <class T>
+template <class S, class T>
 [[jit]] void weight_gradient(ndarray<const T, 4> in, ndarray<const T, 4> d_out,
                              ndarray<T, 3> parts) {
-  const int height = d_out.shape(1), width = d_out.shape(2), taps = parts.shape(1) - 1;
-  const int line = in.shape(2) * in.shape(3), span = line - (width - 1) * in.shape(3);
+  // An iteration takes a run of taps in one row of the filter. The last two runs may overlap.
+  constexpr int run = S::span < block ? S::span : block;
   for (auto part : prange(parts.shape(0))) {
-    for (int first : prange(0, taps, block)) {
-      for (auto c : prange(parts.shape(2))) {
-        int offset[block];  // From the filter's corner in the input. The last tap may repeat.
-#pragma unroll
-        for (int j = 0; j < block; ++j) {
-          const int tap = min(first + j, taps - 1);
-          offset[j] = tap / span * line + tap % span;
-        }
-        T sum[block] = {}, bias = 0;
-        for (int64_t n = part; n < in.shape(0); n += parts.shape(0)) {
-          for (int y = 0; y < height; ++y) {
-            for (int x = 0; x < width; ++x) {
-              const T d = d_out(n, y, x, c);
-#pragma unroll
-              for (int j = 0; j < block; ++j) sum[j] += d * in[n][y][x].data()[offset[j]];
-              bias += d;
+    for (int row : prange(S::rows)) {
+      for (int own : prange(0, S::span, run)) {
+        for (auto c : prange(S::outputs)) {
+          const int first = min(own, S::span - run);
+          T sum[run] = {}, bias = 0;
+          for (int64_t n = part; n < in.shape(0); n += parts.shape(0)) {
+            for (int y = 0; y < S::height; ++y) {
+              const T *pixels = &in(n, y + row, 0, 0) + first, *d = &d_out(n, y, 0, c);
+              for (int x = 0; x < S::width; ++x) {
+                const T change = d[x * S::outputs];
+                for (int j = 0; j < run; ++j) sum[j] += change * pixels[x * S::inputs + j];
+                bias += change;
+              }
             }
           }
+          for (int j = 0; j < run; ++j) {
+            if (first + j >= own) parts(part, row * S::span + first + j, c) = sum[j];
+          }
+          if (row == 0 && own == 0) parts(part, S::taps, c) = bias;
         }
-#pragma unroll
-        for (int j = 0; j < block; ++j) parts(part, min(first + j, taps - 1), c) = sum[j];
-        if (first == 0) parts(part, taps, c) = bias;
       }
     }
   }

@@ -68,11 +68,20 @@ Network::Network(Target target, DType type, Shape image, int classes, int batch)
 Array Network::zeros(const jitrun::Dims& shape) const { return Array::zeros(type_, shape, place_); }
 
 void Network::add_layer(std::int64_t rows, std::int64_t columns, int channels, int pooling) {
-  Layer layer{.pooling = pooling};
-  layer.in = layers_.empty() ? images_ : layers_.back().out;
+  const Array input = layers_.empty() ? images_ : layers_.back().out;
+  const jitrun::Dims& in = input.shape();
+  const auto for_these_sizes = [&](std::string name) {
+    name += "<Sizes<";
+    for (const auto size : {in[1], in[2], in[3], rows, columns}) name += std::to_string(size) + ",";
+    return module_.function(name + std::to_string(channels) + ">>");
+  };
+  Layer layer{.convolve = for_these_sizes("convolve"),
+              .input_gradient = for_these_sizes("input_gradient"),
+              .weight_gradient = for_these_sizes("weight_gradient"),
+              .pooling = pooling,
+              .in = input};
   if (!layers_.empty()) layer.d_in = layers_.back().d_out;
 
-  const jitrun::Dims& in = layer.in.shape();
   const std::int64_t batch = in[0], height = in[1] - rows + 1, width = in[2] - columns + 1;
   layer.sums = zeros({batch, height, width, channels});
   layer.d_sums = zeros(layer.sums.shape());
@@ -105,7 +114,7 @@ void Network::forward(const Resident& examples, std::int64_t first) const {
   const Layer& last = layers_.back();
   load_batch_(examples.images, examples.order, first, images_);
   for (const Layer& layer : layers_) {
-    convolve_(layer.in, layer.weights, layer.sums);
+    layer.convolve(layer.in, layer.weights, layer.sums);
     if (&layer != &last) pool_(layer.sums, layer.pooling, layer.out);
   }
   const auto count = std::min<std::int64_t>(batch_, examples.order.size() - first);
@@ -118,9 +127,9 @@ void Network::backward(double rate, double momentum) const {
       pool_gradient_(layer->sums, layer->pooling, layer->out, layer->d_out, layer->d_sums);
     }
     if (layer + 1 != layers_.rend()) {
-      input_gradient_(layer->d_sums, layer->weights, layer->transposed, layer->d_in);
+      layer->input_gradient(layer->d_sums, layer->weights, layer->transposed, layer->d_in);
     }
-    weight_gradient_(layer->in, layer->d_sums, layer->parts);
+    layer->weight_gradient(layer->in, layer->d_sums, layer->parts);
     descend_(layer->parts, rate / batch_, momentum, layer->velocity, layer->weights);
   }
 }

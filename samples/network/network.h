@@ -17,6 +17,7 @@ struct Resident {
 
 /// A convolution and then, but for the last layer, max pooling and ReLU.
 struct Layer {
+  jitrun::Function convolve, input_gradient, weight_gradient;  ///< Compiled for its sizes.
   int pooling = 1;
   jitrun::Array weights, velocity;
   jitrun::Array in, sums, out;
@@ -45,7 +46,7 @@ class Network {
   Tally take_tally() const;
 
   const std::vector<Layer>& layers() const { return layers_; }
-  std::string device() const { return convolve_.device(); }
+  std::string device() const { return judge_.device(); }
 
  private:
   jitrun::Array zeros(const jitrun::Dims& shape) const;
@@ -56,12 +57,9 @@ class Network {
   int batch_;
   jitrun::Module module_;
   jitrun::Function load_batch_ = module_.function("load_batch");
-  jitrun::Function convolve_ = module_.function("convolve");
   jitrun::Function pool_ = module_.function("pool");
   jitrun::Function judge_ = module_.function("judge");
   jitrun::Function pool_gradient_ = module_.function("pool_gradient");
-  jitrun::Function input_gradient_ = module_.function("input_gradient");
-  jitrun::Function weight_gradient_ = module_.function("weight_gradient");
   jitrun::Function descend_ = module_.function("descend");
   jitrun::Array images_, tally_;
   std::vector<Layer> layers_;
