@@ -52,7 +52,7 @@ class Trial:
 def take_turns(
     sides: Sides, rounds: int, batch: int, wait: Callable[[], object] = lambda: None
 ) -> Samples:
-    """A call that is not timed comes first, in which the last side's threads stop spinning."""
+    """Before each batch comes a call that is not timed."""
     samples: Samples = {name: [] for name in sides}
     for _ in range(rounds):
         for name, call in sides.items():
@@ -70,8 +70,12 @@ def on_cpu(target: str) -> Samples:
     samples: Samples = {}
     for case in CASES:
         trial = Trial(case, target, np, 4096)
+        samples |= take_turns(trial.sides, rounds=11, batch=2)
+        # Numba goes alone, as either side's idle threads would spin into the other's time.
+        trial.sides.clear()
         trial.add("numba", peers[case.name])
-        samples |= take_turns(trial.sides, rounds=9, batch=2)
+        samples |= take_turns(trial.sides, rounds=5, batch=2)
+        time.sleep(0.2)
     return samples
 
 
