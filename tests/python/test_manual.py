@@ -168,7 +168,8 @@ def run_python(blocks, folder):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_the_examples_work(page, tmp_path, request):
-    (tmp_path / "samples").symlink_to(ROOT / "samples")
+    for folder in ("samples", "bench"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
     (tmp_path / "build").symlink_to(BUILD)
     blocks = list(blocks_of(page))
     for block in blocks:
