@@ -4,7 +4,7 @@ import json
 import sys
 from dataclasses import dataclass
 
-from bench.driver.machine import FailedError, Machine, SkippedError, package_version
+from bench.driver.machine import Command, FailedError, Machine, SkippedError, package_version
 from bench.driver.row import MIB, MS, Goal, Measure, Row, Side
 from bench.peers.harness import Samples
 
@@ -29,7 +29,7 @@ class LargeFile:
         folder = machine.fresh_folder()
         kernel, data = folder / "k.cpp", folder / "a.npy"
         kernel.write_text("void f(ndarray<const double> a) {}")
-        jitrun = [machine.program("jitrun"), "run", kernel, "--json"]
+        jitrun: Command = [machine.program("jitrun"), "run", kernel, "--json"]
         spawn = machine.program("jitrun-bench-spawn")
         samples: Samples = {"time": [], "memory": [], "read": []}
         try:

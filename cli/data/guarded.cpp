@@ -60,8 +60,10 @@ Array adopt(const View& view, std::shared_ptr<const void> owner) {
     Dims shape, strides;
     DLManagedTensor tensor;
   };
-  auto holder =
-      std::make_unique<Holder>(Holder{std::move(owner), view.shape(), view.strides(), {}});
+  auto holder = std::make_unique<Holder>();
+  holder->owner = std::move(owner);
+  holder->shape = view.shape();
+  holder->strides = view.strides();
   for (int k = 0; k < view.rank(); ++k) holder->strides[k] /= view.type().size;
   holder->tensor = {
       .dl_tensor = {.data = view.data(),
