@@ -197,6 +197,9 @@ TEST_CASE("pointers and local arrays in a jit function") {
       {"return primes[n];", 2, bad_index(1, 3, "'primes'", 3)},
       {"int v[4] = {1}; for (auto i : prange(n)) a[i] = v[i]; return 0;", 4,
        bad_index(1, 4, "'v'", 4) + ", in iteration 4"},
+      {"struct S { int w, v[3]; void to(int* p, int m) { for (auto i : prange(m)) p[i] = v[i]; } };"
+       "S{}.to(a, n); return 0;",
+       3, bad_index(1, 3, "'v'", 3) + ", in iteration 3"},
       {"int bins[4] = {}; for (auto i : prange(n)) ++bins[i]; return bins[0];", 4,
        bad_index(1, 4, "'bins'", 4) + ", in iteration 4"},
   };

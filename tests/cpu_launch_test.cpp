@@ -288,6 +288,7 @@ TEST_CASE("several host threads launch one kernel at once, each with its own sha
   std::vector<std::vector<int>> results(4, iota<int>(256 * 100));
   {
     std::vector<std::jthread> hosts;
+    hosts.reserve(results.size());
     for (std::vector<int>& x : results) {
       hosts.emplace_back([&] {
         for (int round = 0; round < 21; ++round) kernel.launch({.grid = 100, .block = 256}, x);

@@ -123,6 +123,17 @@ TEST_CASE("an ndarray's element is named by its own indices, in any layout") {
   }
 }
 
+TEST_CASE("overlapping arguments race in a prange, but keep a plain loop in order") {
+  const auto shift = [](const char* loop) {
+    std::vector<int> x = iota<int>(4);
+    jit(fmt::format("void k(ndarray<const int> a, ndarray<int> b) {{ {} b[i] = a[i + 1]; }}", loop),
+        {{"target", "parallel"}, {"racecheck", true}})(x, x);
+    return x;
+  };
+  CHECK_FAILS(KernelError, shift("for (auto i : prange(3))"), "data race on element 1 of 'a'");
+  CHECK(shift("for (int i = 0; i < 3; ++i)") == std::vector{1, 2, 3, 3});
+}
+
 TEST_CASE("correct loops get no report") {
   const char* const bodies[] = {
       // One loop after another, and serial code between them.

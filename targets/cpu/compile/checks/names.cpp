@@ -27,20 +27,27 @@ const DICompositeType* struct_of(const DIType* type) {
   return dyn_cast_or_null<DICompositeType>(type);
 }
 
-// The member at `offset`, if `object` is `this` in the user's code. A lambda's are its captures.
+// The innermost member of the user's that holds the bit at `offset`.
+std::string member_at(const DIType* object, std::uint64_t offset) {
+  const DICompositeType* type = struct_of(object);
+  if (type == nullptr || !is_users_file(type->getFilename())) return {};
+  for (const DINode* element : type->getElements()) {
+    const auto* member = dyn_cast<DIDerivedType>(element);
+    if (member == nullptr || member->getTag() != dwarf::DW_TAG_member) continue;
+    const std::uint64_t within = offset - member->getOffsetInBits();
+    if (within >= member->getSizeInBits()) continue;
+    const std::string inner = member_at(member, within);
+    return inner.empty() ? member->getName().str() : inner;
+  }
+  return {};
+}
+
+// Empty unless `object` is `this` in the user's code. A lambda's members are its captures.
 std::string member_name(Value& object, std::uint64_t offset) {
   for (const DbgVariableRecord* record : records_of(object)) {
     const DILocalVariable* variable = record->getVariable();
-    const DICompositeType* type = struct_of(variable->getType());
-    if (!variable->isObjectPointer() || type == nullptr || !is_users_file(type->getFilename()))
-      continue;
-    for (const DINode* element : type->getElements()) {
-      const auto* member = dyn_cast<DIDerivedType>(element);
-      if (member != nullptr && member->getTag() == dwarf::DW_TAG_member &&
-          (8 * offset) - member->getOffsetInBits() < member->getSizeInBits()) {
-        return member->getName().str();
-      }
-    }
+    if (!variable->isObjectPointer()) continue;
+    if (std::string name = member_at(variable->getType(), 8 * offset); !name.empty()) return name;
   }
   return {};
 }

@@ -45,7 +45,8 @@ void enter_loop(int in_order) {
     ++now.inner_loops;
   } else if (detector != nullptr) {
     // The loop's body has its locals below the frame of our caller.
-    detector->enter_loop(in_order != 0, static_cast<void* const*>(__builtin_frame_address(0)) + 2);
+    const auto* frame = static_cast<const std::byte*>(__builtin_frame_address(0));
+    detector->enter_loop(in_order != 0, frame + (2 * sizeof(void*)));
   }
 }
 
@@ -144,7 +145,7 @@ std::optional<std::vector<long>> index_in(const View& view, std::uintptr_t addre
     left -= steps * step_of(axis);
     index[axis] = view.strides()[axis] < 0 ? last - steps : steps;
   }
-  return left < view.type().size ? std::optional(index) : std::nullopt;
+  return std::cmp_less(left, view.type().size) ? std::optional(index) : std::nullopt;
 }
 
 }  // namespace

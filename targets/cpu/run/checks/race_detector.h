@@ -18,8 +18,8 @@ class RaceDetector final : public BlockWatcher {
   RaceDetector(const CheckedCall& call, const GridJob* job);
 
   // As in abi::Checks.
-  void read(const void* address, long size, unsigned bits);
-  void write(const void* address, long size, unsigned bits);
+  void read(const void* pointer, long size, unsigned bits);
+  void write(const void* pointer, long size, unsigned bits);
   void fence(int across_blocks) { order_.fence(across_blocks != 0); }
   void reach_barrier(unsigned id, unsigned line);
   void give_up_barriers(unsigned first, unsigned last) {
