@@ -177,6 +177,7 @@ std::string FormFunction::constant(std::string_view option, std::string_view num
                        option, numbers, self.entry.name, describe(type));
   }
   std::vector<std::string> members;
+  members.reserve(items.size());
   for (const std::string_view item : items) members.push_back(number_literal(item).value_or(""));
   return braced + join(members) + "}";
 }

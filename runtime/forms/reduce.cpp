@@ -40,8 +40,7 @@ Pass plan_pass(Target target, bool by_columns, const View& x, ElementType total)
   // only at the foot of its tree. Large arrays by columns take 8, which halves what a pass leaves.
   const bool on_gpu = target == Target::cuda;
   const int batches = by_columns && x.size() >= 1 << 23 ? 8 : 4;
-  if (by_columns)
-    return {Way::columns, 8L * batches, on_gpu ? 1 : elements_in(8 << 10, total)};
+  if (by_columns) return {Way::columns, 8L * batches, on_gpu ? 1 : elements_in(8 << 10, total)};
   if (!on_gpu) return {Way::rows, cpu_row_span(total), 1};
   const int batch = 4 * elements_in(16, x.type());
   const auto team = std::bit_floor(

@@ -133,6 +133,7 @@ class Stencil final : public FormFunction {
       if (border == "constant")
         return fmt::format("{} = {};", cell, constant("cval", form.cval, binding.result));
       std::vector<std::string> arguments;
+      arguments.reserve(args.size());
       for (std::size_t k = 0; k < args.size(); ++k) {
         arguments.push_back(!is_window(binding, k)
                                 ? binding[k].name
