@@ -13,12 +13,11 @@ namespace {
 // Text is read as the type and the rank that the result turned out to have.
 Array read_expected(const Named& actual, const std::string& text, std::uint64_t seed) {
   const int rank = actual.array.view().rank();
-  const Array expected =
-      read_value({.name = actual.name,
-                  .kind = Parameter::Kind::array,
-                  .element = actual.array.dtype(),
-                  .rank = rank <= 2 ? std::optional(std::max(rank, 1)) : std::nullopt},
-                 text, seed);
+  Array expected = read_value({.name = actual.name,
+                               .kind = Parameter::Kind::array,
+                               .element = actual.array.dtype(),
+                               .rank = rank <= 2 ? std::optional(std::max(rank, 1)) : std::nullopt},
+                              text, seed);
   const bool is_list = !file_in(text) && !is_generator(text);
   if (!is_list || expected.size() != actual.array.size()) return expected;
   Array shaped = Array::empty(expected.dtype(), actual.array.shape());

@@ -79,6 +79,7 @@ std::string InputFile::read_all() {
     if (count < 0) complain(last_error());
     text.append(buffer, count);
   }
+  position_ += text.size();
   return text;
 }
 

@@ -2,6 +2,7 @@
 
 #include <iconv.h>
 #include <algorithm>
+#include <ranges>
 
 namespace jitrun::cli {
 namespace {
@@ -146,10 +147,10 @@ void Rows::find_rows() {
 
 // It is the one that finds the most numbers in a row. The search is from the end, away from titles.
 void Rows::find_separator() {
-  for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
-    if (row->text.find_first_of("\t;, ", row->text.find_first_not_of(" \t")) == none) continue;
+  for (const Row& row : std::views::reverse(rows)) {
+    if (row.text.find_first_of("\t;, ", row.text.find_first_not_of(" \t")) == none) continue;
     const auto numbers_with = [&](char candidate) {
-      const Fields& found = split_row(row->text, candidate);
+      const Fields& found = split_row(row.text, candidate);
       return found.size() > 1 ? std::ranges::count_if(found, looks_numeric) : 0;
     };
     std::ptrdiff_t most = 0;

@@ -51,7 +51,7 @@ class ValueReader {
     const std::string column(text_.substr(std::min(path.size() + 1, text_.size())));
     InputFile file(path);
     if (!lowercase(path).ends_with(".npy")) {
-      const Array table = read_table(path, file.read_all(), {dtype(), parameter_.rank, column});
+      Array table = read_table(path, file.read_all(), {dtype(), parameter_.rank, column});
       if (parameter_.kind != Parameter::Kind::value || table.size() != 1) return table;
       const Array number = guarded_array(table.dtype(), {});
       number.copy_from(table);
