@@ -31,11 +31,23 @@ find_path(JITRUN_DLPACK_INCLUDE dlpack/dlpack.h REQUIRED)
 
 # spdlog, fmt and xxHash are compiled in and hidden, so that a host may have its own.
 add_library(jitrun_fmt INTERFACE)
-target_compile_definitions(jitrun_fmt INTERFACE FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL)
+target_compile_definitions(jitrun_fmt INTERFACE SPDLOG_FMT_EXTERNAL)
 target_include_directories(jitrun_fmt SYSTEM INTERFACE ${JITRUN_SPDLOG_INCLUDE})
 # Version 11, the first with a base.h, moved fmt::join out of format.h.
 if(EXISTS ${JITRUN_SPDLOG_INCLUDE}/fmt/base.h)
   target_compile_options(jitrun_fmt INTERFACE "SHELL:-include fmt/ranges.h")
+endif()
+
+# As headers alone, fmt doubles the time that most files take to compile. What must be instantiated
+# to compile it once depends on its version.
+find_file(JITRUN_FMT_HEADER NAMES fmt/base.h fmt/core.h HINTS ${JITRUN_SPDLOG_INCLUDE} REQUIRED)
+file(STRINGS ${JITRUN_FMT_HEADER} is_fmt_9 REGEX "define FMT_VERSION 9[0-9]+$")
+if(is_fmt_9)
+  add_library(jitrun_compiled_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/compiled_fmt.cpp)
+  target_include_directories(jitrun_compiled_fmt SYSTEM PRIVATE ${JITRUN_SPDLOG_INCLUDE})
+  target_link_libraries(jitrun_fmt INTERFACE jitrun_compiled_fmt)
+else()
+  target_compile_definitions(jitrun_fmt INTERFACE FMT_HEADER_ONLY)
 endif()
 
 function(llvm_config result)

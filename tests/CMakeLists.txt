@@ -9,7 +9,7 @@ target_link_libraries(jitrun-tests PRIVATE jitrun jitrun_fmt doctest::doctest
                       nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 # A skip is an exception, which assertions must let through.
 target_compile_definitions(jitrun-tests PRIVATE DOCTEST_CONFIG_NO_TRY_CATCH_IN_ASSERTS)
-target_compile_options(jitrun-tests PRIVATE -O1)
+target_compile_options(jitrun-tests PRIVATE -O0)
 target_precompile_headers(jitrun-tests PRIVATE <jitrun/jitrun.hpp> <fmt/format.h> <algorithm>
                           <numeric> <thread>)
 # What `jitrun bench` says of a GPU is tested on made-up times, with no GPU.
@@ -49,5 +49,6 @@ file(GLOB generator CONFIGURE_DEPENDS random/*.cpp)
 add_executable(jitrun-random ${generator})
 target_include_directories(jitrun-random PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(jitrun-random PRIVATE jitrun jitrun_fmt)
-target_compile_options(jitrun-random PRIVATE -Og)
+target_compile_options(jitrun-random PRIVATE -O0)
+target_precompile_headers(jitrun-random PRIVATE <jitrun/jitrun.hpp> <fmt/format.h> <algorithm>)
 add_dependencies(jitrun-tests jitrun-random)
