@@ -6,6 +6,7 @@ option(JITRUN_BUILD_CLI "Build the jitrun command" ${PROJECT_IS_TOP_LEVEL})
 option(JITRUN_BUILD_EXTRAS "Build the tests, samples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(JITRUN_BUILD_PYTHON "Build the Python module, for Python_EXECUTABLE" OFF)
 option(JITRUN_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
+option(JITRUN_UNITY_BUILD "Compile each folder as one file: faster whole, slower after an edit" ON)
 option(JITRUN_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -33,6 +34,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sec
 add_link_options(LINKER:--gc-sections,--as-needed,--build-id)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Unity.cmake)
 
 add_subdirectory(runtime)
 add_subdirectory(frontend)

@@ -8,6 +8,7 @@ target_link_libraries(jitrun_png INTERFACE ${JITRUN_PNG_LIBRARY} ${JITRUN_ZLIB_L
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(jitrun-cli ${sources})
+jitrun_compile_by_folder(jitrun-cli)
 set_target_properties(jitrun-cli PROPERTIES OUTPUT_NAME jitrun)
 target_include_directories(jitrun-cli PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(jitrun-cli SYSTEM PRIVATE ${JITRUN_DLPACK_INCLUDE})

@@ -10,6 +10,9 @@
 
 namespace jitrun::cli {
 
+/// Where a search finds nothing.
+inline constexpr auto none = std::string_view::npos;
+
 /// Out of line, so that fmt's engine is compiled once and not in every file.
 std::string compose_with(fmt::string_view format, fmt::format_args args);
 

@@ -9,7 +9,9 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(jitrun_frontend OBJECT ${sources} embedded_headers.cpp)
+add_library(jitrun_frontend OBJECT ${sources})
+jitrun_compile_by_folder(jitrun_frontend)
+target_sources(jitrun_frontend PRIVATE embedded_headers.cpp)
 target_link_libraries(jitrun_frontend PUBLIC jitrun_common jitrun_llvm)
 target_precompile_headers(jitrun_frontend PRIVATE
   <complex> <filesystem> <ranges> <stop_token> <fmt/format.h> <clang/AST/ASTContext.h>

@@ -24,7 +24,7 @@ set_target_properties(jitrun-python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH $
                       LIBRARY_OUTPUT_DIRECTORY ${package})
 target_include_directories(jitrun-python PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(jitrun-python PRIVATE jitrun::jitrun)
-target_precompile_headers(jitrun-python PRIVATE binding/support.h)
+set_target_properties(jitrun-python PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 file(GLOB python_files CONFIGURE_DEPENDS jitrun/*.py jitrun/*.pyi jitrun/py.typed)
 add_custom_target(jitrun-python-files

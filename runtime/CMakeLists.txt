@@ -8,6 +8,7 @@ set(common
   support/text.cpp
   target.cpp)
 add_library(jitrun_common OBJECT ${common})
+jitrun_compile_by_folder(jitrun_common)
 target_include_directories(jitrun_common PUBLIC include ${PROJECT_SOURCE_DIR})
 target_include_directories(jitrun_common SYSTEM PRIVATE ${JITRUN_XXHASH_INCLUDE})
 target_link_libraries(jitrun_common PUBLIC jitrun_fmt Threads::Threads ${CMAKE_DL_LIBS})
@@ -15,6 +16,7 @@ target_link_libraries(jitrun_common PUBLIC jitrun_fmt Threads::Threads ${CMAKE_D
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(REMOVE_ITEM sources ${common})
 add_library(jitrun_runtime OBJECT ${sources})
+jitrun_compile_by_folder(jitrun_runtime)
 target_include_directories(jitrun_runtime SYSTEM PRIVATE ${JITRUN_DLPACK_INCLUDE})
 target_link_libraries(jitrun_runtime PUBLIC jitrun_common PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(jitrun_runtime PRIVATE JITRUN_PLUGIN_NAME="libjitrun-compiler.so"

@@ -23,6 +23,7 @@ find_package(ZLIB REQUIRED)
 add_sample(network network/main.cpp ZLIB::ZLIB)
 target_sources(sample-network PRIVATE network/check.cpp network/dataset.cpp network/network.cpp
                                       network/settings.cpp)
+jitrun_compile_by_folder(sample-network)
 
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cudart AND TARGET CUDA::cublas AND TARGET CUDA::cufft)

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE run CONFIGURE_DEPENDS cpu/run/*.cpp cuda/run/*.cpp native/run/*.cpp)
 add_library(jitrun_run OBJECT ${run} backends.cpp)
+jitrun_compile_by_folder(jitrun_run)
 target_link_libraries(jitrun_run PUBLIC jitrun_common)
 target_compile_definitions(jitrun_run PRIVATE JITRUN_LLVM_VERSION="${llvm_version}")
 target_precompile_headers(jitrun_run PRIVATE
@@ -19,6 +20,7 @@ target_link_options(jitrun PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-function
 file(GLOB_RECURSE compile CONFIGURE_DEPENDS cpu/compile/*.cpp cuda/compile/*.cpp
      native/compile/*.cpp)
 add_library(jitrun-compiler MODULE ${compile} plugin.cpp)
+jitrun_compile_by_folder(jitrun-compiler)
 target_link_libraries(jitrun-compiler PRIVATE jitrun_common jitrun_frontend)
 target_link_options(jitrun-compiler PRIVATE LINKER:-z,pack-relative-relocs
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/plugin.map)

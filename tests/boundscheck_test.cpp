@@ -7,8 +7,6 @@ namespace {
 
 TEST_SUITE_BEGIN("boundscheck");
 
-constexpr const char* no_error = "(no error)";
-
 Kernel checked(Target target, std::string_view source, Options options = {}) {
   options.push_back({"boundscheck", true});
   return {target, source, std::move(options)};

@@ -10,8 +10,6 @@ namespace {
 
 TEST_SUITE_BEGIN("conformance_applications");
 
-constexpr Real pi = std::numbers::pi_v<Real>;
-
 Floats scaled(Floats values, float factor) {
   for (float& value : values) value *= factor;
   return values;

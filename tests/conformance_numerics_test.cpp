@@ -12,7 +12,6 @@ namespace {
 TEST_SUITE_BEGIN("conformance_numerics");
 
 constexpr int inputs = 1024;
-constexpr Real pi = std::numbers::pi_v<Real>;
 
 // Appends what the processor makes of `compute`, in the order _rn, _rz, _rd, _ru.
 template <class T, class Compute>

@@ -7,8 +7,6 @@ namespace {
 
 TEST_SUITE_BEGIN("cuda_function");
 
-constexpr Target cuda = Target::cuda;
-
 template <class T>
 std::vector<T> to_vector(const Array& array) {
   std::vector<T> values(array.size());

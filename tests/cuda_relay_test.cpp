@@ -8,7 +8,6 @@ namespace {
 
 TEST_SUITE_BEGIN("cuda_relay");
 
-constexpr Target cuda = Target::cuda;
 constexpr long n = 1'200'000;
 constexpr long bytes = n * sizeof(double);
 

@@ -22,7 +22,7 @@ Environment with(Environment environment, const std::string& name, const std::st
 }
 
 // Asks for a run on cuda that must be refused, and returns the complaint.
-std::string refusal(const Environment& environment, const std::string& option = "device=0") {
+std::string cuda_refusal(const Environment& environment, const std::string& option = "device=0") {
   const Scratch folder;
   const Finished run =
       run_jitrun({"run", test_data("increment.cpp"), "a=ones:10", "--target", "cuda", "-o", option,
@@ -37,7 +37,7 @@ std::string refusal(const Environment& environment, const std::string& option = 
 
 // The version at which each of the driver's functions is asked for.
 std::map<std::string, int> requested_versions() {
-  std::istringstream trace(refusal(stand_in("trace=1 devices=0")));
+  std::istringstream trace(cuda_refusal(stand_in("trace=1 devices=0")));
   std::map<std::string, int> versions;
   std::string asked, preposition, name;
   for (int version = 0; trace >> asked >> preposition >> name >> version;) versions[name] = version;
@@ -48,20 +48,20 @@ std::map<std::string, int> requested_versions() {
 
 TEST_SUITE("driver") {
   TEST_CASE("a driver from before CUDA 12 is too old") {
-    CHECK_HAS(refusal(stand_in("version=11080")), "CUDA 11.8", "12.0 or later",
+    CHECK_HAS(cuda_refusal(stand_in("version=11080")), "CUDA 11.8", "12.0 or later",
               "Update the driver");
   }
 
   TEST_CASE("a driver of an earlier major version than NVRTC is refused") {
     const Scratch toolkit;
     toolkit.write("lib64/libnvrtc.so.13", "never opened");
-    CHECK_HAS(refusal(with(stand_in("version=12040"), "CUDA_HOME", toolkit.path())),
+    CHECK_HAS(cuda_refusal(with(stand_in("version=12040"), "CUDA_HOME", toolkit.path())),
               "NVRTC is of CUDA 13", "only CUDA 12.4", "Update the driver", "a CUDA 12 toolkit");
   }
 
   TEST_CASE("a function that the driver lacks is named") {
     for (const std::string name : {"cuInit", "cuLaunchKernel", "cuEventElapsedTime"}) {
-      CHECK_HAS(refusal(stand_in("lacks=" + name)), "lacks the function " + name, "Update");
+      CHECK_HAS(cuda_refusal(stand_in("lacks=" + name)), "lacks the function " + name, "Update");
     }
   }
 
@@ -93,32 +93,33 @@ TEST_SUITE("driver") {
   }
 
   TEST_CASE("the toolkit's stub is recognised") {
-    CHECK_HAS(refusal(stand_in("status=34")), "stub", "Install the NVIDIA driver",
+    CHECK_HAS(cuda_refusal(stand_in("status=34")), "stub", "Install the NVIDIA driver",
               "LD_LIBRARY_PATH");
   }
 
   TEST_CASE("a driver that does not start is quoted") {
-    CHECK_HAS(refusal(stand_in("init=803")), "does not start", "CUDA_ERROR_STAND_IN", "nvidia-smi");
+    CHECK_HAS(cuda_refusal(stand_in("init=803")), "does not start", "CUDA_ERROR_STAND_IN",
+              "nvidia-smi");
   }
 
   TEST_CASE("no device") {
-    CHECK_HAS(refusal(stand_in("init=100")), "no GPU device", "nvidia-smi");
-    CHECK_HAS(refusal(stand_in("devices=0")), "no GPU device", "nvidia-smi");
-    CHECK_HAS(refusal(with(stand_in("init=100"), "CUDA_VISIBLE_DEVICES", "7")), "no GPU device",
-              "CUDA_VISIBLE_DEVICES=\"7\"", "Unset");
-    CHECK_HAS(refusal(stand_in("devices=2"), "device=2"), "no GPU device 2", "finds 2");
+    CHECK_HAS(cuda_refusal(stand_in("init=100")), "no GPU device", "nvidia-smi");
+    CHECK_HAS(cuda_refusal(stand_in("devices=0")), "no GPU device", "nvidia-smi");
+    CHECK_HAS(cuda_refusal(with(stand_in("init=100"), "CUDA_VISIBLE_DEVICES", "7")),
+              "no GPU device", "CUDA_VISIBLE_DEVICES=\"7\"", "Unset");
+    CHECK_HAS(cuda_refusal(stand_in("devices=2"), "device=2"), "no GPU device 2", "finds 2");
   }
 
   TEST_CASE("no NVRTC") {
     const Scratch empty;
-    CHECK_HAS(refusal(with(stand_in(""), "CUDA_HOME", empty.path())), "NVRTC",
+    CHECK_HAS(cuda_refusal(with(stand_in(""), "CUDA_HOME", empty.path())), "NVRTC",
               "CUDA_HOME=" + empty.path().string(), "Install the CUDA toolkit");
   }
 
   TEST_CASE("a damaged NVRTC") {
     const Scratch toolkit;
     toolkit.write("lib64/libnvrtc.so.13", "not a library");
-    CHECK_HAS(refusal(with(stand_in(""), "CUDA_HOME", toolkit.path())), "NVRTC is unusable",
+    CHECK_HAS(cuda_refusal(with(stand_in(""), "CUDA_HOME", toolkit.path())), "NVRTC is unusable",
               "libnvrtc.so.13", "Reinstall");
   }
 

@@ -12,7 +12,7 @@ TEST_SUITE_BEGIN("forms");
 using Doubles = std::vector<double>;
 
 constexpr const char* gap = "[[vectorize]] double gap(double x, double y) { return fabs(x - y); }";
-constexpr const char* dot = R"src([[guvectorize("(n),(n)->()")]]
+constexpr const char* row_dot = R"src([[guvectorize("(n),(n)->()")]]
   void dot(ndarray<const double> x, ndarray<const double> y, double& sum) {
     sum = 0;
     for (int64_t i = 0; i < x.size(); ++i) sum += x[i] * y[i];
@@ -49,7 +49,7 @@ TEST_CASE("each form, by its decorator") {
     CHECK(Kernel(target, gap)(1, 3.5).value<double>() == 2.5);
   });
   on_every_target([&](Target target) {
-    CHECK(values(Kernel(target, dot)(square, Doubles{1, 10})) == Doubles{21, 84});
+    CHECK(values(Kernel(target, row_dot)(square, Doubles{1, 10})) == Doubles{21, 84});
   });
   on_every_target([&](Target target) { CHECK(Kernel(target, add)(square).value<double>() == 15); });
   on_every_target([&](Target target) {
@@ -107,8 +107,9 @@ TEST_CASE("empty arrays") {
   on_every_target([&](Target target) {
     CHECK(Kernel(target, gap)(none, 1).array().shape() == Dims{0});
     CHECK(Kernel(target, gap)(rows, none).array().shape() == Dims{3, 0});
-    CHECK(values(Kernel(target, dot)(rows, none)) == Doubles{0, 0, 0});
-    CHECK(Kernel(target, dot)(View(none.data(), {0, 3}), Doubles(3)).array().shape() == Dims{0});
+    CHECK(values(Kernel(target, row_dot)(rows, none)) == Doubles{0, 0, 0});
+    CHECK(Kernel(target, row_dot)(View(none.data(), {0, 3}), Doubles(3)).array().shape() ==
+          Dims{0});
     CHECK(Kernel(target, slope)(none).array().shape() == Dims{0});
     CHECK(Kernel(target, "[[stencil(border=wrap)]] double f(auto a) { return a(1, 1); }")(rows)
               .array()
@@ -198,13 +199,13 @@ TEST_CASE("a bad call names the argument, and writes nothing") {
     CHECK_HAS(refusal(gap, {x, x}, narrow), "'out' is float32[6]", "float64");
 
     const View two(out.data(), {2});
-    CHECK_HAS(refusal(dot, {wide, tall}, two), "'x' is float64[2, 3]", "'y' is float64[3, 2]",
+    CHECK_HAS(refusal(row_dot, {wide, tall}, two), "'x' is float64[2, 3]", "'y' is float64[3, 2]",
               "makes n 3");
-    CHECK_HAS(refusal(dot, {tall, View(x.data(), {2, 2})}, two), "[3, 2]", "[2, 2]",
+    CHECK_HAS(refusal(row_dot, {tall, View(x.data(), {2, 2})}, two), "[3, 2]", "[2, 2]",
               "outer dimensions");
-    CHECK_HAS(refusal(dot, {wide, wide}, out), "'sum' is float64[6]", "[2, 3]");
-    CHECK_HAS(refusal(dot, {x, narrow}, two), "'y' is float32[6]", "float64");
-    CHECK_HAS(refusal(dot, {x, 1.0}, two), "'y'", "array");
+    CHECK_HAS(refusal(row_dot, {wide, wide}, out), "'sum' is float64[6]", "[2, 3]");
+    CHECK_HAS(refusal(row_dot, {x, narrow}, two), "'y' is float32[6]", "float64");
+    CHECK_HAS(refusal(row_dot, {x, 1.0}, two), "'y'", "array");
 
     CHECK_HAS(refusal(add, {wide}, out, {{"axis", 2}}), "'a' is float64[2, 3]", "axis=2");
     CHECK_HAS(refusal(add, {wide}, two, {{"axis", 0}}), "'out' is float64[2]", "float64[3]");
@@ -218,7 +219,7 @@ TEST_CASE("a bad call names the argument, and writes nothing") {
     for (const auto& [given, why] : {std::pair(View(std::as_const(out)), "read-only"),
                                      std::pair(View(out.data(), {6}, {0}), "overlap itself")}) {
       CHECK_HAS(refusal(gap, {x, x}, given), "'out'", why);
-      CHECK_HAS(refusal(dot, {column, column}, given), "'sum'", why);
+      CHECK_HAS(refusal(row_dot, {column, column}, given), "'sum'", why);
       CHECK_HAS(refusal(add, {column}, given, {{"axis", 1}}), "'out'", why);
       CHECK_HAS(refusal(slope, {x}, given), "'out'", why);
     }
@@ -371,7 +372,7 @@ TEST_CASE("only what must cross to the GPU does") {
 
 TEST_CASE("the command runs each form") {
   const Scratch folder;
-  folder.write("k.cpp", fmt::format("{}\n{}\n{}\n{}\n", gap, dot, add, slope));
+  folder.write("k.cpp", fmt::format("{}\n{}\n{}\n{}\n", gap, row_dot, add, slope));
   on_every_target([&](Target target) {
     if (target == Target::cuda) need_gpu();
     const auto command = [&](std::vector<std::string> words) {

@@ -7,7 +7,6 @@ namespace {
 
 TEST_SUITE_BEGIN("kernel");
 
-constexpr Target cuda = Target::cuda;
 constexpr const char* saxpy =
     R"(__global__ void saxpy(int n, float a, const float* __restrict__ x, float* y) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;

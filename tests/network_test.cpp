@@ -79,7 +79,7 @@ struct CifarFolder : Scratch {
   }
 };
 
-std::string refusal(const Words& words) {
+std::string complaint(const Words& words) {
   const Finished finished = run_network(words);
   CHECK(finished.status == 2);
   CHECK(finished.out.empty());
@@ -87,10 +87,10 @@ std::string refusal(const Words& words) {
 }
 
 template <class Folder>
-std::string refusal_with(const std::string& file, const std::string& bytes) {
+std::string complaint_with(const std::string& file, const std::string& bytes) {
   const Folder folder;
   folder.write(file, bytes);
-  return refusal({folder.path()});
+  return complaint({folder.path()});
 }
 
 TEST_CASE("the loss is that of plain loops, and the gradient that of central differences") {
@@ -137,7 +137,7 @@ TEST_CASE("it reaches 85% on Fashion-MNIST, from a third of the examples" *
 
 TEST_CASE("a bad IDX file is refused, with its name and the cause") {
   const auto images = [](const std::string& bytes) {
-    return refusal_with<IdxFolder>(train_images, bytes);
+    return complaint_with<IdxFolder>(train_images, bytes);
   };
   CHECK_HAS(images(""), train_images, "empty");
   CHECK_HAS(images("<html>"), train_images, "not an IDX file");
@@ -151,12 +151,12 @@ TEST_CASE("a bad IDX file is refused, with its name and the cause") {
   CHECK_HAS(images(idx({100, 1, 1}, std::string(100, 0))), "differ in size");
 
   const auto labels = [](const std::string& bytes) {
-    return refusal_with<IdxFolder>(train_labels, bytes);
+    return complaint_with<IdxFolder>(train_labels, bytes);
   };
   CHECK_HAS(labels(idx({2}, "ab")), train_labels, "2 labels for 100 images");
   CHECK_HAS(labels(idx({1, 1}, "a")), "labels have 1 dimension, not 2");
   CHECK_HAS(labels(idx({100}, std::string(100, 1))), "label 2, but the training labels end at 1");
-  CHECK_HAS(refusal({IdxFolder(15, 28).path()}), "15 x 28, but the network needs 16 x 16");
+  CHECK_HAS(complaint({IdxFolder(15, 28).path()}), "15 x 28, but the network needs 16 x 16");
 }
 
 TEST_CASE("damaged gzip data is refused") {
@@ -164,25 +164,26 @@ TEST_CASE("damaged gzip data is refused") {
   const std::string compressed = fmt::format("{}.gz", train_images);
   std::string bytes = folder.gzip(train_images);
   folder.write(compressed, bytes.substr(0, bytes.size() / 2));
-  CHECK_HAS(refusal({folder.path()}), train_images, "unexpected end of file in the gzip data");
+  CHECK_HAS(complaint({folder.path()}), train_images, "unexpected end of file in the gzip data");
   bytes[bytes.size() / 2] ^= 1;
   folder.write(compressed, bytes);
-  CHECK_HAS(refusal({folder.path()}), train_images, "in the gzip data");
+  CHECK_HAS(complaint({folder.path()}), train_images, "in the gzip data");
 }
 
 TEST_CASE("a bad CIFAR-10 file, a missing file and a bad option are refused") {
-  CHECK_HAS(refusal_with<CifarFolder>("data_batch_2.bin", std::string(3074, 0)),
+  CHECK_HAS(complaint_with<CifarFolder>("data_batch_2.bin", std::string(3074, 0)),
             "data_batch_2.bin: its 3074 bytes are not a whole number");
-  CHECK_HAS(refusal_with<CifarFolder>("test_batch.bin", std::string(3073, 10)),
+  CHECK_HAS(complaint_with<CifarFolder>("test_batch.bin", std::string(3073, 10)),
             "test_batch.bin: record 1 has label 10");
-  CHECK_HAS(refusal_with<Scratch>("data_batch_1.bin", std::string(3073, 0)), "no data_batch_2.bin");
-  CHECK_HAS(refusal_with<Scratch>("data_batch_1", "a pickle"), "Python version");
-  CHECK_HAS(refusal_with<Scratch>(train_images, "x"), "no train-labels-idx1-ubyte");
-  CHECK_HAS(refusal({Scratch().path()}), "there is neither");
-  CHECK_HAS(refusal({Scratch() / "absent"}), "no such folder");
-  CHECK_HAS(refusal({"--batch", "0"}), "--batch takes a positive count, not '0'");
-  CHECK_HAS(refusal({"--target", "gpu"}), "cpu, parallel or cuda, not 'gpu'");
-  CHECK_HAS(refusal({"--epoks", "1"}), "--epoks", "usage:");
+  CHECK_HAS(complaint_with<Scratch>("data_batch_1.bin", std::string(3073, 0)),
+            "no data_batch_2.bin");
+  CHECK_HAS(complaint_with<Scratch>("data_batch_1", "a pickle"), "Python version");
+  CHECK_HAS(complaint_with<Scratch>(train_images, "x"), "no train-labels-idx1-ubyte");
+  CHECK_HAS(complaint({Scratch().path()}), "there is neither");
+  CHECK_HAS(complaint({Scratch() / "absent"}), "no such folder");
+  CHECK_HAS(complaint({"--batch", "0"}), "--batch takes a positive count, not '0'");
+  CHECK_HAS(complaint({"--target", "gpu"}), "cpu, parallel or cuda, not 'gpu'");
+  CHECK_HAS(complaint({"--epoks", "1"}), "--epoks", "usage:");
 }
 
 TEST_SUITE_END();

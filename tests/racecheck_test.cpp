@@ -8,8 +8,6 @@ namespace {
 
 TEST_SUITE_BEGIN("racecheck");
 
-constexpr const char* no_error = "(no error)";
-
 struct Access {
   const char* kind;
   int line;

@@ -9,7 +9,7 @@ namespace {
 
 TEST_SUITE_BEGIN("rng");
 
-using Words = std::vector<std::uint32_t>;
+using RandomWords = std::vector<std::uint32_t>;
 
 constexpr const char* words_source = R"(
   void f(uint64_t seed, uint64_t stream, uint64_t block, ndarray<uint32_t, 2> out) {
@@ -48,7 +48,7 @@ bool follows(std::vector<T> values, Cdf cdf) {
 TEST_CASE("the known answers that Random123 publishes for philox4x32 with 10 rounds") {
   struct Row {
     std::uint64_t key, counter_high, counter_low;
-    Words words;
+    RandomWords words;
   };
   const Row rows[] = {
       {0, 0, 0, {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}},
@@ -62,12 +62,12 @@ TEST_CASE("the known answers that Random123 publishes for philox4x32 with 10 rou
     const Kernel kernel(target, words_source);
     for (const Row& row : rows) {
       // Stream 70 of 100, so that it is one lane's among many.
-      Words out(400);
+      RandomWords out(400);
       kernel(row.key, row.counter_high - 70, row.counter_low, View(out.data(), {100, 4}));
-      CHECK(Words(&out[280], &out[284]) == row.words);
+      CHECK(RandomWords(&out[280], &out[284]) == row.words);
     }
     // What C++26 requires of std::philox4x32's 10000th word.
-    Words run(10'000);
+    RandomWords run(10'000);
     kernel(20111115UL, 0UL, 0UL, View(run.data(), {1, run.size()}));
     CHECK(run.back() == 1955073260);
   });
@@ -127,7 +127,7 @@ TEST_CASE("an empty range of integers is a KernelError") {
 
 TEST_CASE("a __global__ kernel draws the same stream") {
   on_every_target([](Target target) {
-    Words out(64);
+    RandomWords out(64);
     Kernel(target,
            "__global__ void f(unsigned* out) { out[threadIdx.x] = jitrun::rng(0, threadIdx.x)(); }")
         .launch({.grid = 1, .block = 64}, out);

@@ -80,7 +80,7 @@ Samples large_loop(Arguments arguments) {
   return samples;
 }
 
-const Probes probes{
+const Probes call_probes{
     {"call-overhead", call_overhead},
     {"small-loop", small_loop},
     {"large-loop", large_loop},

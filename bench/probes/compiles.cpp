@@ -83,7 +83,7 @@ Samples headers(Arguments arguments) {
   return samples;
 }
 
-const Probes probes{
+const Probes compile_probes{
     {"new-function", new_function},
     {"headers", headers},
 };

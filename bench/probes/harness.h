@@ -21,7 +21,7 @@ struct Probe {
   Samples (*run)(Arguments);
 };
 
-/// Adds a file's probes to jitrun-bench: `const Probes probes{{"name", function}};`
+/// Adds a file's probes to jitrun-bench: `const Probes call_probes{{"name", function}};`
 struct Probes {
   Probes(std::initializer_list<Probe> probes) noexcept;
 };

@@ -74,7 +74,7 @@ Samples kernel_files(Arguments arguments) {
   return interleave(number(1), contenders);
 }
 
-const Probes probes{{"kernel-files", kernel_files}};
+const Probes file_probes{{"kernel-files", kernel_files}};
 
 }  // namespace
 }  // namespace bench

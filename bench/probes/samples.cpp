@@ -88,10 +88,10 @@ Samples matmul(Arguments arguments) {
   return samples;
 }
 
-const Probes probes{{"sample-mandelbrot", mandelbrot},
-                    {"sample-option-price", option_price},
-                    {"sample-jacobi", jacobi},
-                    {"sample-matmul", matmul}};
+const Probes sample_probes{{"sample-mandelbrot", mandelbrot},
+                           {"sample-option-price", option_price},
+                           {"sample-jacobi", jacobi},
+                           {"sample-matmul", matmul}};
 
 }  // namespace
 }  // namespace bench

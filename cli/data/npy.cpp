@@ -77,7 +77,6 @@ class NpyReader {
   // What stands between an opener and a closer, after `key`.
   std::string_view field(std::string_view key, std::string_view openers,
                          std::string_view closers) const {
-    constexpr auto none = std::string::npos;
     const std::size_t at = header_.find(key);
     const std::size_t open =
         at == none ? none : header_.find_first_not_of(": ", at + key.size() + 1);

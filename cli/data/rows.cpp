@@ -7,8 +7,6 @@
 namespace jitrun::cli {
 namespace {
 
-constexpr auto none = std::string_view::npos;
-
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 // Just past the quote that closes the one at `open`. Two quotes in a row close nothing.

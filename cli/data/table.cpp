@@ -9,8 +9,6 @@
 namespace jitrun::cli {
 namespace {
 
-constexpr auto none = std::string_view::npos;
-
 std::string_view without_sign(std::string_view field) {
   return field.substr(field.find_first_of("+-") == 0 ? 1 : 0);
 }

@@ -9,7 +9,6 @@
 namespace jitrun::cli {
 namespace {
 
-constexpr auto none = std::string_view::npos;
 constexpr const char* kinds_of_array =
     "An array is a list (1,2,3), a generator (zeros:10), or a .npy, .csv, .tsv or .txt file";
 

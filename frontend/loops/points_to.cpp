@@ -6,21 +6,20 @@ namespace jitrun::frontend {
 namespace {
 
 using namespace clang;
-using Kind = Object::Kind;
 
 Object object_for(const ValueDecl& variable) {
   const auto* var = dyn_cast<VarDecl>(&variable);
   const bool global = var != nullptr && var->hasGlobalStorage();
   const auto* first = cast<ValueDecl>(variable.getCanonicalDecl());
-  return {global ? Kind::global : Kind::local, first, first};
+  return {global ? Object::Kind::global : Object::Kind::local, first, first};
 }
 
-Object cell(const Decl& owner) { return {Kind::cell, owner.getCanonicalDecl()}; }
+Object cell(const Decl& owner) { return {Object::Kind::cell, owner.getCanonicalDecl()}; }
 
 }  // namespace
 
 bool may_alias(const Objects& a, const Objects& b) {
-  const Object anything{Kind::foreign};
+  const Object anything{Object::Kind::foreign};
   return a.empty() || b.empty() || a.contains(anything) || b.contains(anything) ||
          llvm::any_of(a, [&](const Object& object) { return b.contains(object); });
 }
@@ -30,9 +29,9 @@ PointsTo::PointsTo(const FunctionDecl& entry, const std::vector<bool>& overlappi
     const ParmVarDecl& parameter = *entry.getParamDecl(k);
     const QualType type = parameter.getType().getNonReferenceType();
     if (parameter.getType()->isReferenceType())
-      store({object_for(parameter)}, {{Kind::local, &parameter}});
+      store({object_for(parameter)}, {{Object::Kind::local, &parameter}});
     if (is_ndarray(type) || type->isPointerType()) {
-      const Object memory{Kind::argument, overlapping[k] ? nullptr : &parameter};
+      const Object memory{Object::Kind::argument, overlapping[k] ? nullptr : &parameter};
       store(storage(parameter), {memory});
       if (holds_pointer(is_ndarray(type) ? element_of(type) : type->getPointeeType())) {
         store({memory}, foreign());
@@ -73,7 +72,7 @@ Objects PointsTo::storage(const CXXRecordDecl& record) const { return targets({c
 Objects PointsTo::targets(const Objects& objects) const {
   Objects all;
   for (const Object& object : objects) {
-    if (object.kind == Kind::foreign) all.insert(object);
+    if (object.kind == Object::Kind::foreign) all.insert(object);
     if (const auto held = contents_.find(object); held != contents_.end()) {
       all.insert(held->second.begin(), held->second.end());
     }
@@ -83,7 +82,7 @@ Objects PointsTo::targets(const Objects& objects) const {
 
 Objects PointsTo::foreign() {
   has_foreign_ = true;
-  return {{Kind::foreign}};
+  return {{Object::Kind::foreign}};
 }
 
 void PointsTo::store(const Objects& places, const Objects& values) {
@@ -142,7 +141,8 @@ Objects PointsTo::evaluate_node(const Expr& expression) {
   }
   if (isa<CXXThisExpr>(expression))
     return storage(*expression.getType()->getPointeeCXXRecordDecl());
-  if (isa<StringLiteral, PredefinedExpr, SourceLocExpr>(expression)) return {{Kind::global}};
+  if (isa<StringLiteral, PredefinedExpr, SourceLocExpr>(expression))
+    return {{Object::Kind::global}};
   if (const auto meant = stood_for(expression)) return evaluate(*meant);
   if (const auto* member = dyn_cast<MemberExpr>(&expression)) {
     const Objects whole = evaluate(member->getBase());
@@ -151,7 +151,7 @@ Objects PointsTo::evaluate_node(const Expr& expression) {
     return part.getType()->isReferenceType() ? targets(whole) : whole;
   }
   if (const auto* temporary = dyn_cast<MaterializeTemporaryExpr>(&expression)) {
-    const Objects place{{Kind::local, temporary}};
+    const Objects place{{Object::Kind::local, temporary}};
     store(place, evaluate(temporary->getSubExpr()));
     return place;
   }
@@ -196,7 +196,7 @@ Objects PointsTo::evaluate_name(const ValueDecl& name) {
     for (const ParmVarDecl* parameter : body->parameters()) {
       if (holds_pointer(parameter->getType())) store({object_for(*parameter)}, foreign());
     }
-    return {{Kind::global}};
+    return {{Object::Kind::global}};
   }
   const auto* variable = dyn_cast<VarDecl>(&name);
   if (variable != nullptr && variable->hasGlobalStorage() && seen_.insert(variable).second) {
@@ -252,7 +252,7 @@ Objects PointsTo::evaluate_construction(const CXXConstructExpr& expression) {
   if (constructor.isTrivial()) {
     return expression.getNumArgs() == 0 ? Objects{} : targets(evaluate(expression.getArg(0)));
   }
-  const Objects made{{Kind::local, &expression}};
+  const Objects made{{Object::Kind::local, &expression}};
   store({cell(*constructor.getParent())}, made);
   pass(constructor.getDefinition() != nullptr ? *constructor.getDefinition() : constructor,
        {expression.getArgs(), expression.getNumArgs()});

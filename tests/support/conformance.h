@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <numbers>
 #include <source_location>
 
 #include "tests/support/support.h"
@@ -15,6 +16,8 @@ using Doubles = std::vector<double>;
 
 /// Holds any result exactly, and gives references more precision than kernels have.
 using Real = long double;
+
+inline constexpr Real pi = std::numbers::pi_v<Real>;
 
 /// One file's kernels, on one target.
 struct Program {

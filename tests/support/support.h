@@ -37,6 +37,8 @@ struct Skipped {};
 
 bool has_gpu();
 bool has_nvrtc();
+inline constexpr Target cuda = Target::cuda;
+
 /// Throws Skipped if there is no GPU.
 void need_gpu();
 int skip_count();
@@ -88,7 +90,9 @@ class Kernel {
 
 // Messages.
 
-/// The message of the E that `action` throws, or "(no error)".
+inline constexpr const char* no_error = "(no error)";
+
+/// The message of the E that `action` throws, or no_error.
 template <class E, class Action>
 std::string message_of(Action action) {
   try {
@@ -96,7 +100,7 @@ std::string message_of(Action action) {
   } catch (const E& error) {
     return error.what();
   }
-  return "(no error)";
+  return no_error;
 }
 
 /// Checks that `text` holds each of the strings that follow.

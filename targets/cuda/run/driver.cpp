@@ -11,7 +11,7 @@
 namespace jitrun::cuda {
 namespace {
 
-constexpr int oldest_version = 12000;
+constexpr int oldest_driver = 12000;
 constinit std::atomic<bool> forked = false;
 
 [[noreturn]] void unavailable(const std::string& why) {
@@ -28,7 +28,7 @@ void find_functions(Driver& api, void* library) {
         "libcuda.so.1 is the toolkit's stub, not a driver. Install the NVIDIA driver, or "
         "take the stubs folder off LD_LIBRARY_PATH.");
   }
-  if (api.version < oldest_version) {
+  if (api.version < oldest_driver) {
     unavailable(fmt::format(
         "the NVIDIA driver supports CUDA {}.{}, but jitrun needs 12.0 or later. Update the driver.",
         api.version / 1000, api.version % 1000 / 10));

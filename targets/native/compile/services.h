@@ -8,6 +8,9 @@
 
 namespace jitrun::native {
 
+using llvm::Function;  // Not the public API's.
+using llvm::Module;
+
 /// Calls through a pointer, with the types that the arguments have.
 llvm::CallInst* call_pointer(llvm::IRBuilder<>& build, llvm::Value* function, llvm::Type* result,
                              llvm::ArrayRef<llvm::Value*> arguments);

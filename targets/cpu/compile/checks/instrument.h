@@ -8,6 +8,9 @@
 
 namespace jitrun::cpu {
 
+using llvm::Function;  // Not the public API's.
+using llvm::Module;
+
 /// A copy is two of these.
 struct MemoryAccess {
   llvm::Instruction* instruction;

@@ -79,7 +79,7 @@ SmallVector<Instruction*> back_edges(Loop& loop, LoopInfo& loops) {
   return places;
 }
 
-Value* converge(Instruction& before, unsigned position) {
+Value* rejoin(Instruction& before, unsigned position) {
   IRBuilder<> build(&before);
   return call_primitive(build, primitive::converge, build.getInt32Ty(), {build.getInt32(position)});
 }
@@ -133,16 +133,16 @@ void keep_warps_in_step(Function& function) {
          loop = loop->getParentLoop()) {
       last_positions[loop] = position;
     }
-    Value* lanes = converge(*step, position);
+    Value* lanes = rejoin(*step, position);
     if (step->mayWriteToMemory() && step->isVolatile())
-      converge(*step->getNextNode(), position + 1);
+      rejoin(*step->getNextNode(), position + 1);
     if (step->isVolatile()) continue;
     step->replaceAllUsesWith(lanes);
     step->eraseFromParent();
   }
   for (const auto& [loop, last] : last_positions) {
     for (Instruction* place : back_edges(*loop, loops))
-      converge(*place, last + spacing - loop->getLoopDepth());
+      rejoin(*place, last + spacing - loop->getLoopDepth());
   }
 }
 

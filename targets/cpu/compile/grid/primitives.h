@@ -5,6 +5,9 @@
 
 namespace jitrun::cpu {
 
+using llvm::Function;  // Not the public API's.
+using llvm::Module;
+
 namespace primitive {
 inline constexpr llvm::StringRef begin_thread = "__jitrun_begin_thread";
 inline constexpr llvm::StringRef index = "__jitrun_index";
