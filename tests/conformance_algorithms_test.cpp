@@ -79,7 +79,8 @@ CONFORMANCE_CASE("matrices.cu", "a Cholesky factorisation in dynamic shared memo
   const auto lower = [&](int i) { return i / 12 == i % 12 ? 3 : i / 12 > i % 12 ? noise[i] : 0; };
   const auto upper = [&](int i) { return lower(i % 12 * 12 + i / 12); };
   Doubles matrix(144);
-  for (int i = 0; i < 144; ++i) matrix[i] = double(product_at(i, lower, upper, 12, 12));
+  for (int i = 0; i < 144; ++i)
+    matrix[i] = static_cast<double>(product_at(i, lower, upper, 12, 12));
   program.launch("cholesky", {.grid = 1, .block = {12, 12}, .shared = 144 * 8}, {matrix});
   expect(matrix, lower, {1e-13});
 }
@@ -95,7 +96,7 @@ CONFORMANCE_CASE("matrices.cu", "a tridiagonal system by cyclic reduction") {
 // Checks that sums[i] is the sum of the i-th run of `length` numbers of `in`.
 void expect_sums(const Ints& sums, const Ints& in, int length) {
   expect(sums, [&](int i) {
-    return sum_of(std::min(length, int(in.size()) - i * length),
+    return sum_of(std::min(length, static_cast<int>(in.size()) - i * length),
                   [&](int k) { return in[i * length + k]; });
   });
 }

@@ -16,10 +16,12 @@ Floats scaled(Floats values, float factor) {
 }
 
 Real softmax_at(int i, const Floats& in, int cols) {
-  return 1 / sum_of(cols, [&](int j) { return std::exp(Real(in[i / cols * cols + j]) - in[i]); });
+  return 1 / sum_of(cols, [&](int j) {
+           return std::exp(static_cast<Real>(in[i / cols * cols + j]) - in[i]);
+         });
 }
 
-Real normal_cdf(Real x) { return std::erfc(-x / std::sqrt(2.L)) / 2; }
+Real normal_cdf(Real x) { return std::erfc(-x / std::numbers::sqrt2_v<Real>) / 2; }
 
 CONFORMANCE_CASE("learning.cu", "softmax by a block, and in one pass by a warp") {
   const Floats in = scaled(random_floats(5 * 150), 8);
@@ -204,7 +206,8 @@ CONFORMANCE_CASE("simulation.cu", "edit distance by a wavefront in shared memory
     const Ints above = row;
     ++row[0];
     for (int j = 1; j <= 48; ++j)
-      row[j] = std::min({row[j - 1] + 1, above[j] + 1, above[j - 1] + int(letter != b[j - 1])});
+      row[j] = std::min(
+          {row[j - 1] + 1, above[j] + 1, above[j - 1] + static_cast<int>(letter != b[j - 1])});
     expected.push_back(row[48]);
   }
   program.launch("edit_distances", {.grid = 1, .block = 48}, {a, b, out});
@@ -283,8 +286,8 @@ CONFORMANCE_CASE("simulation.cu", "Mandelbrot counts, with products that are nev
     for (int count = 0; count < 200; ++count) {
       const volatile float xx = x * x, yy = y * y, xy = 2 * x * y;
       if (xx + yy > 4) return count;
-      y = xy + float(row) / 16;
-      x = xx - yy + (float(i % 40) / 16 - 2);
+      y = xy + static_cast<float>(row) / 16;
+      x = xx - yy + (static_cast<float>(i % 40) / 16 - 2);
     }
     return 200;
   });

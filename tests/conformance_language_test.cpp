@@ -10,7 +10,7 @@ TEST_SUITE_BEGIN("conformance_language");
 // What a kernel with one parameter leaves there, from one block of `threads`.
 template <class T = int>
 std::vector<T> output_of(const Program& program, const char* kernel, int threads, int rows = 1) {
-  std::vector<T> out(std::size_t(threads) * rows);
+  std::vector<T> out(static_cast<std::size_t>(threads) * rows);
   program.launch(kernel, {.grid = 1, .block = threads}, {out});
   return out;
 }
@@ -187,7 +187,7 @@ CONFORMANCE_CASE("warps.cu", "reductions over any mask") {
     expect_rows(out, {fold([](auto a, auto b) { return a + b; }),
                       fold([](auto a, auto b) { return std::min(a, b); }),
                       fold([](auto a, auto b) { return std::max(a, b); }),
-                      [&](int t) { return unsigned(least_unsigned(t)); },
+                      [&](int t) { return static_cast<unsigned>(least_unsigned(t)); },
                       fold([](auto a, auto b) { return a & b & 0xffffffff; }),
                       fold([](auto a, auto b) { return (a | b) & 0xffffffff; }),
                       fold([](auto a, auto b) { return (a ^ b) & 0xffffffff; })});

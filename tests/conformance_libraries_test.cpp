@@ -69,11 +69,11 @@ CONFORMANCE_CASE("groups.cu", "labeled and binary partitions") {
   std::array<Ints, 4> by_label;
   Ints rank;
   for (const int value : in) {
-    rank.push_back(int(by_label[value & 3].size()));
+    rank.push_back(static_cast<int>(by_label[value & 3].size()));
     by_label[value & 3].push_back(value);
   }
   const auto alike = [&](int t) -> const Ints& { return by_label[in[t] & 3]; };
-  const auto size = [&](int t) { return int(alike(t).size()); };
+  const auto size = [&](int t) { return static_cast<int>(alike(t).size()); };
   expect_rows(out, {size, rank, [&](int t) { return alike(t).back(); },
                     [&](int t) { return bits_of(size(t), [&](int k) { return alike(t)[k] > 0; }); },
                     [&](int t) { return sum_of(size(t), alike(t)); },
@@ -109,7 +109,7 @@ CONFORMANCE_CASE("cub.cu", "BlockReduce") {
   Longs out(5);
   program.launch("block_reductions", {.grid = 1, .block = 80}, {in, out});
   expect(out, std::vector<Real>{sum_of(80, in), sum_of(37, in), sum_of(160, in), max_of(80, in),
-                                Real(composed(in, 80))});
+                                static_cast<Real>(composed(in, 80))});
 }
 
 CONFORMANCE_CASE("cub.cu", "BlockReduce with ArgMax, in two dimensions") {
@@ -199,8 +199,8 @@ CONFORMANCE_CASE("narrow.cu", "a dot product that shuffles half2") {
   const Ints a = random_ints(128, -4, 4), b = random_ints(128, -4, 4, 1);
   std::vector<Pair> x, y;
   for (int i = 0; i < 128; i += 2) {
-    x.push_back({_Float16(a[i]), _Float16(a[i + 1])});
-    y.push_back({_Float16(b[i]), _Float16(b[i + 1])});
+    x.push_back({static_cast<_Float16>(a[i]), static_cast<_Float16>(a[i + 1])});
+    y.push_back({static_cast<_Float16>(b[i]), static_cast<_Float16>(b[i + 1])});
   }
   Floats total(1);
   program.launch("half_dot", {.grid = 1, .block = 64}, {x, y, total});
@@ -229,7 +229,7 @@ void expect_roundings(const Program& program, const char* kernel, Format format)
                                      std::min(format.greatest_exponent + 2, 127), 1);
   Floats in(4096), out(8UL * 4096);
   for (int i = 0; i < 4096; ++i)
-    in[i] = std::ldexp(float(digits[i]), exponents[i / 2] - format.digits - 2);
+    in[i] = std::ldexp(static_cast<float>(digits[i]), exponents[i / 2] - format.digits - 2);
   std::ranges::copy(Floats{INFINITY, -INFINITY, NAN, 0, 0x1.fffffep127, -0x1.fffffep127},
                     in.begin());
   program.launch(kernel, {.grid = 32, .block = 128}, {in, out});

@@ -87,14 +87,14 @@ CONFORMANCE_CASE("numerics.cu", "conversions in every rounding mode") {
   for (const volatile long long n : in) {
     // Through long double, which holds them all, because compilers round unsigned ones in two
     // steps.
-    const volatile Real word = unsigned(n), whole = static_cast<unsigned long long>(n);
-    round_four_ways(expected, [&] { return float(int(n)); });
-    round_four_ways(expected, [&] { return float(word); });
-    round_four_ways(expected, [&] { return float(n); });
-    round_four_ways(expected, [&] { return float(whole); });
-    round_four_ways(expected, [&] { return double(n); });
-    round_four_ways(expected, [&] { return double(whole); });
-    round_four_ways(expected, [&] { return float(std::bit_cast<double>(+n)); });
+    const volatile Real word = static_cast<unsigned>(n), whole = static_cast<unsigned long long>(n);
+    round_four_ways(expected, [&] { return static_cast<float>(static_cast<int>(n)); });
+    round_four_ways(expected, [&] { return static_cast<float>(word); });
+    round_four_ways(expected, [&] { return static_cast<float>(n); });
+    round_four_ways(expected, [&] { return static_cast<float>(whole); });
+    round_four_ways(expected, [&] { return static_cast<double>(n); });
+    round_four_ways(expected, [&] { return static_cast<double>(whole); });
+    round_four_ways(expected, [&] { return static_cast<float>(std::bit_cast<double>(+n)); });
   }
   Doubles out(expected.size());
   program.launch("rounded_conversions", {.grid = inputs / 64, .block = 64}, {in, out});
@@ -150,7 +150,7 @@ Real bessel_i(int order, Real x) {
 
 std::vector<Real> special(Real x, int i) {
   const Real w = 20 * (x - 0.5), tiny = std::ldexp(x, -(i % 100)), length = std::hypot(x, w, 3.L);
-  const auto cdf = [](Real t) { return erfcl(-t / sqrtl(2)) / 2; };
+  const auto cdf = [](Real t) { return erfcl(-t / std::numbers::sqrt2_v<Real>) / 2; };
   const auto mirrored = [](Real t) { return erfcl(-t); };
   const auto erfcx = [](Real t) { return expl(t * t) * erfcl(t); };
   return {sinl(pi * w),

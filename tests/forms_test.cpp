@@ -130,7 +130,7 @@ TEST_CASE("an identity or a cval takes the result's type") {
         .template value<T>();
   };
   constexpr const char* first = "auto f(auto a, auto b) { return a; }";
-  CHECK(identity(first, "-inf", 0.0f) == -HUGE_VALF);
+  CHECK(identity(first, "-inf", 0.0F) == -HUGE_VALF);
   CHECK(identity(first, "0xffffffffffffffff", 0UL) == ~0UL);
   CHECK(identity(first, INT64_MIN, 0L) == INT64_MIN);
   CHECK(identity(first, true, false));

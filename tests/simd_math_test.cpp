@@ -15,7 +15,7 @@ struct MathCase {
 
 #define MATH_CASE(call) {#call, [](auto x, [[maybe_unused]] auto y) { return std::call; }}
 
-const MathCase cases[] = {
+constexpr MathCase cases[] = {
     MATH_CASE(acos(x)),     MATH_CASE(acosh(x)),
     MATH_CASE(asin(x)),     MATH_CASE(asinh(x)),
     MATH_CASE(atan(x)),     MATH_CASE(atanh(x)),

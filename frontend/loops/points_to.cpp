@@ -227,7 +227,7 @@ Objects PointsTo::evaluate_call(const CallExpr& expression) {
   }
   // Following these into their bodies would merge all their callers.
   const bool indexes = call.object != nullptr && is_ndarray(call.object->getType());
-  if (indexes || is_our_function(call.callee, "move forward")) {
+  if (indexes || is_our_function(call.callee, "move forward as_packed")) {
     Objects operands;
     for (const Expr* argument : call.arguments) operands = evaluate(argument);
     return indexes ? targets(self) : operands;

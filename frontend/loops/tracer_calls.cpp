@@ -112,7 +112,7 @@ Value Tracer::read_window(const Call& call, const CallExpr& expression) {
 std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expression) {
   const FunctionDecl& callee = *call.callee;
   const std::string name = callee.getNameAsString();
-  if (is_one_of(name, "move forward") && call.arguments.size() == 1)
+  if (is_one_of(name, "move forward as_packed") && call.arguments.size() == 1)
     return evaluate(call.arguments[0]);
   const bool is_atomic = name.starts_with("atomic");
   const bool is_pure =

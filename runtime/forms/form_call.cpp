@@ -24,8 +24,8 @@ bool overlaps(const View& a, const View& b) {
 }
 
 FormCall::FormCall(const Registration& self, std::span<const Arg> args, const CallOptions& options,
-                   Rehearsal* rehearsal)
-    : self_(self), options_(options), rehearsal_(rehearsal) {
+                   SpareArrays& spares, Rehearsal* rehearsal)
+    : self_(self), options_(options), spares_(spares), rehearsal_(rehearsal) {
   if (std::ranges::any_of(args, [](const Arg& arg) { return Access::view(arg).on_device(); })) {
     place_ = Place::device;
   }
@@ -77,6 +77,10 @@ void FormCall::given_output(std::string_view name, const View& view) {
 }
 
 View FormCall::sole_output(ElementType type, const Dims& shape) {
+  if (!options_.out && shape.size() == 0 && place_ == Place::device) {
+    place_ = Place::host;
+    return stand_ins_.emplace_back(temporary(type, shape), new_output("out", type, shape)).first;
+  }
   if (!options_.out) return new_output("out", type, shape);
   const View& given = *options_.out;
   const bool holds_a_scalar = shape.size() == 0 && given.size() == 1;
@@ -88,7 +92,17 @@ View FormCall::sole_output(ElementType type, const Dims& shape) {
 }
 
 Array FormCall::temporary(ElementType type, const Dims& shape) {
-  return allocate(type, shape, self_.settings.target == Target::cuda ? Place::device : Place::host);
+  const bool on_gpu = self_.settings.target == Target::cuda;
+  if (!on_gpu || is_rehearsal()) return allocate(type, shape, on_gpu ? Place::device : Place::host);
+  if (gpu_temporaries_.empty()) unused_spares_ = spares_.take_all();
+  const auto spare = std::ranges::find_if(unused_spares_, [&](const Array& array) {
+    return array.view().type() == type && array.shape() == shape;
+  });
+  if (spare == unused_spares_.end())
+    return gpu_temporaries_.emplace_back(allocate(type, shape, Place::device));
+  gpu_temporaries_.push_back(std::move(*spare));
+  unused_spares_.erase(spare);
+  return gpu_temporaries_.back();
 }
 
 View FormCall::stand_in(const View& output, bool filled) {
@@ -130,7 +144,8 @@ Result FormCall::finish(const char* device) && {
   const ElementType type = is_scalar ? outputs_[0].view().type() : ElementType{};
   Result result = Access::result(target, device, cache_, type);
   if (is_scalar) copy(outputs_[0], View(Access::storage(result), type, {}));
-  if (target == Target::cuda && is_scalar) stream().wait();
+  // That copy has waited for the stream.
+  if (target == Target::cuda && is_scalar) spares_.keep(std::move(gpu_temporaries_));
   if (target == Target::cuda && !is_scalar) Access::set_pending(result, stream());
   for (Array& output : outputs_) Access::add_array(result, std::move(output));
   Access::add_traffic(result, bytes_moved_, transfer_ms_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/dispatch/function_impl.h"
+#include "runtime/forms/spare_arrays.h"
 
 namespace jitrun::forms {
 
@@ -17,7 +18,7 @@ struct Rehearsal {
 class FormCall {
  public:
   FormCall(const Registration& self, std::span<const Arg> args, const CallOptions& options,
-           Rehearsal* rehearsal = nullptr);
+           SpareArrays& spares, Rehearsal* rehearsal = nullptr);
 
   const std::optional<View>& out() const { return options_.out; }
   bool is_rehearsal() const { return rehearsal_ != nullptr; }
@@ -60,6 +61,7 @@ class FormCall {
 
   const Registration& self_;
   const CallOptions& options_;
+  SpareArrays& spares_;
   Rehearsal* rehearsal_;
   std::uintptr_t pretended_ = std::uintptr_t{1} << 62;  // The next address that a rehearsal gives.
   Place place_ = Place::host;
@@ -68,6 +70,7 @@ class FormCall {
   std::int64_t bytes_moved_ = 0;
   double transfer_ms_ = 0;
   std::vector<Array> outputs_;
+  std::vector<Array> unused_spares_, gpu_temporaries_;
   std::vector<std::pair<Array, View>> stand_ins_;
 };
 

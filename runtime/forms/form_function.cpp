@@ -39,7 +39,7 @@ Result FormFunction::call(std::span<const Arg> args, const CallOptions& options)
     const ForkGuard guard;
     device_ = device = backend(self.settings.target).device_name(self.settings);
   }
-  FormCall call(self, args, options);
+  FormCall call(self, args, options, spares_);
   apply(args, call);
   return std::move(call).finish(device);
 }
@@ -52,7 +52,7 @@ Result FormFunction::launch(const LaunchConfig&, std::span<const Arg>) {
 std::pair<EntryPoint, Cache> FormFunction::compile(std::span<const Arg> args) {
   const CallOptions options;
   Rehearsal rehearsal{.listing = std::nullopt, .entry = {.name = self.entry.name}};
-  FormCall call(self, args, options, &rehearsal);
+  FormCall call(self, args, options, spares_, &rehearsal);
   apply(args, call);
   if (call.has_value() && element_of(rehearsal.result).dtype == DType::record) {
     std::ranges::copy(numbers_in(rehearsal.result),
@@ -74,7 +74,7 @@ std::vector<Field> FormFunction::numbers_in(const Formal& record) {
 std::string FormFunction::inspect(Listing listing, std::span<const Arg> args) {
   const CallOptions options;
   Rehearsal rehearsal{listing};
-  FormCall call(self, args, options, &rehearsal);
+  FormCall call(self, args, options, spares_, &rehearsal);
   apply(args, call);
   return rehearsal.text.value_or("");
 }

@@ -81,6 +81,7 @@ class FormFunction : public Access::FunctionImpl {
   DispatchTable<Binding> bindings_{false};
   std::mutex drivers_mutex_;
   std::map<std::string, std::shared_ptr<Impl>> drivers_;  // By their text.
+  SpareArrays spares_;
 };
 
 }  // namespace jitrun::forms

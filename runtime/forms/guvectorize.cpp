@@ -3,6 +3,8 @@
 //   void jitrun_driver(ndarray<const float, 3> a, ndarray<const float, 2> x, ndarray<float, 2> y) {
 //     for (auto i0 : prange(y.shape(0))) matvec(a[i0], x[0], y[i0]);
 //   }
+#include <numeric>
+
 #include "runtime/arrays/layout.h"
 #include "runtime/arrays/types.h"
 #include "runtime/dispatch/binding.h"
@@ -77,6 +79,22 @@ class CoreSizes {
   std::span<const Arg> args_;
   std::map<std::string_view, Known> known_;
 };
+
+// Many calls on small cores earn a driver that is compiled for their sizes: its loops unroll, and a
+// GPU reads 16 bytes at a time. Returns as_packed's template arguments, or nothing.
+std::string packing_of(const View& view, int outer_rank, double calls, Target target) {
+  constexpr std::int64_t fewest_calls = 1 << 16, largest_extent = 16;
+  // On its way to the GPU, a host array may change its strides and its alignment.
+  if (calls < fewest_calls || (target == Target::cuda && !view.on_device())) return {};
+  const Dims core(std::span(view.shape().begin() + outer_rank, view.shape().end()));
+  const Dims strides(std::span(view.strides().begin() + outer_rank, view.strides().end()));
+  const auto [least, most] = std::ranges::minmax(core);
+  if (least == 0 || most > largest_extent || !is_contiguous(rearranged(view, core, strides)))
+    return {};
+  auto offsets = reinterpret_cast<std::uintptr_t>(view.data());
+  for (int axis = 0; axis < outer_rank; ++axis) offsets |= view.strides()[axis];
+  return fmt::format("{}, {}", target == Target::cuda && offsets % 16 == 0 ? 16 : 1, join(core));
+}
 
 class Guvectorize final : public FormFunction {
  public:
@@ -229,15 +247,25 @@ class Guvectorize final : public FormFunction {
       raise<ArgumentError>("{}: there is no array among the arguments, and no output.",
                            self.entry.name);
     const Lockstep loops(outer, operands);
-    for (std::size_t operand = 0; operand < operands.size(); ++operand)
-      args[positions[operand]] = loops.compact(operand);
+    const double calls = std::accumulate(outer.begin(), outer.end(), 1.0, std::multiplies());
+    std::string pattern = loops.pattern();
+    std::vector<std::string> packings(operands.size());
+    for (std::size_t operand = 0; operand < operands.size(); ++operand) {
+      const std::size_t k = positions[operand];
+      args[k] = loops.compact(operand);
+      if (core_ranks_[k] > 0) {
+        packings[operand] =
+            packing_of(Access::view(args[k]), loops.rank(), calls, self.settings.target);
+      }
+      pattern += packings[operand] + ';';
+    }
     Impl& code =
-        driver(binding, loops.pattern(), [&] { return write_driver(binding, positions, loops); });
+        driver(binding, pattern, [&] { return write_driver(binding, positions, packings, loops); });
     call.run(code, args, fresh ? std::optional(Access::view(args[*fresh])) : std::nullopt);
   }
 
   std::string write_driver(const Binding& binding, const std::vector<std::size_t>& positions,
-                           const Lockstep& loops) const {
+                           const std::vector<std::string>& packings, const Lockstep& loops) const {
     std::vector<std::string> parameters, arguments, names;
     for (const Formal& formal : binding.entry.signature) {
       parameters.push_back(formal.spelling + " " + formal.name);
@@ -252,6 +280,10 @@ class Guvectorize final : public FormFunction {
                                       loops.rank() + std::max(core_ranks_[k], 1), formal.read_only);
       arguments[k] += fmt::format("[{}]{}", join(subscripts(loops, operand), "]["),
                                   is_element(binding.written[k], k) ? "[0]" : "");
+      if (!packings[operand].empty()) {
+        arguments[k] = fmt::format("::jitrun::detail::Arrays::as_packed<{}>({})", packings[operand],
+                                   arguments[k]);
+      }
       // Knowing a fixed size, the optimiser unrolls the function's loops over it.
       for (int axis = loops.rank(); const CoreLayout::Size& size : layout_.operands[k]) {
         if (size.fixed)

@@ -18,7 +18,7 @@ namespace {
 using Kind = Parameter::Kind;
 
 // Where the driver finds an argument.
-enum Source : char { scalar = 's', array = 'a', output = 'o' };
+constexpr char scalar = 's', array = 'a', output = 'o';
 
 // Element for element the same memory, which a loop can update in place.
 bool is_same_array(const View& a, const View& b) {
@@ -51,7 +51,7 @@ class Vectorize final : public FormFunction {
     binding.result = result_for(types);
   }
 
-  View output_for(const Binding& binding, std::span<const Arg> args, FormCall& call) const {
+  static View output_for(const Binding& binding, std::span<const Arg> args, FormCall& call) {
     const Dims shape = broadcast_shape(binding.entry, args);
     const ElementType type = element_of(binding.result);
     const std::optional<View>& out = call.out();

@@ -11,9 +11,9 @@ TYPES = ["?", *INTEGERS, "f2", "f4", "f8", "c8", "c16"]
 class RandomArrays:
     def __init__(self, seed, target):
         self.random = np.random.default_rng(seed)
-        self._libraries = [np]
+        self.libraries = [np]
         if target == "cuda" and importlib.util.find_spec("cupy"):
-            self._libraries.append(importlib.import_module("cupy"))
+            self.libraries.append(importlib.import_module("cupy"))
 
     def pick(self, choices):
         return choices[self.random.integers(len(choices))]
@@ -35,7 +35,7 @@ class RandomArrays:
 
     def laid_out(self, values):
         """A copy with permuted, stepped, reversed or padded axes. For cuda, on either side."""
-        xp = self.pick(self._libraries)
+        xp = self.pick(self.libraries)
         rank = values.ndim
         if rank == 0 or self.pick([True, False, False]):
             return xp.array(values, order="C")

@@ -68,6 +68,19 @@ def test_fixed_sizes(target, arrays):
         assert_same(cross(arrays.laid_out(a), arrays.laid_out(b)), np.cross(a, b))
 
 
+def test_many_small_cores_in_any_size_layout_and_alignment(target, arrays):
+    matmul = jitrun.guvectorize(MATMUL, "(m,n),(n,p)->(m,p)", target=target)
+    for m, n, p in [(4, 4, 4), (4, 4, 4), (2, 4, 1), (1, 3, 5), (1, 17, 2)]:
+        a, b = arrays.values((1 << 16, m, n), "f4"), arrays.values((n, p), "f4")
+        assert_same(matmul(arrays.laid_out(a), arrays.laid_out(b)), a @ b)
+    a, b = arrays.values((1 << 16, 4, 4), "f4"), arrays.values((4, 4), "f4")
+    for lead, gap in [(0, 0), (1, 0), (0, 1), (4, 4)]:
+        memory = arrays.libraries[-1].zeros(lead + len(a) * (16 + gap), "f4")
+        packed = memory[lead:].reshape(len(a), -1)[:, :16].reshape(a.shape)
+        packed[...] = arrays.libraries[-1].asarray(a)
+        assert_same(matmul(packed, b), a @ b)
+
+
 def test_a_size_that_only_the_output_fixes(target, arrays):
     histogram = jitrun.guvectorize(
         """void histogram(ndarray<const uint8_t> x, ndarray<int64_t> counts) {

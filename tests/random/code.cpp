@@ -57,9 +57,8 @@ bool shrink_once(Code& code, Role role, const std::function<bool()>& still_fails
     }
   }
   bool shrank = false;
-  for (auto part = code.parts.rbegin(); part != code.parts.rend(); ++part) {
-    shrank |= shrink_once(*part, role, still_fails);
-  }
+  for (std::size_t k = code.parts.size(); k-- > 0;)
+    shrank |= shrink_once(code.parts[k], role, still_fails);
   return shrank;
 }
 

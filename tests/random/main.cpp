@@ -50,7 +50,8 @@ int run(const std::vector<std::string>& words) {
   const auto has = [&](const char* flag) { return std::ranges::count(words, flag) != 0; };
   const std::size_t flags = has("--reduce") + has("--print") + has("--lanes") + has("--cuda");
   const bool kernels = has("kernels");
-  if (words.size() != 3 + flags || !(kernels || (has("loops") && !has("--cuda")))) {
+  const bool loops = has("loops") && !has("--cuda");
+  if (words.size() != 3 + flags || (!kernels && !loops)) {
     throw std::invalid_argument("these are not the arguments");
   }
   const std::uint64_t first = std::stoull(words[1]), count = std::stoull(words[2]);

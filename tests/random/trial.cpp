@@ -65,7 +65,8 @@ void compare(const Program& program, const Trial& trial, Progress& progress) try
     const std::string where = "for the shape " + describe(program.shapes[k]);
     progress.note(Kind::crashes, where);
     const std::string difference = run(subject, program.shapes[k]).difference_from(expected[k]);
-    if (!difference.empty()) return progress.note(Kind::differs, where + ", " + difference);
+    if (!difference.empty())
+      return progress.note(Kind::differs, fmt::format("{}, {}", where, difference));
   }
   progress.note(Kind::agrees, "");
 } catch (const Error& error) {

@@ -180,6 +180,16 @@ struct Arrays {
     return array;
   }
 
+  /// The same array, known to have these extents, no gaps, and an address with this alignment.
+  template <size_t Alignment, int64_t... Extent, class T, int N>
+  JITRUN_INLINE static ndarray<T, N> as_packed(ndarray<T, N> array) {
+    array.data_ = (value_t<T>*)__builtin_assume_aligned(array.data_, Alignment);
+    int64_t bytes = (sizeof(T) * ... * Extent);
+    int axis = 0;  // After a loop, NVRTC would learn the extents too late to unroll by them.
+    ((array.shape_[axis] = Extent, array.strides_[axis++] = bytes /= Extent), ...);
+    return array;
+  }
+
   template <class T, int N>
   static abi::Footprint footprint(const ndarray<T, N>& array) {
     return {array.data_, sizeof(T), N, array.shape_, array.strides_};

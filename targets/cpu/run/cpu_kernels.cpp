@@ -79,7 +79,7 @@ class CpuKernels final : public Launchable {
 
   View variable(const DeviceVariable& variable) const override {
     void* address = *static_cast<void**>(code_.find(variable.symbol.c_str()));
-    return View(address, variable.element, {variable.size});
+    return {address, variable.element, {variable.size}};
   }
 
  private:

@@ -156,6 +156,7 @@ Artifact compile_kernel_set(const Request& request, const KernelSet& set, Inspec
   }
   if (inspection != nullptr && lists_device_code(inspection->listing)) {
     std::vector<ListedKernel> listed;
+    listed.reserve(artifact.entries.size());
     for (const EntryPoint& entry : artifact.entries) listed.push_back({entry.name, entry.symbol});
     inspection->text = list_device_code(request, inspection->listing, output, listed);
   }

@@ -10,7 +10,7 @@ namespace gpu {
 
 inline constexpr int warp_size = 32;
 inline constexpr int block_size = 256;
-inline constexpr int strip_size = 4 * warp_size;
+inline constexpr int strip_size = 8 * warp_size;
 
 /// What the runtime tells a loop's kernel about its launch.
 ///
