@@ -1,5 +1,7 @@
 """Array functions."""
 
+from dataclasses import replace
+
 from bench.driver.python_module import WithModule
 from bench.driver.row import GB_PER_S, MS, NS, Goal, Measure, Row, Side, Summary
 from bench.workloads.forms import BLUR, CASES, CROSS, GAP, MATVEC, SUM, Case
@@ -25,15 +27,15 @@ def _row(target: str, case: Case, peer: str) -> Row:
     )
 
 
-def _against_prange(target: str) -> Summary:
-    rows = tuple(_row(target, case, "prange") for case in CASES)
+def _against_prange(target: str) -> list[Row | Summary]:
+    rows = tuple(replace(_row(target, case, "prange"), goal=None) for case in CASES)
     method = "The lowest speed of all eight, each beside the same work as a `prange` loop"
-    return Summary(f"form-{target}-prange", rows, min, Goal(Measure.SPEED, 0.91), method)
+    return [*rows, Summary(f"form-{target}-prange", rows, min, Goal(Measure.SPEED, 0.91), method)]
 
 
 ROWS = [
     *(_row("cpu", case, "Numba") for case in CASES),
-    _against_prange("cpu"),
+    *_against_prange("cpu"),
     Row(
         name="form-small-call",
         unit=NS,
@@ -43,10 +45,10 @@ ROWS = [
         method="A `vectorize` call from Python on 16 elements, with `out` given",
     ),
     *(_row("parallel", case, "Numba") for case in CASES),
-    _against_prange("parallel"),
+    *_against_prange("parallel"),
     *(_row("cuda", case, "Numba") for case in (GAP, MATVEC, CROSS, SUM)),
     *(_row("cuda", case, "CuPy") for case in CASES if case not in (MATVEC, CROSS, BLUR)),
-    _against_prange("cuda"),
+    *_against_prange("cuda"),
     Row(
         name="form-cuda-bandwidth",
         unit=GB_PER_S,

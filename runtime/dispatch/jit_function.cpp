@@ -8,11 +8,19 @@
 namespace jitrun {
 namespace {
 
+// Given any limit, NVRTC stops trading registers for occupancy.
+Registration suited_to(const Driver& driver, Registration registration) {
+  constexpr int all_registers = 255;
+  std::optional<int>& limit = registration.settings.max_registers;
+  if (driver.wants_registers && !limit) limit = all_registers;
+  return registration;
+}
+
 class JitFunction final : public Access::FunctionImpl {
  public:
   explicit JitFunction(Registration registration)
       : Impl(std::move(registration)), forms_(!self.settings.specialize.empty()) {}
-  JitFunction(Impl& owner, Driver driver) : JitFunction(owner.self) {
+  JitFunction(Impl& owner, Driver driver) : JitFunction(suited_to(driver, owner.self)) {
     owner_ = &owner;
     driver_ = std::move(driver);
   }

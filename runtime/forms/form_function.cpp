@@ -133,10 +133,12 @@ Driver FormFunction::with_headers(std::string text) const {
   return driver;
 }
 
-Access::FunctionImpl& FormFunction::driver_with(std::string text) {
+Access::FunctionImpl& FormFunction::driver_with(std::string text, bool wants_registers) {
   std::shared_ptr<Impl>& known = drivers_[text];
-  if (!known) known = make_driver_function(*this, with_headers(std::move(text)));
-  return *known;
+  if (known) return *known;
+  Driver driver = with_headers(std::move(text));
+  driver.wants_registers = wants_registers;
+  return *(known = make_driver_function(*this, std::move(driver)));
 }
 
 Formal FormFunction::result_for(const std::vector<std::string>& types) const {

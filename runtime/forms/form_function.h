@@ -45,11 +45,12 @@ class FormFunction : public Access::FunctionImpl {
   const Binding& bind(std::span<const Arg> args, FormCall& call);
   /// The driver for a pattern. `write` returns its text, and is called only for a new one.
   template <class Write>
-  Impl& driver(const Binding& binding, const std::string& pattern, Write write) {
+  Impl& driver(const Binding& binding, const std::string& pattern, Write write,
+               bool wants_registers = false) {
     const ForkGuard guard;
     const std::scoped_lock lock(drivers_mutex_);
     Impl*& known = binding.drivers[pattern];
-    if (known == nullptr) known = &driver_with(write());
+    if (known == nullptr) known = &driver_with(write(), wants_registers);
     return *known;
   }
 
@@ -71,7 +72,7 @@ class FormFunction : public Access::FunctionImpl {
   const Overloads& overloads();
   std::vector<Field> numbers_in(const Formal& record);
   Driver with_headers(std::string text) const;
-  Impl& driver_with(std::string text);
+  Impl& driver_with(std::string text, bool wants_registers = false);
 
   const Casting casting_;
   const std::string_view header_;

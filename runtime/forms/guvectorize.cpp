@@ -81,8 +81,19 @@ class CoreSizes {
 };
 
 // Many calls on small cores earn a driver that is compiled for their sizes: its loops unroll, and a
-// GPU reads 16 bytes at a time. Returns as_packed's template arguments, or nothing.
-std::string packing_of(const View& view, int outer_rank, double calls, Target target) {
+// GPU reads 16 bytes at a time.
+struct Packing {
+  std::string extents;  // Empty if the core is left as it is.
+  bool in_packets = false;
+
+  std::string applied_to(const std::string& core) const {
+    if (extents.empty()) return core;
+    return fmt::format("::jitrun::detail::Arrays::as_packed<{}, {}>({})", in_packets ? 16 : 1,
+                       extents, core);
+  }
+};
+
+Packing packing_of(const View& view, int outer_rank, double calls, Target target) {
   constexpr std::int64_t fewest_calls = 1 << 16, largest_extent = 16;
   // On its way to the GPU, a host array may change its strides and its alignment.
   if (calls < fewest_calls || (target == Target::cuda && !view.on_device())) return {};
@@ -93,7 +104,7 @@ std::string packing_of(const View& view, int outer_rank, double calls, Target ta
     return {};
   auto offsets = reinterpret_cast<std::uintptr_t>(view.data());
   for (int axis = 0; axis < outer_rank; ++axis) offsets |= view.strides()[axis];
-  return fmt::format("{}, {}", target == Target::cuda && offsets % 16 == 0 ? 16 : 1, join(core));
+  return {fmt::format("{}", join(core)), target == Target::cuda && offsets % 16 == 0};
 }
 
 class Guvectorize final : public FormFunction {
@@ -249,7 +260,7 @@ class Guvectorize final : public FormFunction {
     const Lockstep loops(outer, operands);
     const double calls = std::accumulate(outer.begin(), outer.end(), 1.0, std::multiplies());
     std::string pattern = loops.pattern();
-    std::vector<std::string> packings(operands.size());
+    std::vector<Packing> packings(operands.size());
     for (std::size_t operand = 0; operand < operands.size(); ++operand) {
       const std::size_t k = positions[operand];
       args[k] = loops.compact(operand);
@@ -257,15 +268,17 @@ class Guvectorize final : public FormFunction {
         packings[operand] =
             packing_of(Access::view(args[k]), loops.rank(), calls, self.settings.target);
       }
-      pattern += packings[operand] + ';';
+      pattern += packings[operand].extents + (packings[operand].in_packets ? '!' : ';');
     }
-    Impl& code =
-        driver(binding, pattern, [&] { return write_driver(binding, positions, packings, loops); });
+    // Unless a thread asks for all of a cache line's packets at once, the line is gone by the next.
+    Impl& code = driver(
+        binding, pattern, [&] { return write_driver(binding, positions, packings, loops); },
+        std::ranges::any_of(packings, &Packing::in_packets));
     call.run(code, args, fresh ? std::optional(Access::view(args[*fresh])) : std::nullopt);
   }
 
   std::string write_driver(const Binding& binding, const std::vector<std::size_t>& positions,
-                           const std::vector<std::string>& packings, const Lockstep& loops) const {
+                           const std::vector<Packing>& packings, const Lockstep& loops) const {
     std::vector<std::string> parameters, arguments, names;
     for (const Formal& formal : binding.entry.signature) {
       parameters.push_back(formal.spelling + " " + formal.name);
@@ -280,10 +293,7 @@ class Guvectorize final : public FormFunction {
                                       loops.rank() + std::max(core_ranks_[k], 1), formal.read_only);
       arguments[k] += fmt::format("[{}]{}", join(subscripts(loops, operand), "]["),
                                   is_element(binding.written[k], k) ? "[0]" : "");
-      if (!packings[operand].empty()) {
-        arguments[k] = fmt::format("::jitrun::detail::Arrays::as_packed<{}>({})", packings[operand],
-                                   arguments[k]);
-      }
+      arguments[k] = packings[operand].applied_to(arguments[k]);
       // Knowing a fixed size, the optimiser unrolls the function's loops over it.
       for (int axis = loops.rank(); const CoreLayout::Size& size : layout_.operands[k]) {
         if (size.fixed)

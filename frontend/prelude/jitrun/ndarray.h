@@ -183,7 +183,8 @@ struct Arrays {
   /// The same array, known to have these extents, no gaps, and an address with this alignment.
   template <size_t Alignment, int64_t... Extent, class T, int N>
   JITRUN_INLINE static ndarray<T, N> as_packed(ndarray<T, N> array) {
-    array.data_ = (value_t<T>*)__builtin_assume_aligned(array.data_, Alignment);
+    if constexpr (Alignment > 1)  // This costs a GPU its read-only loads.
+      array.data_ = (value_t<T>*)__builtin_assume_aligned(array.data_, Alignment);
     int64_t bytes = (sizeof(T) * ... * Extent);
     int axis = 0;  // After a loop, NVRTC would learn the extents too late to unroll by them.
     ((array.shape_[axis] = Extent, array.strides_[axis++] = bytes /= Extent), ...);

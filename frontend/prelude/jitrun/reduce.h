@@ -86,7 +86,7 @@ JITRUN_INLINE A fold_packet(F f, const T* aligned) {
 }
 
 /// The result is lane 0's.
-template <class A, class F, class T>
+template <bool Commutes, class A, class F, class T>
 JITRUN_INLINE A fold_run(F f, const ndarray<const T>& row, int64_t first, int64_t last, Team team) {
   constexpr int packet = packet_size<T>;
   constexpr int batch = 4;  // Loads that each thread has in flight.
@@ -96,7 +96,8 @@ JITRUN_INLINE A fold_run(F f, const ndarray<const T>& row, int64_t first, int64_
   Room<A, 1> total;
   int64_t at = first;
   const auto add = [&](const A& value) JITRUN_INLINE {
-    total.items[0] = at == first || team.lane != 0 ? value : f(total.items[0], value);
+    total.items[0] =
+        at == first || (!Commutes && team.lane != 0) ? value : f(total.items[0], value);
   };
   for (; at + batch * step <= last; at += batch * step) {
     const int64_t mine = at + team.lane * packet;
@@ -108,10 +109,13 @@ JITRUN_INLINE A fold_run(F f, const ndarray<const T>& row, int64_t first, int64_
 #pragma unroll
       for (int k = 0; k < batch; ++k) steps.items[k] = fold<packet, A>(f, row, mine + k * step);
     }
+    if constexpr (!Commutes) {
 #pragma unroll
-    for (A& value : steps.items) value = team.combine(f, value, team.size);
-    if (team.lane == 0) add(fold<batch, A>(f, steps.items, 0));
+      for (A& value : steps.items) value = team.combine(f, value, team.size);
+    }
+    if (Commutes || team.lane == 0) add(fold<batch, A>(f, steps.items, 0));
   }
+  if (Commutes && at != first) total.items[0] = team.combine(f, total.items[0], team.size);
 #pragma unroll 1
   for (; at < last; at += step) {
     const int64_t mine = at + team.lane * packet;
@@ -242,7 +246,7 @@ JITRUN_INLINE void reduce_row(F f, const ndarray<const T, N>& x, const ndarray<A
   const int64_t run = task - row * out.shape(N - 1);
   const int64_t last = min(span * (run + 1), x.shape(N - 1));
 #ifdef __CUDACC_RTC__
-  const A total = fold_run<A>(f, part_of<1>(x, row), span * run, last, team);
+  const A total = fold_run<Commutes, A>(f, part_of<1>(x, row), span * run, last, team);
   if (lane == 0) part_of<1>(out, row)[run] = total;
 #else
   part_of<1>(out, row)[run] = fold_run<Span, Commutes, A>(f, part_of<1>(x, row), span * run, last);
