@@ -78,10 +78,10 @@ class LaneByLane {
   bool is_affine(Value* value, unsigned depth = 4) const {
     if (values_.shapes[value].is_strided()) return true;
     auto* step = cast<Instruction>(value);
-    const bool is_linear =
-        isa<ZExtInst, SExtInst, TruncInst>(step) ||
-        is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul, Instruction::Shl},
-                     static_cast<Instruction::BinaryOps>(step->getOpcode()));
+    const bool is_linear = isa<ZExtInst, SExtInst, TruncInst>(step) ||
+                           is_contained<unsigned>({Instruction::Add, Instruction::Sub,
+                                                   Instruction::Mul, Instruction::Shl},
+                                                  step->getOpcode());
     return is_linear && depth > 0 &&
            all_of(step->operands(), [&](Value* v) { return is_affine(v, depth - 1); });
   }

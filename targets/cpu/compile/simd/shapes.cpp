@@ -146,8 +146,8 @@ const Use* Shapes::piecewise_operand(const Instruction& instruction) const {
   const bool commutes = isa<MinMaxIntrinsic>(instruction);
   const bool is_piecewise =
       instruction.isIntDivRem() ||
-      is_contained({Instruction::LShr, Instruction::AShr, Instruction::And},
-                   static_cast<Instruction::BinaryOps>(instruction.getOpcode()));
+      is_contained<unsigned>({Instruction::LShr, Instruction::AShr, Instruction::And},
+                             instruction.getOpcode());
   if (!is_piecewise && !commutes) return nullptr;
   if ((*this)[instruction.getOperand(1)].is_uniform()) return &instruction.getOperandUse(0);
   const bool swaps = commutes && (*this)[instruction.getOperand(0)].is_uniform();
