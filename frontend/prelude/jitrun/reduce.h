@@ -191,6 +191,10 @@ JITRUN_INLINE int64_t fold_level(F f, const Items& from, [[maybe_unused]] bool i
   if constexpr (Commutes) {
     constexpr int width = 64 / sizeof(T);
     for (; first + 8 * width <= last; first += 8 * width, to += width) {
+#ifdef __JITRUN_CPU__  // This keeps the memory busy while the later levels are folded.
+      for (int line = 64; is_contiguous && line < 72; ++line)
+        __builtin_prefetch(reinterpret_cast<const char*>(&from[first]) + 64 * line);
+#endif
 #pragma clang loop unroll(disable)
       for (int k = 0; k < width; ++k)
         to[k] = fold<8, A>(f, Every<Items>{from, first + k, width}, 0);

@@ -1,5 +1,9 @@
 #include "targets/cpu/compile/grid/gangs.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+
 #include "targets/cpu/compile/grid/lockstep.h"
 #include "targets/cpu/compile/grid/primitives.h"
 #include "targets/cpu/compile/grid/turns.h"
@@ -77,6 +81,30 @@ ThreadPlace enter_gang(llvm::Function& entry, ArrayRef<ReturnInst*> returns, boo
           is_warp ? lane : nullptr};
 }
 
+// A gang spends so many instructions on its masks that the processor looks too few cache lines
+// ahead to keep the memory busy. Later gangs and blocks most often go on where this one reads.
+void prefetch_for_later_gangs(llvm::Function& gang) {
+  constexpr std::int64_t distance = 2048, cache_line = 64;
+  const DominatorTree dominators(gang);
+  const LoopInfo loops(dominators);
+  for (Instruction& instruction : instructions(gang)) {
+    const auto* load = dyn_cast<IntrinsicInst>(&instruction);
+    if (load == nullptr || load->getIntrinsicID() != Intrinsic::masked_load ||
+        loops.getLoopDepth(load->getParent()) > 1) {
+      continue;
+    }
+    IRBuilder<> build(&instruction);
+    Value* start = load->getArgOperand(0);
+    const std::int64_t bytes = gang.getDataLayout().getTypeStoreSize(load->getType());
+    for (std::int64_t at = 0; at < bytes; at += cache_line) {
+      // To be read, into every level of the data cache.
+      build.CreateIntrinsic(Intrinsic::prefetch, {start->getType()},
+                            {build.CreatePtrAdd(start, build.getInt64(distance + at)),
+                             build.getInt32(0), build.getInt32(3), build.getInt32(1)});
+    }
+  }
+}
+
 }  // namespace
 
 GangEntry::GangEntry(GridKernel& kernel, const OutlinedHelpers& helpers) {
@@ -122,7 +150,11 @@ void GangEntry::finish() {
   if (function_ == nullptr) return;
   split_at_barriers(*function_);
   simd::finish_gang(*function_);
-  if (runs_block_) take_turns(*function_, lanes_);
+  if (runs_block_) {
+    take_turns(*function_, lanes_);
+  } else {
+    prefetch_for_later_gangs(*function_);
+  }
 }
 
 }  // namespace jitrun::cpu

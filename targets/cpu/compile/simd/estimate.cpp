@@ -13,6 +13,7 @@ namespace {
 constexpr double floating_point_latency = 12;
 // For each lane.
 constexpr double gather = 3;
+constexpr double slow_gather = 6;  // Sixteen addresses do not fit the scalar registers.
 constexpr double scatter = 4;
 constexpr double masking = 3;  // Of either, where the processor has neither.
 constexpr double one_by_one = 10;
@@ -144,6 +145,10 @@ class Estimator {
            all_of(loop.blocks(), [&](BasicBlock* block) { return all_of(*block, is_simple); });
   }
 
+  double gather_cost() const {
+    return isa_.has_mask_registers() && !isa_.has_gather() ? slow_gather : gather;
+  }
+
   double registers(unsigned element_bytes) const {
     return std::max(1.0, 1.0 * lanes_ * element_bytes / isa_.vector_bytes);
   }
@@ -164,7 +169,7 @@ class Estimator {
         case Access::reversed: computing_ += 2 * runs * vectors; break;
         case Access::strided:
         case Access::scattered:
-          scattered_ += runs * lanes_ * (isa<LoadInst>(instruction) ? gather : scatter);
+          scattered_ += runs * lanes_ * (isa<LoadInst>(instruction) ? gather_cost() : scatter);
           if (is_masked && !isa_.has_gather()) scattered_ += runs * lanes_ * masking;
           break;
         case Access::lane_by_lane: scattered_ += runs * lanes_ * one_by_one; break;

@@ -5,6 +5,7 @@
 
 #include "frontend/clang/host_cpu.h"
 #include "frontend/isolation.h"
+#include "runtime/support/text.h"
 #include "targets/cpu/compile/simd/control.h"
 #include "targets/cpu/compile/simd/estimate.h"
 #include "targets/cpu/compile/simd/lanes.h"
@@ -90,7 +91,13 @@ Isa isa_of(const Function& function) {
   const auto has = [&](StringRef feature) {
     return is_contained(llvm::split(features, ','), feature);
   };
-  return {.vector_bytes = has("+avx512bw") ? 64U : has("+avx2") ? 32U : 16U};
+  const StringRef processor = function.getFnAttribute("target-cpu").getValueAsString();
+  return {.vector_bytes = has("+avx512bw") ? 64U
+                          : has("+avx2")   ? 32U
+                                           : 16U,
+          .gathers_slowly = is_one_of(processor,
+                                      "skylake-avx512 cascadelake cooperlake icelake-client "
+                                      "icelake-server tigerlake rocketlake")};
 }
 
 Gang widen(Function& scalar, native::Optimizer& optimizer, const Demand& demand) {
