@@ -1,21 +1,40 @@
 """Starting, compiling and calling."""
 
+from dataclasses import dataclass
+
+from bench.driver.machine import Machine
 from bench.driver.probes import CachedRun, LargeLoop, Native, Python
 from bench.driver.row import MIB, MS, NS, PER_CALL, Goal, Measure, Row, Side
+from bench.peers.harness import Samples
 
 
 def _numba(arguments: str) -> Side:
     return Side(Python("numba", "numba_cpu", arguments), "time", "Numba")
 
 
+@dataclass(frozen=True)
+class Compiles:
+    """Processes take turns, since a shared machine's speed drifts within seconds."""
+
+    target: str
+
+    def run(self, machine: Machine) -> Samples:
+        probe = f"new-function {self.target}"
+        samples: Samples = {"jitrun": [], "numba": []}
+        for _ in range(5):
+            samples["jitrun"] += Native(probe).run(machine)["time"]
+            samples["numba"] += Python("numba", "numba_cpu", probe).run(machine)["time"]
+        return samples
+
+
 def _compile(target: str, times_faster: float) -> Row:
     return Row(
         name=f"compile-{target}",
         unit=MS,
-        ours=Side(Native(f"new-function {target}"), "time"),
-        peer=_numba(f"new-function {target}"),
+        ours=Side(Compiles(target), "jitrun"),
+        peer=Side(Compiles(target), "numba", "Numba"),
         goal=Goal(Measure.SPEED, times_faster),
-        method="9 new sources in a running process, through the first call and our disk store",
+        method="9 new sources in each of 5 processes, through the first call and our disk store",
     )
 
 
