@@ -202,7 +202,7 @@ CONFORMANCE_CASE("simulation.cu", "edit distance by a wavefront in shared memory
   const auto a = converted<std::uint8_t>(random_ints(48, 0, 3));
   const auto b = converted<std::uint8_t>(random_ints(48, 0, 3, 1));
   Ints out(48), expected, row = iota<int>(49);
-  for (const int letter : a) {
+  for (const std::uint8_t letter : a) {
     const Ints above = row;
     ++row[0];
     for (int j = 1; j <= 48; ++j)

@@ -79,7 +79,8 @@ void FormCall::given_output(std::string_view name, const View& view) {
 View FormCall::sole_output(ElementType type, const Dims& shape) {
   if (!options_.out && shape.size() == 0 && place_ == Place::device) {
     place_ = Place::host;
-    return stand_ins_.emplace_back(temporary(type, shape), new_output("out", type, shape)).first;
+    stand_ins_.emplace_back(temporary(type, shape), new_output("out", type, shape));
+    return stand_ins_.back().first.view();
   }
   if (!options_.out) return new_output("out", type, shape);
   const View& given = *options_.out;

@@ -19,10 +19,10 @@ constexpr const char* headers[] = {
     "for (auto i : prange(start, start + n)) {\nconst int k = i - start;",
     "for (auto i : prange(from, from + 3 * n - 1, 3)) {\nconst int64_t k = (i - from) / 3;",
     "for (auto i : prange(0, -n * columns, -columns)) {\nconst int k = -i / columns;",
-    ("for (auto i : prange(n / columns)) for (auto j : prange(columns)) {\n"
-     "const int64_t k = i * columns + j;"),
-    ("for (int i : prange(n / columns)) for (int j : prange(columns)) {\n"
-     "const int k = j * (n / columns) + i;"),
+    R"(for (auto i : prange(n / columns)) for (auto j : prange(columns)) {
+const int64_t k = i * columns + j;)",
+    R"(for (int i : prange(n / columns)) for (int j : prange(columns)) {
+const int k = j * (n / columns) + i;)",
     "for (int k = 0; k < n; ++k) {",
 };
 

@@ -134,8 +134,7 @@ void keep_warps_in_step(Function& function) {
       last_positions[loop] = position;
     }
     Value* lanes = rejoin(*step, position);
-    if (step->mayWriteToMemory() && step->isVolatile())
-      rejoin(*step->getNextNode(), position + 1);
+    if (step->mayWriteToMemory() && step->isVolatile()) rejoin(*step->getNextNode(), position + 1);
     if (step->isVolatile()) continue;
     step->replaceAllUsesWith(lanes);
     step->eraseFromParent();
