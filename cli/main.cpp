@@ -76,8 +76,8 @@ class Parser {
   void add_kernel_flags(CLI::App& to) {
     const bool lists = to.get_name() == "bench";
     add_flag(to, "FILE", line_.file, "", "The kernel source, or - for standard input")->required();
-    to.add_option("NAME=VALUE", line_.values,
-                  "A parameter, or a __constant__ or __device__ variable")
+    to.add_option("VALUES", line_.values,
+                  "NAME=VALUE for each parameter, and any __constant__ or __device__ variable")
         ->type_name("");
     add_flag(to, "--entry", line_.entry, "NAME", "The function, where the source has several");
     add_flag(
@@ -178,7 +178,7 @@ class Parser {
       const std::string flag = word.substr(0, word.find('='));
       // Any one letter is a slip away from any other.
       std::string hint = flag.size() > 3 ? suggestion(flag, flags) : "";
-      if (hint.empty() && flag != word && contains(flags, "NAME=VALUE")) {
+      if (hint.empty() && flag != word && contains(flags, "VALUES")) {
         hint = " A parameter is NAME=VALUE with no dashes, and an option is -o KEY=VALUE.";
       }
       refuse("there is no flag {}.{} {}", flag, hint, more);
