@@ -24,7 +24,9 @@ set_target_properties(jitrun-python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH $
                       LIBRARY_OUTPUT_DIRECTORY ${package})
 target_include_directories(jitrun-python PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(jitrun-python PRIVATE jitrun::jitrun)
-set_target_properties(jitrun-python PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+if(JITRUN_UNITY_BUILD OR NOT DEFINED JITRUN_UNITY_BUILD)
+  set_target_properties(jitrun-python PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
 
 file(GLOB python_files CONFIGURE_DEPENDS jitrun/*.py jitrun/*.pyi jitrun/py.typed)
 add_custom_target(jitrun-python-files

@@ -7,13 +7,6 @@ namespace {
 
 TEST_SUITE_BEGIN("cuda_function");
 
-template <class T>
-std::vector<T> to_vector(const Array& array) {
-  std::vector<T> values(array.size());
-  array.copy_to(values);
-  return values;
-}
-
 TEST_CASE("time steps run on the host while arrays stay on the GPU") {
   constexpr const char* jacobi = R"(int f(ndarray<double> a, ndarray<double> b) {
     const auto n = a.size();

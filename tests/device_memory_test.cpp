@@ -24,12 +24,6 @@ void on_gpu(const std::function<void()>& body) {
   });
 }
 
-std::vector<int> to_vector(const Array& array) {
-  std::vector<int> values(array.size());
-  array.copy_to(values);
-  return values;
-}
-
 // Calls the driver as a host program would.
 template <class... Args>
 void call_driver(const char* name, Args... args) {
@@ -48,20 +42,20 @@ TEST_CASE("arrays go to the GPU and back, in any layout") {
     std::vector<int> host = iota<int>(6);
     const Array device = to_device(View(host.data(), {3, 2}, {4, 12}));
     CHECK(device.place() == Place::device);
-    CHECK(to_vector(device) == std::vector{0, 3, 1, 4, 2, 5});
-    CHECK(to_vector(Array::zeros(DType::int32, {3}, Place::device)) == std::vector{0, 0, 0});
-    CHECK(to_vector(Array::empty(DType::int32, {0}, Place::device)).empty());
+    CHECK(to_vector<int>(device) == std::vector{0, 3, 1, 4, 2, 5});
+    CHECK(to_vector<int>(Array::zeros(DType::int32, {3}, Place::device)) == std::vector{0, 0, 0});
+    CHECK(to_vector<int>(Array::empty(DType::int32, {0}, Place::device)).empty());
 
     const Array copy = Array::empty(DType::int32, {3}, Place::device);
     copy.copy_from(View::device(static_cast<int*>(device.data()), {3}, {8}));
-    CHECK(to_vector(copy) == std::vector{0, 1, 2});
+    CHECK(to_vector<int>(copy) == std::vector{0, 1, 2});
     copy.copy_to(View::device(static_cast<int*>(device.data()) + 5, {3}, {-8}));
-    CHECK(to_vector(device) == std::vector{0, 2, 1, 1, 2, 0});
+    CHECK(to_vector<int>(device) == std::vector{0, 2, 1, 1, 2, 0});
 
     const Array pinned = Array::zeros(DType::int32, {1'000'000}, Place::pinned);
     CHECK(Kernel(Target::cuda, add_one)(pinned).report().bytes_moved == 8'000'000);
     jit(add_one)(pinned);
-    CHECK(to_vector(pinned) == std::vector<int>(1'000'000, 2));
+    CHECK(to_vector<int>(pinned) == std::vector<int>(1'000'000, 2));
   });
 }
 
@@ -69,7 +63,7 @@ TEST_CASE("running out of GPU memory names the request, and the next call works"
   on_gpu([] {
     CHECK_FAILS(TargetError, Array::empty(DType::uint8, {1L << 42}, Place::device), "out of memory",
                 "4398046511104 bytes", "are free");
-    CHECK(to_vector(to_device(std::vector{7})) == std::vector{7});
+    CHECK(to_vector<int>(to_device(std::vector{7})) == std::vector{7});
   });
 }
 
@@ -95,7 +89,7 @@ TEST_CASE("an event orders one stream after another, and times it") {
     const Event written = first.record();
     second.after(written);
     add.function.call(std::vector<Arg>{x}, {.stream = second}).wait();
-    CHECK(to_vector(x) == std::vector{2});
+    CHECK(to_vector<int>(x) == std::vector{2});
     CHECK(written.milliseconds_since(start) > 10);
   });
 }
@@ -125,7 +119,7 @@ TEST_CASE("the host's own context, stream and memory, from a second thread") {
     const Kernel late(Target::cuda, late_write);
     late.launch({.grid = 1, .block = 1, .stream = stream},
                 Array::zeros(DType::int32, {1}, Place::device));
-    CHECK(to_vector(Array::zeros(DType::int32, {1}, Place::device)) == std::vector{0});
+    CHECK(to_vector<int>(Array::zeros(DType::int32, {1}, Place::device)) == std::vector{0});
     CHECK(current_context() == context);
     call_driver("cuMemFree_v2", memory);
     call_driver("cuStreamDestroy_v2", stream);
@@ -156,7 +150,7 @@ TEST_CASE("DLPack, in and out, with no copy") {
     DLManagedTensor* shared = device.to_dlpack();
     CHECK(shared->dl_tensor.device.device_type == kDLCUDA);
     Kernel(Target::cuda, add_one)(Array::from_dlpack(shared));
-    CHECK(to_vector(device) == std::vector{2, 3});
+    CHECK(to_vector<int>(device) == std::vector{2, 3});
   });
 }
 
@@ -182,7 +176,7 @@ TEST_CASE("wild write" * doctest::skip()) {
   const Result result = wild.launch({.n = 1}, x);
   CHECK_FAILS(KernelError, result.wait(), "wild", "CUDA_ERROR_ILLEGAL_ADDRESS");
   CHECK_FAILS(TargetError, add(x), "earlier fault", "wild");
-  CHECK_FAILS(TargetError, to_vector(x), "earlier fault");
+  CHECK_FAILS(TargetError, to_vector<int>(x), "earlier fault");
   CHECK_FAILS(TargetError, to_device(std::vector{1}), "earlier fault");
 }
 

@@ -23,9 +23,7 @@ constexpr const char* slope =
 
 template <class T = double>
 std::vector<T> values(const Result& result) {
-  std::vector<T> all(result.array().size());
-  result.array().copy_to(all);
-  return all;
+  return to_vector<T>(result.array());
 }
 
 // Where there is no GPU, this compiles and then skips.
@@ -360,6 +358,28 @@ TEST_CASE("arrays on the GPU stay there, in order on a stream") {
     CHECK(gaps.place() == Place::device);
     CHECK(run(add, {run(slope, {gaps}).array()}).value<double>() == 2 * ((1 << 20) - 2));
     CHECK_FAILS(ArgumentError, jit(gap)(x, 1), "'x'", "GPU memory");
+  });
+}
+
+TEST_CASE("every form's value is on the host, and outlasts the next call") {
+  on_cuda([] {
+    need_gpu();
+    const Doubles numbers{3, 4};
+    const Array row = to_device(numbers);
+    const Array three = to_device(View(numbers.data(), {}));
+    const auto check = [](const char* source, std::vector<Arg> args, double expected,
+                          std::vector<Arg> others) {
+      const Function function = Kernel(Target::cuda, source).function;
+      const Result result = function.call(args);
+      CHECK(function.call(others).value<double>() != expected);
+      CHECK(result.value<double>() == expected);
+      CHECK(result.array().place() == Place::host);
+      CHECK(values(result) == Doubles{expected});
+    };
+    const Array zeros = Array::zeros(DType::float64, {2}, Place::device);
+    check(gap, {three, 1}, 2, {three, 3});
+    check(row_dot, {row, row}, 25, {row, zeros});
+    check(add, {row}, 7, {zeros});
   });
 }
 

@@ -18,8 +18,8 @@ struct Driver {
   static constexpr const char* function = "jitrun_driver";
 
   std::string text;
-  std::vector<std::string_view> headers;  ///< Those of ours that it needs.
-  bool wants_registers = false;           ///< More than a GPU's occupancy.
+  std::vector<std::string_view> headers{};  ///< Those of ours that it needs.
+  bool wants_registers = false;             ///< More than a GPU's occupancy.
 };
 
 /// Builds from one source, prepared for some entries. It borrows everything that it is given.

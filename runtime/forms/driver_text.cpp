@@ -1,7 +1,6 @@
 #include "runtime/forms/driver_text.h"
 
 #include "runtime/arrays/types.h"
-#include "runtime/dispatch/builder.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::forms {
@@ -19,8 +18,8 @@ std::string cast(std::string_view type, std::string_view value) {
   return fmt::format("static_cast<{}>({})", type, value);
 }
 
-std::string driver_function(const std::vector<std::string>& parameters, std::string_view body) {
-  return fmt::format("void {}({}) {{\n{} }}", Driver::function, join(parameters), body);
+Driver driver_function(const std::vector<std::string>& parameters, std::string_view body) {
+  return {fmt::format("void {}({}) {{\n{} }}", Driver::function, join(parameters), body)};
 }
 
 std::string loop_index(int axis) { return fmt::format("jitrun_i{}", axis); }

@@ -1,7 +1,7 @@
 // Spells the parts that drivers share.
 #pragma once
 
-#include "runtime/artifact.h"
+#include "runtime/dispatch/builder.h"
 #include "runtime/forms/lockstep.h"
 
 namespace jitrun::forms {
@@ -16,7 +16,7 @@ std::string array_parameter(std::string_view name, std::string_view element, int
                             bool read_only);
 std::string cast(std::string_view type, std::string_view value);
 /// The driver itself. `body` has one statement or loop header on each line.
-std::string driver_function(const std::vector<std::string>& parameters, std::string_view body);
+Driver driver_function(const std::vector<std::string>& parameters, std::string_view body);
 
 /// The index of the loop at depth `axis`.
 std::string loop_index(int axis);

@@ -53,7 +53,8 @@ void FormCall::add_output(std::string_view name, Array array) {
 
 View FormCall::new_output(std::string_view name, ElementType type, const Dims& shape) {
   has_new_output_ = true;
-  add_output(name, allocate(type, shape, place_));
+  const bool may_be_value = shape.size() == 0 && place_ == Place::device;
+  add_output(name, may_be_value ? temporary(type, shape) : allocate(type, shape, place_));
   return outputs_.back().view();
 }
 
@@ -77,11 +78,6 @@ void FormCall::given_output(std::string_view name, const View& view) {
 }
 
 View FormCall::sole_output(ElementType type, const Dims& shape) {
-  if (!options_.out && shape.size() == 0 && place_ == Place::device) {
-    place_ = Place::host;
-    stand_ins_.emplace_back(temporary(type, shape), new_output("out", type, shape));
-    return stand_ins_.back().first.view();
-  }
   if (!options_.out) return new_output("out", type, shape);
   const View& given = *options_.out;
   const bool holds_a_scalar = shape.size() == 0 && given.size() == 1;
@@ -94,16 +90,15 @@ View FormCall::sole_output(ElementType type, const Dims& shape) {
 
 Array FormCall::temporary(ElementType type, const Dims& shape) {
   const bool on_gpu = self_.settings.target == Target::cuda;
-  if (!on_gpu || is_rehearsal()) return allocate(type, shape, on_gpu ? Place::device : Place::host);
-  if (gpu_temporaries_.empty()) unused_spares_ = spares_.take_all();
+  if (on_gpu && !is_rehearsal() && temporaries_.empty()) unused_spares_ = spares_.take_all();
   const auto spare = std::ranges::find_if(unused_spares_, [&](const Array& array) {
     return array.view().type() == type && array.shape() == shape;
   });
   if (spare == unused_spares_.end())
-    return gpu_temporaries_.emplace_back(allocate(type, shape, Place::device));
-  gpu_temporaries_.push_back(std::move(*spare));
+    return temporaries_.emplace_back(allocate(type, shape, on_gpu ? Place::device : Place::host));
+  temporaries_.push_back(std::move(*spare));
   unused_spares_.erase(spare);
-  return gpu_temporaries_.back();
+  return temporaries_.back();
 }
 
 View FormCall::stand_in(const View& output, bool filled) {
@@ -138,16 +133,26 @@ void FormCall::run(Access::FunctionImpl& driver, std::span<const Arg> args,
   if (effort(from) > effort(cache_)) cache_ = from;
 }
 
+void FormCall::take_value(const View& value) {
+  copy(outputs_[0], value);
+  if (self_.settings.target != Target::cuda) return;
+  // That copy has waited for the stream, so the GPU's memory is free for the next call.
+  outputs_[0] = allocate(value.type(), {}, Place::host);
+  outputs_[0].copy_from(value);
+  spares_.keep(std::move(temporaries_));
+}
+
 Result FormCall::finish(const char* device) && {
   for (const auto& [array, output] : stand_ins_) copy(array, output);
   const Target target = self_.settings.target;
   const bool is_scalar = has_value();
   const ElementType type = is_scalar ? outputs_[0].view().type() : ElementType{};
   Result result = Access::result(target, device, cache_, type);
-  if (is_scalar) copy(outputs_[0], View(Access::storage(result), type, {}));
-  // That copy has waited for the stream.
-  if (target == Target::cuda && is_scalar) spares_.keep(std::move(gpu_temporaries_));
-  if (target == Target::cuda && !is_scalar) Access::set_pending(result, stream());
+  if (is_scalar) {
+    take_value(View(Access::storage(result), type, {}));
+  } else if (target == Target::cuda) {
+    Access::set_pending(result, stream());
+  }
   for (Array& output : outputs_) Access::add_array(result, std::move(output));
   Access::add_traffic(result, bytes_moved_, transfer_ms_);
   return result;

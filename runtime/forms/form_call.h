@@ -27,7 +27,7 @@ class FormCall {
   /// Notes the parameters that the arguments were matched to, and what they make.
   void bound_to(const Signature& parameters, const Formal& result);
 
-  /// Adds an output to the result. A new one lives where the inputs do.
+  /// Adds an output to the result. A new one lives where the inputs do, unless it is the value.
   View new_output(std::string_view name, ElementType type, const Dims& shape);
   /// Throws ArgumentError if it cannot be written on this target.
   void given_output(std::string_view name, const View& view);
@@ -36,7 +36,7 @@ class FormCall {
   [[noreturn]] void refuse_output(std::string_view name, const View& view,
                                   std::string_view problem) const;
 
-  /// Memory of the target's own.
+  /// Memory of the target's own, for as long as the call lasts.
   Array temporary(ElementType type, const Dims& shape);
   /// An array for drivers to write in place of an output that overlaps an input. finish() copies it
   /// there. With `filled`, it starts as a copy.
@@ -57,6 +57,7 @@ class FormCall {
   Array allocate(ElementType type, const Dims& shape, Place place);
   void add_output(std::string_view name, Array array);
   void copy(const View& source, const View& destination) const;
+  void take_value(const View& value);
   Stream stream() const { return Access::on_device(options_.stream, self_.settings.device); }
 
   const Registration& self_;
@@ -70,7 +71,7 @@ class FormCall {
   std::int64_t bytes_moved_ = 0;
   double transfer_ms_ = 0;
   std::vector<Array> outputs_;
-  std::vector<Array> unused_spares_, gpu_temporaries_;
+  std::vector<Array> unused_spares_, temporaries_;
   std::vector<std::pair<Array, View>> stand_ins_;
 };
 

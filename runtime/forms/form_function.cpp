@@ -64,9 +64,9 @@ std::pair<EntryPoint, Cache> FormFunction::compile(std::span<const Arg> args) {
 // The compiler lists them for a driver that returns one. Its loop is there as cuda demands one.
 std::vector<Field> FormFunction::numbers_in(const Formal& record) {
   const std::scoped_lock lock(drivers_mutex_);
-  Impl& probe = driver_with(fmt::format(
+  Impl& probe = driver_with({fmt::format(
       "{} {}({}) {{ {} {{}} return {}[0]; }}", record.spelling, Driver::function,
-      array_parameter(output_name, record.spelling, 1, true), loop_header(0, "0"), output_name));
+      array_parameter(output_name, record.spelling, 1, true), loop_header(0, "0"), output_name)});
   const Arg none[] = {View(static_cast<void*>(nullptr), element_of(record), {0})};
   return probe.compile(none).first.result_fields;
 }
@@ -126,19 +126,16 @@ const Binding& FormFunction::bind(std::span<const Arg> args, FormCall& call) {
   return *binding;
 }
 
-Driver FormFunction::with_headers(std::string text) const {
-  Driver driver{std::move(text), {}};
+Driver FormFunction::with_headers(Driver driver) const {
   if (!header_.empty()) driver.headers.push_back(header_);
   if (driver.text.find("std::complex") != std::string::npos) driver.headers.emplace_back("complex");
   return driver;
 }
 
-Access::FunctionImpl& FormFunction::driver_with(std::string text, bool wants_registers) {
-  std::shared_ptr<Impl>& known = drivers_[text];
-  if (known) return *known;
-  Driver driver = with_headers(std::move(text));
-  driver.wants_registers = wants_registers;
-  return *(known = make_driver_function(*this, std::move(driver)));
+Access::FunctionImpl& FormFunction::driver_with(Driver driver) {
+  std::shared_ptr<Impl>& known = drivers_[driver.text];
+  if (!known) known = make_driver_function(*this, with_headers(std::move(driver)));
+  return *known;
 }
 
 Formal FormFunction::result_for(const std::vector<std::string>& types) const {

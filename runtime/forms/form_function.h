@@ -43,14 +43,13 @@ class FormFunction : public Access::FunctionImpl {
 
   /// Also checks each argument as a jit function would.
   const Binding& bind(std::span<const Arg> args, FormCall& call);
-  /// The driver for a pattern. `write` returns its text, and is called only for a new one.
+  /// The driver for a pattern. `write` returns its Driver, and is called only for a new one.
   template <class Write>
-  Impl& driver(const Binding& binding, const std::string& pattern, Write write,
-               bool wants_registers = false) {
+  Impl& driver(const Binding& binding, const std::string& pattern, Write write) {
     const ForkGuard guard;
     const std::scoped_lock lock(drivers_mutex_);
     Impl*& known = binding.drivers[pattern];
-    if (known == nullptr) known = &driver_with(write(), wants_registers);
+    if (known == nullptr) known = &driver_with(write());
     return *known;
   }
 
@@ -71,8 +70,8 @@ class FormFunction : public Access::FunctionImpl {
 
   const Overloads& overloads();
   std::vector<Field> numbers_in(const Formal& record);
-  Driver with_headers(std::string text) const;
-  Impl& driver_with(std::string text, bool wants_registers = false);
+  Driver with_headers(Driver driver) const;
+  Impl& driver_with(Driver driver);
 
   const Casting casting_;
   const std::string_view header_;

@@ -270,15 +270,13 @@ class Guvectorize final : public FormFunction {
       }
       pattern += packings[operand].extents + (packings[operand].in_packets ? '!' : ';');
     }
-    // Unless a thread asks for all of a cache line's packets at once, the line is gone by the next.
-    Impl& code = driver(
-        binding, pattern, [&] { return write_driver(binding, positions, packings, loops); },
-        std::ranges::any_of(packings, &Packing::in_packets));
+    Impl& code =
+        driver(binding, pattern, [&] { return write_driver(binding, positions, packings, loops); });
     call.run(code, args, fresh ? std::optional(Access::view(args[*fresh])) : std::nullopt);
   }
 
-  std::string write_driver(const Binding& binding, const std::vector<std::size_t>& positions,
-                           const std::vector<Packing>& packings, const Lockstep& loops) const {
+  Driver write_driver(const Binding& binding, const std::vector<std::size_t>& positions,
+                      const std::vector<Packing>& packings, const Lockstep& loops) const {
     std::vector<std::string> parameters, arguments, names;
     for (const Formal& formal : binding.entry.signature) {
       parameters.push_back(formal.spelling + " " + formal.name);
@@ -302,8 +300,12 @@ class Guvectorize final : public FormFunction {
         ++axis;
       }
     }
-    return driver_function(parameters, fmt::format("{}{{ {}{}; }}", loop_headers(loops, names),
-                                                   facts, call_text(arguments)));
+    Driver code = driver_function(
+        parameters,
+        fmt::format("{}{{ {}{}; }}", loop_headers(loops, names), facts, call_text(arguments)));
+    // Unless a thread asks for all of a cache line's packets at once, the line is gone by the next.
+    code.wants_registers = std::ranges::any_of(packings, &Packing::in_packets);
+    return code;
   }
 
   const CoreLayout layout_;

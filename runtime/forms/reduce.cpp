@@ -174,17 +174,15 @@ class Reduce final : public FormFunction {
     if (by_columns) from = with_axis_last(from, last);
     const int axis = by_columns ? last : last + 1;
 
-    Array source;  // Keeps a pass's input alive.
     for (bool is_final = false; !is_final;) {
       const Pass pass = plan_pass(self.settings.target, by_columns, from, out.type());
       Dims shape = from.shape();
       shape[axis] = divide_up(shape[axis], pass.span);
       is_final = shape[axis] <= 1;
-      Array partial = is_final ? Array() : call.temporary(out.type(), shape);
-      const View to = is_final ? with_unit_axis(kept.whole(1), axis) : partial.view();
+      const View to =
+          is_final ? with_unit_axis(kept.whole(1), axis) : call.temporary(out.type(), shape).view();
       run_pass(binding, pass, from, to, call);
       from = to;
-      source = std::move(partial);
     }
   }
 
@@ -197,18 +195,20 @@ class Reduce final : public FormFunction {
     call.run(code, passed, to);
   }
 
-  std::string write_pass(const Binding& binding, const Pass& pass, const View& from,
-                         const View& to) const {
+  Driver write_pass(const Binding& binding, const Pass& pass, const View& from,
+                    const View& to) const {
     const std::string& total = binding.result.spelling;
     const std::string& element = from.type() == to.type() ? total : binding[0].spelling;
     const std::string combine = fmt::format(
         "struct jitrun_combine {{ {0} operator()({0} jitrun_a, {0} jitrun_b) const {{ return {1}; "
         "}} }};\n",
         total, cast(total, call_text({"jitrun_a", "jitrun_b"})));
-    return combine + driver_function({array_parameter(binding[0].name, element, from.rank(), true),
-                                      array_parameter(output_name, total, to.rank(), false),
-                                      "long jitrun_span", "int jitrun_width"},
-                                     write_loops(pass, binding[0].name, to));
+    Driver code = driver_function({array_parameter(binding[0].name, element, from.rank(), true),
+                                   array_parameter(output_name, total, to.rank(), false),
+                                   "long jitrun_span", "int jitrun_width"},
+                                  write_loops(pass, binding[0].name, to));
+    code.text.insert(0, combine);
+    return code;
   }
 
   void fill_with_identity(const Binding& binding, const View& out, FormCall& call) {

@@ -113,7 +113,7 @@ class Stencil final : public FormFunction {
              out);
   }
 
-  std::string write_driver(const Binding& binding, std::span<const Arg> args, int rank) const {
+  Driver write_driver(const Binding& binding, std::span<const Arg> args, int rank) const {
     const FormSettings& form = self.settings.form;
     std::vector<std::string> parameters, indices, bounds{output_name};
     for (std::size_t k = 0; k < args.size(); ++k) {

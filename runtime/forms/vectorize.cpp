@@ -103,8 +103,8 @@ class Vectorize final : public FormFunction {
              sources.find(output) == std::string::npos ? std::optional(written) : std::nullopt);
   }
 
-  std::string write_driver(const Binding& binding, const std::string& sources,
-                           const Lockstep& loops) const {
+  Driver write_driver(const Binding& binding, const std::string& sources,
+                      const Lockstep& loops) const {
     std::vector<std::string> parameters, arguments, names{output_name};
     const auto element = [&](std::size_t operand) {
       return fmt::format("{}({})", names[operand], join(subscripts(loops, operand)));

@@ -129,6 +129,14 @@ std::vector<T> iota(std::size_t count) {
   return values;
 }
 
+/// The elements, from wherever they are.
+template <class T>
+std::vector<T> to_vector(const Array& array) {
+  std::vector<T> values(array.size());
+  array.copy_to(values);
+  return values;
+}
+
 // Files and processes.
 
 /// A new private folder, removed with this.

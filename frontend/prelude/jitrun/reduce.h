@@ -192,8 +192,9 @@ JITRUN_INLINE int64_t fold_level(F f, const Items& from, [[maybe_unused]] bool i
     constexpr int width = 64 / sizeof(T);
     for (; first + 8 * width <= last; first += 8 * width, to += width) {
 #ifdef __JITRUN_CPU__  // This keeps the memory busy while the later levels are folded.
-      for (int line = 64; is_contiguous && line < 72; ++line)
-        __builtin_prefetch(reinterpret_cast<const char*>(&from[first]) + 64 * line);
+      constexpr int line_bytes = 64, lines_ahead = 64, lines_a_step = 8;
+      for (int line = lines_ahead; is_contiguous && line < lines_ahead + lines_a_step; ++line)
+        __builtin_prefetch(reinterpret_cast<const char*>(&from[first]) + line_bytes * line);
 #endif
 #pragma clang loop unroll(disable)
       for (int k = 0; k < width; ++k)

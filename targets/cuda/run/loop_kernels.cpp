@@ -73,7 +73,8 @@ gpu::Grid LoopKernels::divide(const gpu::Loop& loop) const {
             .last = loop.count};
   }
   const long width = loop.axes[loop.depth - 1].count;
-  if (shares && loop.takes_strips && width >= gpu::strip_size / 2) {
+  constexpr long narrowest_row = gpu::strip_size / 2;  // Else most of each strip would be empty.
+  if (shares && loop.takes_strips && width >= narrowest_row) {
     const long per_row = divide_up(width, gpu::strip_size);
     const long strips = loop.count / width * per_row;
     return {.workers = workers_for(loop, strips * gpu::warp_size),
