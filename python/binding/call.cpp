@@ -75,7 +75,8 @@ void BoundFunction::show_warnings(Cache cache) {
 }
 
 Call::Call(BoundFunction& callee, nb::handle args, nb::handle keywords)
-    : callee_(callee), loans_(nb::len(args) + (keywords.is_valid() ? nb::len(keywords) : 0)) {
+    : callee_(callee),
+      loans_(nb::len(args) + (keywords.is_valid() ? nb::len(keywords) : 0), &memory_) {
   const auto positional = nb::borrow<nb::tuple>(args);
   args_.reserve(positional.size());
   for (const nb::handle argument : positional) add(argument);
@@ -172,7 +173,7 @@ Result Call::run(const Grid* grid) {
     LaunchConfig config = grid->config;
     config.stream = options_.stream;
     config.stop = options_.stop;
-    return function.launch(config, std::as_const(args_));
+    return function.launch(config, args_);
   });
   callee_.show_warnings(result.report().cache);
   return result;

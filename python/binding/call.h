@@ -54,8 +54,11 @@ class Call {
   nb::object record_of(const Result& result, ElementType type) const;
 
   BoundFunction& callee_;
+  std::byte scratch_[8 << 10];  // Enough that ordinary calls allocate nothing.
+  std::pmr::monotonic_buffer_resource memory_{scratch_, sizeof scratch_,
+                                              std::pmr::new_delete_resource()};
   Loans loans_;
-  std::vector<Arg> args_;
+  std::pmr::vector<Arg> args_{&memory_};
   CallOptions options_;
   nb::handle stream_ = Py_None;
 };

@@ -11,7 +11,11 @@ struct Library;
 class Loans {
  public:
   /// For at most `count` arrays.
-  explicit Loans(std::size_t count) { loans_.reserve(count); }
+  explicit Loans(std::size_t count,
+                 std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
+      : loans_(memory), order_(memory) {
+    loans_.reserve(count);
+  }
   Loans(const Loans&) = delete;
   ~Loans();
 
@@ -51,7 +55,7 @@ class Loans {
   void follow_stream(Loan& loan, int device);
   std::optional<Stream> choose(nb::handle chosen);
 
-  std::vector<Loan> loans_;  // Never grows: a Py_buffer may point into itself.
+  std::pmr::vector<Loan> loans_;  // Never grows: a Py_buffer may point into itself.
   StreamOrder order_;
   const Library* asked_ = nullptr;  // For its current stream.
   int device_ = 0;

@@ -1,6 +1,8 @@
 // Streams from Python, and keeping a call in order with the libraries that own its arrays.
 #pragma once
 
+#include <memory_resource>
+
 #include "python/binding/support.h"
 
 namespace jitrun::python {
@@ -11,6 +13,8 @@ Stream to_stream(nb::handle object, int device);
 /// Makes work look, to each library that lent it an array, as if it ran on that library's stream.
 class StreamOrder {
  public:
+  explicit StreamOrder(std::pmr::memory_resource* memory) : streams_(memory) {}
+
   void add(const Stream& stream);
   /// For a lender whose own stream we cannot know: the work must end before the call returns.
   void add_unknown() { must_finish_ = true; }
@@ -29,7 +33,7 @@ class StreamOrder {
   void enter(const Stream& stream) const;
   void leave(const Stream& stream) const;
 
-  std::vector<Stream> streams_;
+  std::pmr::vector<Stream> streams_;
   bool must_finish_ = false;
 };
 

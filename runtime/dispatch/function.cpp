@@ -33,7 +33,7 @@ Result Function::call(std::span<const Arg> args, const CallOptions& options) con
   return impl_->call(args, options);
 }
 
-Result Function::launch_with(const LaunchConfig& config, std::span<const Arg> args) const {
+Result Function::launch(const LaunchConfig& config, std::span<const Arg> args) const {
   return impl_->launch(config, args);
 }
 

@@ -98,11 +98,12 @@ class JITRUN_API Function {
     requires(std::constructible_from<Arg, Args> && ...)
   Result launch(const LaunchConfig& config, Args&&... args) const {
     const std::array<Arg, sizeof...(Args)> list{Arg(std::forward<Args>(args))...};
-    return launch_with(config, list);
+    return launch(config, std::span<const Arg>(list));
   }
   /// The same, for an argument list made at run time.
-  Result launch(const LaunchConfig& config, const std::vector<Arg>& args) const {
-    return launch_with(config, args);
+  Result launch(const LaunchConfig& config, std::span<const Arg> args) const;
+  Result launch(const LaunchConfig& config, std::initializer_list<Arg> args) const {
+    return launch(config, std::span(args));
   }
 
   /// Compiles for these arguments' types now, and runs nothing. With the `arch` option, this
@@ -130,7 +131,6 @@ class JITRUN_API Function {
   friend struct Access;
   class JITRUN_HIDDEN Impl;
   explicit Function(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
-  Result launch_with(const LaunchConfig& config, std::span<const Arg> args) const;
 
   std::shared_ptr<Impl> impl_;
 };
