@@ -1,6 +1,7 @@
 #include <jitrun/array.hpp>
 
 #include <sys/mman.h>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 
@@ -13,16 +14,27 @@
 namespace jitrun {
 namespace {
 
+// Arrays that all began on a huge page would have a[i] and b[i] contend for one set of each cache,
+// and a load from one would wait for a store to the other. So each starts at another offset.
+std::size_t next_offset(std::size_t alignment) {
+  constexpr std::size_t step = 4096 + 256;
+  constexpr unsigned places = 16;
+  static std::atomic<unsigned> count;
+  return count++ % places * step / alignment * alignment;
+}
+
 std::shared_ptr<void> allocate_host(std::size_t bytes, std::size_t alignment) {
   constexpr std::size_t cache_line = 64;
   constexpr std::size_t huge_page = 2 << 20;
   const bool large = bytes >= 2 * huge_page;
+  const std::size_t offset = large ? next_offset(alignment) : 0;
   void* memory = nullptr;
-  if (::posix_memalign(&memory, large ? huge_page : std::max(alignment, cache_line), bytes) != 0) {
+  if (::posix_memalign(&memory, std::max(alignment, large ? huge_page : cache_line),
+                       offset + bytes) != 0) {
     raise<ArgumentError>("out of memory: cannot allocate {} bytes on the host", bytes);
   }
-  if (large) ::madvise(memory, bytes, MADV_HUGEPAGE);
-  return {memory, std::free};
+  if (large) ::madvise(memory, offset + bytes, MADV_HUGEPAGE);
+  return {static_cast<std::byte*>(memory) + offset, [memory](void*) { std::free(memory); }};
 }
 
 }  // namespace
