@@ -29,15 +29,14 @@ struct Callee {
   const Grid* grid = nullptr;
 };
 
-// A slot, and not a bound `__call__`, which would copy the arguments into a new tuple and dict.
-template <class Self>
-PyObject* call_slot(PyObject* self, PyObject* args, PyObject* keywords) {
+// Calls and launches are type slots. As bound methods they would cost a look-up each, and a copy
+// of the arguments into a new tuple and dict. This does for them what nanobind would have done.
+template <class Work>
+PyObject* as_slot(PyObject* self, const Work& work) {
   try {
     try {
       if (!nb::inst_ready(self)) throw ArgumentError("Make functions with jitrun.jit().");
-      const Callee callee(*nb::inst_ptr<Self>(self));
-      Call call(callee.function, args, keywords);
-      return call.value_of(call.run(callee.grid)).release().ptr();
+      return work().release().ptr();
     } catch (const Error&) {
       translate_error(std::current_exception());
     }
@@ -52,8 +51,18 @@ PyObject* call_slot(PyObject* self, PyObject* args, PyObject* keywords) {
 }
 
 template <class Self>
-nb::class_<Self> callable_class(nb::module_& module, const char* name, const char* doc) {
-  static const PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void*>(call_slot<Self>)}, {}};
+PyObject* call_slot(PyObject* self, PyObject* args, PyObject* keywords) {
+  return as_slot(self, [&] {
+    const Callee callee(*nb::inst_ptr<Self>(self));
+    Call call(callee.function, args, keywords);
+    return call.value_of(call.run(callee.grid));
+  });
+}
+
+template <class Self>
+nb::class_<Self> callable_class(nb::module_& module, const char* name, const char* doc,
+                                PyType_Slot another = {}) {
+  const PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void*>(call_slot<Self>)}, another, {}};
   const auto call_for_result = [](Self& self, const nb::args& args, const nb::kwargs& keywords) {
     const Callee callee(self);
     Call call(callee.function, args, keywords);
@@ -97,6 +106,10 @@ Launch over_grid(nb::handle self, nb::handle index) {
   return make_launch(self,
                      {.grid = to_dim3(item(0), "A grid"), .block = to_dim3(item(1), "A block")},
                      item(2), item(3));
+}
+
+PyObject* subscript_slot(PyObject* self, PyObject* index) {
+  return as_slot(self, [&] { return nb::cast(over_grid(self, index)); });
 }
 
 Launch over_count(nb::handle self, nb::handle n, nb::handle block, nb::handle stream,
@@ -159,8 +172,9 @@ void bind_functions(nb::module_& module) {
 
   using Self = BoundFunction;
   callable_class<Self>(module, "Function",
-                       "C++ that is compiled on first use for each list of types.")
-      .def("__getitem__", &over_grid, "kernel[grid, block, stream, shared_bytes], as in Numba.")
+                       "C++ that is compiled on first use for each list of types. Launch a "
+                       "__global__ kernel as kernel[grid, block, stream, shared_bytes](...).",
+                       {Py_mp_subscript, reinterpret_cast<void*>(subscript_slot)})
       .def("forall", &over_count, "n"_a, "block"_a = nb::none(), "stream"_a = nb::none(),
            "shared"_a = nb::none(), "A launch of at least `n` threads in one dimension.")
       .def(

@@ -118,15 +118,17 @@ void Loans::follow_stream(Loan& loan, int device) {
 
 View Loans::from_cupy(Loan& loan) {
   static const Name data("data"), ptr("ptr"), device_id("device_id"), dtype("dtype"),
-      shape("shape"), strides("strides");
+      shape("shape"), strides("strides"), c_contiguous("_c_contiguous");
   const auto type = from_numpy_dtype(dtype.of(loan.array));
   if (!type) return from_dlpack(loan);  // It knows more types by name, if only to refuse them.
   const nb::object memory = data.of(loan.array);
   if (asked_ != loan.library) {
     follow_stream(loan, std::max(nb::cast<int>(device_id.of(memory)), 0));  // Null has -1.
   }
+  // CuPy builds a list and a tuple to tell its strides. The flag is private, so it may be absent.
+  const bool is_packed = c_contiguous.find_in(loan.array).is(Py_True);
   return View::device(to_address(ptr.of(memory)), *type, to_dims(shape.of(loan.array), "A shape"),
-                      to_dims(strides.of(loan.array), "A stride"));
+                      is_packed ? Dims() : to_dims(strides.of(loan.array), "A stride"));
 }
 
 View Loans::from_dlpack(Loan& loan) {

@@ -57,8 +57,9 @@ std::string describe_type(nb::handle object) {
 std::string show(nb::handle object) { return nb::repr(object).c_str(); }
 
 std::int64_t to_integer(nb::handle object, const char* what) {
-  const std::int64_t value = PyLong_AsLongLong(object.ptr());
-  if (value == -1 && PyErr_Occurred() != nullptr) {
+  int overflow = 0;
+  const std::int64_t value = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
+  if (value == -1 && (overflow != 0 || PyErr_Occurred() != nullptr)) {
     PyErr_Clear();
     throw ArgumentError(std::string(what) + " takes 64-bit integers, not " + show(object) + ".");
   }
