@@ -1,12 +1,29 @@
 #include "frontend/clang/messages.h"
 
 #include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <algorithm>
 
 #include "frontend/clang/session.h"
 
 namespace jitrun::frontend {
+namespace {
+
+// What to add to one of Clang's messages, for those who come from Python or from a whole program.
+std::string_view advice_for(unsigned id) {
+  switch (id) {
+    case clang::diag::err_pp_file_not_found:
+      return ". Source sees include_dirs and a subset of the standard headers; on CPU targets, "
+             "__global__ source also has a subset of CUDA's";
+    case clang::diag::warn_deprecated_comma_subscript:
+      return ". In C++, a[i, j] means a[j]: write a(i, j)";
+    case clang::diag::warn_pragma_omp_ignored: return ". It has no effect: write a prange loop";
+    default: return "";
+  }
+}
+
+}  // namespace
 
 bool is_internal(const clang::SourceManager& sources, clang::SourceLocation place) {
   const clang::PresumedLoc at = sources.getPresumedLoc(sources.getFileLoc(place));
@@ -40,11 +57,7 @@ void MessageCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     message.severity = Severity::error;  // Ignoring it would ignore its target.
     message.message = "a decorator cannot come from a macro; write it before the function";
   }
-  if (info.getID() == clang::diag::err_pp_file_not_found) {
-    message.message +=
-        ". Source sees include_dirs and a subset of the standard headers; on CPU targets, "
-        "__global__ source also has a subset of CUDA's";
-  }
+  message.message += advice_for(info.getID());
   dropping_notes_ = info.getID() == clang::diag::fatal_too_many_errors ||
                     text.starts_with("unknown attribute '__attribute__'") ||
                     (internal && message.severity != Severity::error);

@@ -38,13 +38,14 @@ constexpr std::string_view fixed_flags =
     "-fvisibility=hidden -funwind-tables=2 -discard-value-names -disable-llvm-verifier "
     "-disable-pragma-debug-crash -ferror-limit 5 -ftemplate-backtrace-limit=6 "
     "-fno-caret-diagnostics "
+    "-Werror=deprecated-comma-subscript -Wsource-uses-openmp "
     "-Werror=return-type -Wno-division-by-zero -Wno-unused-value -Wno-invalid-constexpr "
     "-Wno-pragma-once-outside-header";
 
 // For `__global__` source: properties for the built-in indices, and leave for what NVRTC allows.
 constexpr std::string_view kernel_flags =
     "-fdeclspec -Wno-error=c++11-narrowing -Wno-error=parentheses -Wno-error=return-type "
-    "-fno-strict-return";
+    "-Wno-error=deprecated-comma-subscript -fno-strict-return";
 
 std::vector<std::string> arguments_for(const Dialect& dialect) {
   std::vector<std::string> arguments{"-triple", HostCpu::triple, "-target-cpu", host_cpu().name};

@@ -106,9 +106,12 @@ Entry Source::entry(std::string_view name) const {
   if (name.empty()) {
     if (choices.size() == 1) return entry(choices[0]);
     if (choices.empty()) {
+      const std::string_view text = *files_->read(files_->main());
+      const char* advice = text.ends_with(".cpp") || text.ends_with(".cu")
+                               ? "This takes source text: for a path, use load_file"
+                               : "If a macro or a header defines it, name it with the entry option";
       throw_compile_error({{.file = files_->main(),
-                            .message = "found no function to run. If a macro or a header defines "
-                                       "it, name it with the entry option"}},
+                            .message = fmt::format("found no function to run. {}", advice)}},
                           *files_);
     }
     raise<OptionError>(

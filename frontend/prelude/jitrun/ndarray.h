@@ -48,6 +48,17 @@ struct Subscript {
 template <class T, int N = 1>
 class ndarray;
 
+// Assignment rebinds a view, so `a[i] = b[i]` on rows would do nothing at all.
+#define JITRUN_REBINDS_ONLY_VARIABLES                                                           \
+  ndarray() = default;                                                                          \
+  ndarray(const ndarray&) = default;                                                            \
+  ndarray& operator=(const ndarray&) & = default;                                               \
+  template <class U>                                                                            \
+  JITRUN_INLINE void operator=(const U&) && {                                                   \
+    static_assert(sizeof(U) == 0,                                                               \
+                  "a row is a view, so assigning to it would change no element. Write a loop"); \
+  }
+
 template <class T, int N>
 class ndarray<const T, N> {
   static_assert(N >= 1, "an ndarray has at least one dimension");
@@ -55,7 +66,16 @@ class ndarray<const T, N> {
  public:
   using value_type = T;
 
-  JITRUN_INLINE int64_t shape(int axis) const { return shape_[axis]; }
+  JITRUN_REBINDS_ONLY_VARIABLES
+
+  JITRUN_INLINE int64_t shape(int axis) const
+#ifndef __CUDACC_RTC__
+      __attribute__((diagnose_if(axis < 0, "an axis cannot be negative", "error"),
+                     diagnose_if(axis >= N, "this ndarray has no such axis", "warning")))
+#endif
+  {
+    return shape_[axis];
+  }
   JITRUN_INLINE int64_t size() const {
     int64_t count = shape_[0];
     if constexpr (N > 1) {
@@ -147,6 +167,8 @@ class ndarray<const T, N> {
 template <class T, int N>
 class ndarray : public ndarray<const T, N> {
  public:
+  JITRUN_REBINDS_ONLY_VARIABLES
+
   JITRUN_INLINE T* data() const { return this->data_; }
 #ifdef JITRUN_BOUNDSCHECK
   JITRUN_INLINE decltype(auto) operator[](jitrun::detail::Subscript i) const {
@@ -164,6 +186,8 @@ class ndarray : public ndarray<const T, N> {
   }
 #endif
 };
+
+#undef JITRUN_REBINDS_ONLY_VARIABLES
 
 namespace jitrun::detail {
 
