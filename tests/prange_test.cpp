@@ -137,9 +137,11 @@ TEST_CASE("what a prange may not do is an error at its line") {
       {"x += i; x *= 2;", "updated another way"},
       {"a[x++] = i;", "outer variable 'x'"},
       {"x = i - x;", "no reduction"},
-      {"x += 0.5;", "no reduction"},
+      {"x += 0.5;", "which an integer truncates"},
+      {"x = x + a[i] * 0.5;", "which an integer truncates"},
+      {"a[i] = random();", "outer variable 'random' is"},
       {"t[i] = 1;", "outer variable 't'"},
-      {"if (a[i] > x) x = a[i];", "outer variable 'x'"},
+      {"if (a[i] > x) x = a[i];", "x = max(x, e)"},
       {"set(x);", "outer variable 'x'"},
       {"long* p = &x; *p = 1;", "outer variable 'x'"},
       {"a = ndarray<long>();", "outer variable 'a'"},
@@ -153,7 +155,8 @@ TEST_CASE("what a prange may not do is an error at its line") {
   for (const auto& [statement, problem] : rows) {
     CAPTURE(statement);
     const std::string source = fmt::format(
-        "void f(ndarray<long> a) {{ long x = 0, t[4], &alias = x;\n for (auto i : prange(4)) {{\n "
+        "void f(ndarray<long> a) {{ long x = 0, t[4], &alias = x; jitrun::rng random(1, 2);\n for "
+        "(auto i : prange(4)) {{\n "
         "auto set = "
         "[](long& r) {{ r = 1; }}; {} }} }}",
         statement);

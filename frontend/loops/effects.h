@@ -53,6 +53,7 @@ struct Access {
   Mode mode = Mode::read;
   std::optional<Operator> reduction{};  ///< For an update whose result is not used.
   bool exact = true;
+  bool truncates = false;
   std::vector<IndexRange> inner_loops{};
   const clang::Expr* expression = nullptr;  ///< In the user's code.
 

@@ -213,6 +213,7 @@ Value Tracer::assign(const Assignment& assignment, const Expr& expression, bool 
   if (Access* access = record_write(target, mode, *assignment.target); access && discarded) {
     access->reduction = assignment.reduction;
     access->exact = assignment.exact;
+    access->truncates = assignment.truncates;
   }
   // A stepped pointer is known no better after the step than before.
   return expression.isGLValue() ? target : contents(target, assignment.target->getType());

@@ -163,7 +163,10 @@ std::optional<Assignment> as_assignment(const Expr& expression, const ASTContext
     const QualType wide = typed->getType()->isEnumeralType() ? context.IntTy : typed->getType();
     if (!matcher.check_types(wide, assignment)) assignment.reduction.reset();
   }
-  if (value != nullptr) assignment.operands.push_back(value);
+  if (value == nullptr) return assignment;
+  assignment.operands.push_back(value);
+  assignment.truncates = assignment.reads_target && assignment.target->getType()->isIntegerType() &&
+                         bare(value)->getType()->isFloatingType();
   return assignment;
 }
 

@@ -35,6 +35,8 @@ struct Assignment {
   std::optional<Operator> reduction;
   /// False if a step narrows the value, so that the order of steps could matter.
   bool exact = true;
+  /// Whether it updates an integer with a floating-point value, which is why it is no reduction.
+  bool truncates = false;
 };
 
 std::optional<Assignment> as_assignment(const clang::Expr& expression,

@@ -122,7 +122,10 @@ class Judge {
   // Why the write is no reduction, if it is not.
   std::optional<std::string> reduction_fault(const Access& write) const {
     const Place& place = write.place;
-    if (!write.reduction) return "in a way that is no reduction (+= -= *= &= |= ^= min max)";
+    if (write.truncates)
+      return "from floating-point values, which an integer truncates at each step";
+    if (!write.reduction)
+      return "in a way that is no reduction (+= -= *= &= |= ^=, x = min(x, e), x = max(x, e))";
     if (!write.exact && !loop_.is_prange()) return "with a narrowing whose order matters";
     const Root whole{place.root.variable, place.root.self, {}};
     const QualType copied = whole.variable != nullptr || place.root.members.empty()
@@ -155,6 +158,15 @@ class Judge {
     return std::nullopt;
   }
 
+  // Without the private members of a class of ours.
+  static std::string shown_name(Root root) {
+    const auto is_hidden = [](const FieldDecl* member) {
+      return member->getAccess() != AS_public && is_ours(*member);
+    };
+    root.members.erase(llvm::find_if(root.members, is_hidden), root.members.end());
+    return root.name();
+  }
+
   void judge_outer_write(const Access& write) {
     const Root& root = write.place.root;
     if (write.mode == Mode::atomic) {
@@ -165,8 +177,8 @@ class Judge {
                  ? fmt::format(
                        "the outer variable '{}' is written in a prange loop {}. Declare it "
                        "inside the loop, make it a reduction, or use atomicAdd on an array element",
-                       root.name(), *fault)
-                 : fmt::format("the outer variable '{}' is written {}", root.name(), *fault));
+                       shown_name(root), *fault)
+                 : fmt::format("the outer variable '{}' is written {}", shown_name(root), *fault));
     } else if (llvm::none_of(verdict_.reductions,
                              [&](auto& known) { return known.root == root; })) {
       verdict_.reductions.push_back({root, write.reduction.value_or(Operator::add)});
