@@ -119,6 +119,23 @@ TEST_CASE("a bad launch names the limit and the request, writes nothing, and the
   });
 }
 
+TEST_CASE("too little extern __shared__ memory is an error, and harms nothing") {
+  on_cpu_targets([](Target target) {
+    const Kernel reverse(target, R"(__global__ void k(double* x) {
+      extern __shared__ double room[];
+      x += blockIdx.x * blockDim.x;
+      room[threadIdx.x] = x[threadIdx.x]; __syncthreads(); x[threadIdx.x] = room[1023 - threadIdx.x]; })");
+    std::vector<double> x(8 * 1024);
+    CHECK_FAILS(KernelError, reverse.launch({.grid = 8, .block = 1024}, x),
+                "extern __shared__ 'room'", "0 bytes");
+    CHECK_FAILS(KernelError, reverse.launch({.grid = 8, .block = 1024, .shared = 8191}, x),
+                "8191 bytes");
+    x = iota(1024);
+    reverse.launch({.grid = 1, .block = 1024, .shared = 8192}, x);
+    CHECK(std::ranges::equal(x, std::views::reverse(iota(1024))));
+  });
+}
+
 TEST_CASE("more static shared memory than a GPU allows does not compile") {
   const auto with_floats = [](int count) {
     return Kernel(Target::cpu,

@@ -1,12 +1,29 @@
 #include "targets/cpu/run/block_runner.h"
 
 #include <algorithm>
+#include <cstring>
+#include <span>
 
 #include "runtime/support/text.h"
 #include "targets/native/run/call_scope.h"
 
 namespace jitrun::cpu {
 namespace {
+
+// A gang may load a whole vector where only its first lanes are wanted.
+constexpr std::size_t slack = 256;
+// What fills that slack. It is the most likely place for a write beyond `extern __shared__` memory.
+constexpr auto sentinel = [] {
+  std::array<unsigned char, slack> bytes{};
+  for (std::size_t k = 0; k < slack; ++k) bytes[k] = static_cast<unsigned char>(0xA5 + (k * 29));
+  return bytes;
+}();
+
+const abi::SharedVariable* extern_variable(const abi::GridKernel& kernel) {
+  const std::span variables(kernel.shared, kernel.shared_count);
+  const auto found = std::ranges::find(variables, 0U, &abi::SharedVariable::size);
+  return found != variables.end() ? &*found : nullptr;
+}
 
 std::byte* aligned_within(std::vector<std::byte>& memory, std::size_t bytes,
                           std::size_t alignment) {
@@ -47,6 +64,16 @@ void BlockRunner::run(const GridJob& job, long first_block, long last_block) {
     if (job.watcher != nullptr) job.watcher->end_block();
     for (int axis = 0; axis < 3 && ++index[axis] == grid[axis]; ++axis) index[axis] = 0;
   }
+  check_shared_size();
+}
+
+// The size is easily forgotten, or given in elements.
+void BlockRunner::check_shared_size() const {
+  const abi::SharedVariable* variable = extern_variable(job_->kernel);
+  if (variable == nullptr || std::memcmp(shared_end(), sentinel.data(), slack) == 0) return;
+  raise<KernelError>(
+      "{}: the kernel wrote past the end of extern __shared__ '{}'. The launch gives it {} bytes.",
+      native::CallScope::current().entry.name, variable->name, dynamic_shared_bytes);
 }
 
 std::string BlockRunner::position() const {
@@ -62,10 +89,12 @@ void BlockRunner::prepare(const GridJob& job) {
   std::ranges::copy(job.geometry.grid, grid);
   dynamic_shared_bytes = job.geometry.shared;
 
-  // A gang may load a whole vector where only its first lanes are wanted.
-  constexpr std::size_t slack = 256;
-  const std::size_t bytes = job.kernel.shared_bytes + dynamic_shared_bytes + slack;
-  shared = aligned_within(shared_memory_, bytes, abi::shared_alignment);
+  // With room for all that a launch might have asked for, asking for too little harms nothing else.
+  const bool has_extern = extern_variable(job.kernel) != nullptr;
+  const std::size_t dynamic_room = has_extern ? abi::most_shared_bytes : dynamic_shared_bytes;
+  shared = aligned_within(shared_memory_, job.kernel.shared_bytes + dynamic_room + slack,
+                          abi::shared_alignment);
+  if (has_extern) std::memcpy(shared_end(), sentinel.data(), slack);
 
   running_ = fibers_.data();
   if (job.schedule != Schedule::fibers) return;

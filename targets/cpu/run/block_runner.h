@@ -89,6 +89,10 @@ class BlockRunner : abi::Block {
   };
 
   void prepare(const GridJob& job);
+  std::byte* shared_end() const {
+    return shared + job_->kernel.shared_bytes + dynamic_shared_bytes;
+  }
+  void check_shared_size() const;
   unsigned fill_frames(unsigned lanes, std::size_t frame_bytes);
   void run_rows();
   void run_singly();
