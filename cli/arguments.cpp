@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "cli/data/elements.h"
 #include "cli/data/guarded.h"
 #include "cli/data/values.h"
 
@@ -18,6 +19,11 @@ Arg placeholder(const Parameter& parameter) {
   const ElementType type = element_type_for(parameter);
   if (parameter.kind == Parameter::Kind::value) return {Array::zeros(type, {}).data(), type};
   return Array::empty(type, std::vector<int>(parameter.rank.value_or(1)));
+}
+
+// One that gives way to the type of the arrays beside it.
+Arg plain_number(const Array& value) {
+  return with_type(value.dtype(), [&]<class T>(T) { return Arg(elements<T>(value)[0]); });
 }
 
 // The overload whose parameters best match the names given.
@@ -116,7 +122,9 @@ class ArgumentReader {
     if (text == given_.end()) return arguments_.list.push_back(placeholder(parameter));
     Array value = read_value(parameter, text->second, line_.seed);
     if (value.view().rank() == 0 && !takes_only_arrays(parameter)) {
-      arguments_.list.emplace_back(value.data(), value.view().type());
+      const bool has_own_type = parameter.element || file_in(text->second);
+      arguments_.list.push_back(has_own_type ? Arg(value.data(), value.view().type())
+                                             : plain_number(value));
       return;
     }
     if (function_.is_global() && parameter.kind != Parameter::Kind::array) {

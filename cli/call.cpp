@@ -65,7 +65,7 @@ Call::Call(const CommandLine& line)
 }
 
 void Call::read_out(const std::string& text, std::uint64_t seed) {
-  if (result_fields_.size() != 1 || result_fields_[0].name != "out") {
+  if (result_fields_.empty() || result_fields_[0].name != "out") {
     refuse("{} has no parameter or array result 'out'.", function_.entry());
   }
   out_ = read_value(

@@ -157,6 +157,20 @@ const CallExpr& probe_call(Sema& sema) {
   return *call;
 }
 
+// The offset and the type of each element. A tuple holds a tuple of the rest, and then its first.
+std::vector<std::pair<std::size_t, QualType>> tuple_elements(const CXXRecordDecl* tuple) {
+  std::vector<std::pair<std::size_t, QualType>> elements;
+  for (std::size_t offset = 0; !tuple->field_empty();) {
+    const FieldDecl* rest = *tuple->field_begin();
+    const FieldDecl* first = *std::next(tuple->field_begin());
+    const ASTContext& context = tuple->getASTContext();
+    elements.emplace_back(offset + (context.getFieldOffset(first) / 8), first->getType());
+    offset += context.getFieldOffset(rest) / 8;
+    tuple = rest->getType()->getAsCXXRecordDecl();
+  }
+  return elements;
+}
+
 void list_fields(const ASTContext& context, QualType type, const std::string& name,
                  std::size_t offset, std::vector<Field>& fields) {
   constexpr std::size_t most_fields = 4096;
@@ -174,6 +188,11 @@ void list_fields(const ASTContext& context, QualType type, const std::string& na
     return;
   }
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (is_our_class(type, "tuple")) {
+    for (int k = 0; const auto& [shift, element] : tuple_elements(record))
+      list_fields(context, element, fmt::format("{}[{}]", name, k++), offset + shift, fields);
+    return;
+  }
   const ASTRecordLayout& layout = context.getASTRecordLayout(record);
   for (const CXXBaseSpecifier& base : record->bases()) {
     const auto shift = layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl());

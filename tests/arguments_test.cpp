@@ -109,6 +109,13 @@ TEST_CASE("scalars convert without loss, but for rounding") {
   CHECK_FAILS(ArgumentError, jit("void f() {}")().value<int>(), "returns nothing");
 }
 
+TEST_CASE("a result converts as an argument does") {
+  const Function f = jit("template <class T> T f(T x) { return x; }");
+  CHECK(f(300).value<double>() == 300);
+  CHECK_FAILS(ArgumentError, f(300).value<std::int8_t>(), "300, which int8 cannot hold");
+  CHECK_FAILS(ArgumentError, f(2.0).value<int>(), "float64, which does not convert to int32");
+}
+
 TEST_CASE("structs pass, and return, by size and alignment") {
   struct Particle {
     float x;

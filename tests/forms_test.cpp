@@ -338,8 +338,7 @@ TEST_CASE("the fields of a result that is one struct") {
     const Kernel kernel(
         target, "struct P { int q, r; }; [[vectorize]] P f(int x) { return {x / 10, x % 10}; }");
     std::string names;
-    for (const Field& field : kernel.function.result_fields(std::vector<Arg>{42}))
-      names += field.name + " ";
+    for (const Field& field : kernel.function.result_fields({42})) names += field.name + " ";
     CHECK(names == "out q r ");
   });
 }

@@ -103,14 +103,16 @@ const OwnedArray* as_owned_array(nb::handle object) {
   return Py_TYPE(object.ptr()) == array_type ? nb::inst_ptr<OwnedArray>(object) : nullptr;
 }
 
-nb::object to_python(const Array& array) {
-  return nb::cast(OwnedArray{array, to_numpy_dtype(array.view().type())});
+nb::object to_python(const Array& array, nb::handle dtype) {
+  return nb::cast(
+      OwnedArray{array, dtype ? nb::borrow(dtype) : to_numpy_dtype(array.view().type())});
 }
 
-nb::object to_numpy(const Array& array) {
+nb::object to_numpy(const Array& array, nb::handle dtype) {
   nb::object shared = array.dtype() == DType::record
                           ? imported("numpy", "asarray")(to_python(array))
                           : numpy_over(array);
+  if (dtype) shared = shared.attr("view")(dtype);
   if (array.shape().size() == 0) return shared[nb::tuple()];
   return shared;
 }

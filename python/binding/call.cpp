@@ -30,7 +30,11 @@ std::optional<std::string> arrange(Keywords& keywords, const Signature& signatur
   };
   for (const auto& keyword : keywords) {
     const std::string name(keyword.first);
-    if (place(keyword) == signature.size()) return "there is no parameter '" + name + "'";
+    if (place(keyword) == signature.size()) {
+      const bool is_option = std::ranges::count(known_options(), name, &OptionInfo::name) != 0;
+      return "there is no parameter '" + name + "'" +
+             (is_option ? ". Give that option where the source is registered" : "");
+    }
     if (place(keyword) < given) return "argument '" + name + "' is given twice";
   }
   std::ranges::sort(keywords, {}, place);
@@ -102,9 +106,21 @@ void Call::add(nb::handle argument) {
   }
 }
 
+View Call::borrow(nb::handle argument) {
+  try {
+    return loans_.borrow(argument);
+  } catch (const NotAnArray&) {
+    const Parameter* parameter = next_parameter();
+    if (parameter == nullptr || parameter->kind != Parameter::Kind::value) throw;
+    const bool is_struct = parameter->element && parameter->element->dtype == DType::record;
+    throw ArgumentError(describe_type(argument) + ", but the parameter is " + parameter->type +
+                        (is_struct ? ". Pass a structured NumPy scalar." : ". Pass a number."));
+  }
+}
+
 Arg Call::convert(nb::handle argument) {
   if (auto scalar = to_scalar(argument)) return *std::move(scalar);
-  View view = loans_.borrow(argument);
+  View view = borrow(argument);
   if (view.rank() != 0 && view.dtype() != DType::record) return view;
 
   const Parameter* parameter = next_parameter();
@@ -160,10 +176,6 @@ void Call::set(std::string_view setting, nb::handle value) {
 
 Result Call::run(const Grid* grid) {
   const Function& function = callee_.function;
-  if (grid == nullptr && function.is_global()) {
-    throw ArgumentError(function.entry() + " is a __global__ kernel, so it needs a grid. Write " +
-                        "kernel[grid, block](...) or kernel.forall(n)(...).");
-  }
   if (grid != nullptr && stream_.is_none()) stream_ = grid->stream;
   // A CPU target should refuse a GPU's array as such, and not the stream that came with it.
   const bool has_stream = function.target() == Target::cuda || !stream_.is_none();
@@ -195,21 +207,34 @@ nb::object Call::value_of(const Result& result) const {
     return type->dtype == DType::record ? record_of(result, *type) : number_of(result, type->dtype);
   }
   if (arrays.empty()) return nb::none();
-  if (arrays.size() == 1) return loans_.output(arrays[0]);
+  if (arrays.size() == 1) return sole_output(arrays[0]);
   nb::list outputs;
   for (const Array& array : arrays) outputs.append(loans_.output(array));
   return nb::tuple(outputs);
 }
 
-nb::object Call::record_of(const Result& result, ElementType type) const {
-  std::string bytes(type.size, '\0');
-  result.read(bytes.data(), type);
+nb::tuple Call::record_fields() const {
   nb::list fields;
   for (const Field& field : without_gil([&] { return callee_.function.result_fields(args_); })) {
     if (field.dtype == DType::record) continue;  // An array form's output, as a whole.
     fields.append(nb::make_tuple(field.name, name(field.dtype), field.offset));
   }
-  return imported("jitrun._records", "unpack")(nb::bytes(bytes.data(), bytes.size()), fields);
+  return nb::tuple(fields);
+}
+
+nb::object Call::record_of(const Result& result, ElementType type) const {
+  std::string bytes(type.size, '\0');
+  result.read(bytes.data(), type);
+  return imported("jitrun._records", "unpack")(nb::bytes(bytes.data(), bytes.size()),
+                                               record_fields());
+}
+
+nb::object Call::sole_output(const Array& array) const {
+  if (array.dtype() != DType::record || options_.out) return loans_.output(array);
+  const nb::tuple fields = record_fields();
+  if (fields.empty()) return loans_.output(array);
+  return loans_.output(array,
+                       imported("jitrun._records", "dtype_of")(array.view().type().size, fields));
 }
 
 nb::list Call::lenders() const {

@@ -48,10 +48,13 @@ class Call {
  private:
   void add(nb::handle argument);
   Arg convert(nb::handle argument);
+  View borrow(nb::handle argument);
   void add_keywords(const nb::dict& keywords);
   void set(std::string_view setting, nb::handle value);
   const Parameter* next_parameter();
+  nb::tuple record_fields() const;
   nb::object record_of(const Result& result, ElementType type) const;
+  nb::object sole_output(const Array& array) const;
 
   BoundFunction& callee_;
   std::byte scratch_[8 << 10];  // Enough that ordinary calls allocate nothing.

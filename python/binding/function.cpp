@@ -21,7 +21,11 @@ struct BoundResult {
 };
 
 struct Callee {
-  Callee(BoundFunction& function) : function(function) {}
+  Callee(BoundFunction& bound) : function(bound) {
+    if (!bound.function.is_global()) return;
+    throw ArgumentError(bound.function.entry() + " is a __global__ kernel, so it needs a grid. " +
+                        "Write kernel[grid, block](...) or kernel.forall(n)(...).");
+  }
   Callee(Launch& launch)
       : function(*nb::inst_ptr<BoundFunction>(launch.kernel)), grid(&launch.grid) {}
 
@@ -82,6 +86,12 @@ Dim3 to_dim3(nb::handle object, const char* what) {
   return {dims[0], dims[1], dims[2]};
 }
 
+// Numba's users write 0 to get past a block or a stream to what follows it.
+bool is_left_out(nb::handle object) {
+  return object.is_none() ||
+         (PyLong_CheckExact(object.ptr()) && !static_cast<bool>(nb::bool_(object)));
+}
+
 Launch make_launch(nb::handle self, LaunchConfig config, nb::handle stream, nb::handle shared) {
   const Function& kernel = nb::cast<BoundFunction&>(self).function;
   if (!kernel.is_global()) {
@@ -89,9 +99,8 @@ Launch make_launch(nb::handle self, LaunchConfig config, nb::handle stream, nb::
                         " is not a __global__ kernel, so it takes no grid. Call it instead.");
   }
   if (!shared.is_none()) config.shared = to_integer(shared, "The size of shared memory");
-  // Numba's users write 0 to get past the stream to the shared memory.
-  const bool is_zero = PyLong_CheckExact(stream.ptr()) && !static_cast<bool>(nb::bool_(stream));
-  return {nb::borrow(self), {std::move(config), is_zero ? nb::none() : nb::borrow(stream)}};
+  return {nb::borrow(self),
+          {std::move(config), is_left_out(stream) ? nb::none() : nb::borrow(stream)}};
 }
 
 Launch over_grid(nb::handle self, nb::handle index) {
@@ -114,10 +123,10 @@ PyObject* subscript_slot(PyObject* self, PyObject* index) {
 
 Launch over_count(nb::handle self, nb::handle n, nb::handle block, nb::handle stream,
                   nb::handle shared) {
-  return make_launch(
-      self,
-      {.block = block.is_none() ? Dim3() : to_dim3(block, "A block"), .n = to_integer(n, "forall")},
-      stream, shared);
+  return make_launch(self,
+                     {.block = is_left_out(block) ? Dim3() : to_dim3(block, "A block"),
+                      .n = to_integer(n, "forall")},
+                     stream, shared);
 }
 
 // As the command spells them, in the order of Listing.

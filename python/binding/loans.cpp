@@ -103,8 +103,8 @@ View Loans::view_of(Loan& loan) {
   const nb::object interface = nb::getattr(array, "__cuda_array_interface__", nb::handle());
   if (interface.is_valid()) return from_cuda_interface(interface);
   if (nb::hasattr(array, "__dlpack__")) return from_dlpack(loan);
-  throw ArgumentError(describe_type(array) +
-                      ", which has no array memory to lend. Pass a NumPy, PyTorch or CuPy array.");
+  throw NotAnArray(describe_type(array) +
+                   ", which has no array memory to lend. Pass a NumPy, PyTorch or CuPy array.");
 }
 
 void Loans::follow_stream(Loan& loan, int device) {
@@ -175,7 +175,7 @@ std::optional<Stream> Loans::choose(nb::handle chosen) {
   return std::nullopt;
 }
 
-nb::object Loans::output(const Array& array) const {
+nb::object Loans::output(const Array& array, nb::handle dtype) const {
   // Outputs come last, and an input may start at the same address.
   for (const Loan& loan : std::views::reverse(loans_)) {
     if (loan.data == array.data()) return nb::borrow(loan.array);
@@ -187,7 +187,7 @@ nb::object Loans::output(const Array& array) const {
       return loan.library->from_dlpack(dlpack_exporter(array, device_));
     }
   }
-  return on_device ? to_python(array) : to_numpy(array);
+  return on_device ? to_python(array, dtype) : to_numpy(array, dtype);
 }
 
 nb::list Loans::lenders() const {
@@ -210,9 +210,14 @@ std::optional<Arg> to_scalar(nb::handle object) {
     PyErr_Clear();
     throw ArgumentError("an integer of more than 64 bits.");
   }
-  if (PyFloat_Check(value)) return PyFloat_AS_DOUBLE(value);
+  // NumPy's float64 and complex128 derive from Python's types, but have a dtype to keep.
+  if (PyFloat_Check(value)) {
+    const double number = PyFloat_AS_DOUBLE(value);
+    return PyFloat_CheckExact(value) ? Arg(number) : Arg(&number, DType::float64);
+  }
   if (PyComplex_Check(value)) {
-    return std::complex(PyComplex_RealAsDouble(value), PyComplex_ImagAsDouble(value));
+    const std::complex number(PyComplex_RealAsDouble(value), PyComplex_ImagAsDouble(value));
+    return PyComplex_CheckExact(value) ? Arg(number) : Arg(&number, DType::complex128);
   }
   if (object.is_none()) return Arg(nullptr);
   return std::nullopt;

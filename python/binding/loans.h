@@ -7,6 +7,11 @@ namespace jitrun::python {
 
 struct Library;
 
+/// For an object that is of no kind that can lend memory.
+struct NotAnArray : ArgumentError {
+  using ArgumentError::ArgumentError;
+};
+
 /// An ArgumentError from here has a text that continues "the argument is ...".
 class Loans {
  public:
@@ -33,7 +38,7 @@ class Loans {
   }
 
   /// A call's output: the array that was lent for it, else a new one of the lenders' kind.
-  nb::object output(const Array& array) const;
+  nb::object output(const Array& array, nb::handle dtype = {}) const;
   /// What must live for as long as the call's stream may be waited on.
   nb::list lenders() const;
 

@@ -18,6 +18,8 @@ class Library(NamedTuple):
 def library_of(array_type: type) -> Library:
     """Imports nothing: whoever has such an array has imported its library."""
     bases = {f"{base.__module__}.{base.__name__}" for base in array_type.__mro__}
+    if bases & {"numpy.ma.MaskedArray", "numpy.ma.core.MaskedArray"}:
+        raise BufferError("a kernel would not see its mask. Pass its data, or filled().")
     if "torch.Tensor" in bases:
         return _torch(sys.modules["torch"])
     if "cupy.ndarray" in bases:

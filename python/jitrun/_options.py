@@ -12,6 +12,11 @@ Value = bool | int | float | str | list["Value"]
 
 def flatten(options: Mapping[str, object], scope: str = "") -> list[tuple[str, Value]]:
     """`cuda={"opt": 2}` becomes `cuda.opt`, and `defines={"N": 4}` becomes `N=4`."""
+    if isinstance(options.get("parallel"), Mapping) and options.get("target") is None:
+        # In Numba, such a dict also turns the parallel target on.
+        raise OptionError(
+            'parallel={...} only holds options for that target. Add target="parallel".'
+        )
     flat: list[tuple[str, Value]] = []
     for key, value in options.items():
         name = f"{scope}{key}"

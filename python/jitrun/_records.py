@@ -1,4 +1,4 @@
-"""Turns the bytes of a struct that a function returned into nested named tuples."""
+"""Describes a struct that a function returned: as nested named tuples, or as a NumPy dtype."""
 
 import collections
 import functools
@@ -8,17 +8,54 @@ from typing import Any
 
 import numpy as np
 
+# Each is a number's path, such as "box.low[2]", its type and its offset.
+Fields = tuple[tuple[str, str, int], ...]
+Placed = tuple[np.dtype[Any], int]
 
-def unpack(data: bytes, fields: list[tuple[str, str, int]]) -> object:
-    """Each field is a number's path, such as "box.low[2]", its type and its offset."""
+
+def unpack(data: bytes, fields: Fields) -> object:
+    return _freeze(_tree(fields, lambda dtype, at: np.frombuffer(data, dtype, 1, at).item()))
+
+
+@functools.cache
+def dtype_of(size: int, fields: Fields) -> np.dtype[Any]:
+    members = _tree(fields, lambda dtype, at: (np.dtype(dtype), at))
+    return _struct_dtype({name: _place(node) for name, node in members.items()}, 0, size)
+
+
+def _tree(fields: Fields, number: Callable[[str, int], object]) -> dict[str, Any]:
     tree: dict[str, Any] = {}
     for path, dtype, offset in fields:
         *parents, leaf = re.findall(r"\[\d+\]|[^.\[]+", path)
         node = tree
         for parent in parents:
             node = node.setdefault(parent, {})
-        node[leaf] = np.frombuffer(data, dtype, 1, offset).item()
-    return _freeze(tree)
+        node[leaf] = number(dtype, offset)
+    return tree
+
+
+def _place(node: Placed | dict[str, Any]) -> Placed:
+    if not isinstance(node, dict):
+        return node
+    members = {name: _place(child) for name, child in node.items()}
+    first, start = next(iter(members.values()))
+    packed = {f"[{k}]": (first, start + k * first.itemsize) for k in range(len(members))}
+    if members == packed:
+        return np.dtype((first.base, (len(members), *first.shape))), start
+    start = min(at for _, at in members.values())
+    end = max(at + dtype.itemsize for dtype, at in members.values())
+    return _struct_dtype(members, start, end - start), start
+
+
+def _struct_dtype(members: dict[str, Placed], start: int, size: int) -> np.dtype[Any]:
+    return np.dtype(
+        {
+            "names": [re.sub(r"\[(\d+)\]", r"f\1", name) for name in members],
+            "formats": [dtype for dtype, _ in members.values()],
+            "offsets": [at - start for _, at in members.values()],
+            "itemsize": size,
+        }
+    )
 
 
 def _freeze(node: object) -> object:

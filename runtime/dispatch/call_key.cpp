@@ -9,6 +9,7 @@ namespace {
 using ArgKind = Access::ArgKind;
 
 // A word holds, from bit 0: the size, the alignment, the DType, the rank, and these.
+constexpr std::uint64_t weak_bit = 1ULL << 58;
 constexpr std::uint64_t array_bit = 1ULL << 59;
 constexpr std::uint64_t read_only_bit = 1ULL << 60;
 constexpr std::uint64_t strided_bit = 1ULL << 61;
@@ -32,6 +33,7 @@ CallKey::CallKey(std::span<const Arg> args, const KeyRecipe& recipe) : size_(arg
     const Arg& arg = args[k];
     if (Access::kind(arg) != ArgKind::array) {
       words_[k] = Access::kind(arg) == ArgKind::null ? null_bit : word_for(Access::type(arg));
+      if (recipe.weakness && Access::is_weak(arg)) words_[k] |= weak_bit;
       if (!recipe.specialized[k]) continue;
       words_[size_] = 0;
       std::memcpy(&words_[size_++], Access::value(arg), std::min(Access::type(arg).size, 8U));

@@ -12,9 +12,10 @@ using ArgumentSet = std::bitset<limits::arguments>;
 
 /// Which arguments matter to a function beyond their types.
 struct KeyRecipe {
-  bool layouts = false;  ///< Strides and overlap are compiled in.
-  ArgumentSet writable;
-  ArgumentSet specialized;
+  bool layouts = false;   ///< Strides and overlap are compiled in.
+  bool weakness = false;  ///< Weak scalars bind otherwise than the rest.
+  ArgumentSet writable{};
+  ArgumentSet specialized{};
 };
 
 class CallKey {

@@ -101,7 +101,7 @@ class JitFunction final : public Access::FunctionImpl {
     const ForkGuard guard;
     const std::scoped_lock lock(building_);
     if (described_) return;
-    Interface found{builder().manifest(), {.layouts = true, .writable = {}, .specialized = {}}};
+    Interface found{builder().manifest(), {.layouts = true}};
     for (const Signature& overload : found.manifest.overloads) {
       found.recipe.specialized |= specialized_in(overload);
       for (std::size_t k = 0; k < std::min(overload.size(), limits::arguments); ++k) {

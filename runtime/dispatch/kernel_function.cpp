@@ -17,8 +17,7 @@ class KernelFunction final : public Access::FunctionImpl {
       : Impl(std::move(registration)),
         library_(std::move(library)),
         written_(self.entry),
-        recipe_{
-            .layouts = false, .writable = {}, .specialized = specialized_in(written_.parameters())},
+        recipe_{.specialized = specialized_in(written_.parameters())},
         forms_(!self.settings.specialize.empty()) {}
 
   Result call(std::span<const Arg>, const CallOptions&) override {

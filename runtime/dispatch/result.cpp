@@ -16,10 +16,13 @@ std::ostream& operator<<(std::ostream& out, Cache cache) { return out << name(ca
 void Result::read(void* destination, ElementType type) const {
   if (type_.size == 0) throw ArgumentError("The function returns nothing, so there is no value.");
   const void* value = large_.empty() ? small_ : large_.data();
-  if (!convert(value, type_, destination, type)) {
-    raise<ArgumentError>("The result is {}, which {} cannot hold. Ask for {}.",
-                         show_number(value, type_), describe(type), describe(type_));
+  if (convert(value, type_, destination, type)) return;
+  if (!may_convert(type_, type)) {
+    raise<ArgumentError>("The result is {0}, which does not convert to {1}. Ask for {0}.",
+                         describe(type_), describe(type));
   }
+  raise<ArgumentError>("The result is {}, which {} cannot hold. Ask for {}.",
+                       show_number(value, type_), describe(type), describe(type_));
 }
 
 const Array& Result::array() const {

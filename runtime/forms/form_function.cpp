@@ -54,7 +54,7 @@ std::pair<EntryPoint, Cache> FormFunction::compile(std::span<const Arg> args) {
   Rehearsal rehearsal{.listing = std::nullopt, .entry = {.name = self.entry.name}};
   FormCall call(self, args, options, spares_, &rehearsal);
   apply(args, call);
-  if (call.has_value() && element_of(rehearsal.result).dtype == DType::record) {
+  if (rehearsal.result.element && rehearsal.result.element->dtype == DType::record) {
     std::ranges::copy(numbers_in(rehearsal.result),
                       std::back_inserter(rehearsal.entry.result_fields));
   }
@@ -105,7 +105,7 @@ const FormFunction::Overloads& FormFunction::overloads() {
 }
 
 const Binding& FormFunction::bind(std::span<const Arg> args, FormCall& call) {
-  const CallKey key(args, {});
+  const CallKey key(args, {.weakness = true});
   const Binding* binding = bindings_.find(key).form;
   if (binding == nullptr) [[unlikely]] {
     const ForkGuard guard;

@@ -32,7 +32,7 @@ ElementType promote(ElementType a, ElementType b) {
   return both != std::end(by_width) ? ElementType(*both) : a;
 }
 
-// As in NumPy 2, a scalar widens the arrays' type only to reach its own family.
+// As in NumPy 2, a weak scalar widens the arrays' type only to reach its own family.
 ElementType promote_by_scalar(ElementType arrays, ElementType scalar) {
   if (family(scalar.dtype) <= family(arrays.dtype)) return arrays;
   return promote(arrays, family(arrays.dtype) == Family::floating ? DType::complex64 : scalar);
@@ -64,7 +64,8 @@ class Matcher {
           overload_[k].variable >= 0 && overload_[j].variable == overload_[k].variable;
       if (j != k && !shares) continue;
       if (Access::kind(args_[j]) == ArgKind::value) {
-        scalars = promote(scalars.value_or(Access::type(args_[j])), Access::type(args_[j]));
+        auto& common = casting_ == Casting::safe && !Access::is_weak(args_[j]) ? arrays : scalars;
+        common = promote(common.value_or(Access::type(args_[j])), Access::type(args_[j]));
       } else if (Access::kind(args_[j]) == ArgKind::array &&
                  (!arrays || casting_ == Casting::safe)) {
         const ElementType type = Access::view(args_[j]).type();

@@ -122,6 +122,8 @@ def test_structs_in_and_out():
     found = heaviest(particles, particles[0])
     assert (found.best.mass, found.best.id, found.range) == (9.5, 2, (1, 2))
 
+    with pytest.raises(jitrun.ArgumentError, match=r"'best' .* Pass a structured NumPy scalar"):
+        heaviest(particles, found.best)
     packed = np.zeros(3, [("mass", "f8"), ("id", "i4")])
     with pytest.raises(jitrun.ArgumentError, match=r"12 bytes.*16 bytes"):
         heaviest(packed, particles[0])
@@ -166,6 +168,7 @@ def test_keywords_choose_among_overloads_and_parameters_outrank_settings():
         (np.ones(2, np.clongdouble), "format 'Zg'"),
         (np.array(["a"]), "kernels do not have"),
         (np.zeros(2, "datetime64[s]"), "cannot lend its memory"),
+        (np.ma.ones(2), "would not see its mask"),
         (np.ones((1,) * 17), "17 dimensions"),
         (np.ones(2, "f4"), "Pass float64 data"),
         (np.ones((2, 2)), "1 dimension"),
@@ -175,6 +178,16 @@ def test_keywords_choose_among_overloads_and_parameters_outrank_settings():
 def test_a_bad_argument_is_named(argument, message):
     with pytest.raises(jitrun.ArgumentError, match=f"^scale: argument 'a' is .*{message}"):
         jitrun.jit(SCALE)(argument)
+
+
+def test_what_is_not_a_number_or_a_parameter_is_told_so():
+    twice = jitrun.jit("double twice(double x) { return 2 * x; }")
+    with pytest.raises(
+        jitrun.ArgumentError, match=r"type str, but the parameter is double\. Pass a n"
+    ):
+        twice("2")
+    with pytest.raises(jitrun.ArgumentError, match=r"'opt'\. Give that option where"):
+        twice(2, opt=0)
 
 
 def test_target_backend_is_refused_at_once_as_a_key_error():
@@ -196,6 +209,7 @@ def test_options_take_python_values(tmp_path):
     assert jitrun.jit(source, **scoped, **common)() == 102
     for bad in (
         {"cuda": {"max_registers": 1}},
+        {"parallel": {"threads": 2}},
         {"opt": object()},
         {"targte": None},
         {"opt": 2**70},

@@ -64,6 +64,11 @@ def test_one_struct_is_shown_and_an_array_of_them_is_refused(tmp_path):
     assert "'out' is an array of structs" in project.refusal("n=3,4")
 
 
+def test_a_scalar_takes_the_type_of_the_array_beside_it(tmp_path):
+    project = Project(tmp_path, "[[vectorize]] template <class T> T f(T x, T y) { return x + y; }")
+    assert_same(project.array("x=ones:2:float32 y=0.5", "out"), np.ones(2, "f4") + 0.5)
+
+
 def test_only_a_form_has_an_out(project):
     assert "no parameter or array result 'out'" in project.refusal("--entry sum x=1 out=0")
 

@@ -59,6 +59,18 @@ def test_a_scalar_widens_an_array_only_to_reach_its_kind(target):
         add(np.zeros(3, "i1"), 300)
 
 
+def test_a_numpy_scalar_counts_as_an_array(target):
+    add = jitrun.vectorize(ADD, target=target)
+    for dtype, scalars in [
+        ("i1", [20, np.int64(100), np.array(100), np.uint8(100)]),
+        ("f4", [0.5, np.float64(1e300), 1j, np.complex128(1j), np.int32(1)]),
+    ]:
+        a = np.array([100, 1], dtype)
+        for scalar in scalars:
+            assert_same(add(a, scalar), a + scalar)
+    assert add(np.float32(1), 1e-10) == np.float32(1) + 1e-10
+
+
 def test_a_cast_is_refused_exactly_where_numpy_calls_it_unsafe():
     """A clash of shapes is found after the types are, which saves compiling each pair."""
     for wanted in TYPES:

@@ -46,6 +46,8 @@ def test_a_grid_and_a_block_have_up_to_three_dimensions(module):
     assert seen.tolist() == [2, 3, 4, 5, 6, 1]
     assert extents.forall(130, block=64).call(seen).report.target == extents.target
     assert seen.tolist() == [3, 1, 1, 64, 1, 1]
+    extents.forall(20, 0, 0, 0)(seen)  # Numba's way to leave each out.
+    assert seen.tolist() == [1, 1, 1, 32, 1, 1]
 
 
 def test_shared_memory_comes_after_the_stream_as_in_numba(module):
@@ -75,8 +77,11 @@ def test_a_bad_launch_shows_the_right_form():
     module = jitrun.load(SOURCE)
     assert module.entries() == ["extents", "weigh", "reverse"]
     extents = module.function("extents")
-    with pytest.raises(jitrun.ArgumentError, match=r"kernel\[grid, block\]"):
-        extents(np.zeros(6, "i4"))
+    seen = np.zeros(6, "i4")
+    as_in_cupy, as_in_pycuda = [((1,), (4,), (seen,)), {}], [(seen,), {"block": 4, "grid": 1}]
+    for args, keywords in [[(seen,), {}], as_in_cupy, as_in_pycuda]:
+        with pytest.raises(jitrun.ArgumentError, match=r"kernel\[grid, block\]"):
+            extents(*args, **keywords)
     for index, message in [
         (1, r"kernel\[grid, block, stream, shared_bytes\]"),
         ((10 / 4, 32), "A grid takes 64-bit integers, not 2.5"),

@@ -54,6 +54,25 @@ def test_a_stencil_takes_its_options_as_keywords():
     assert slope(np.array([1.0, 2, 4, 8])).tolist() == [7, 3, 6, 7]
 
 
-def test_an_output_of_structs_is_bytes_to_be_viewed():
-    split = jitrun.vectorize("struct P { int q, r; }; P split(int x) { return {x / 10, x % 10}; }")
-    assert split(np.array([42], "i4")).view("i4,i4").tolist() == [(4, 2)]
+def test_an_output_of_structs_is_a_structured_array(target):
+    types = "struct P { char c; double x; }; struct S { short n; P p[2]; float m[2][3]; };"
+    make = jitrun.vectorize(
+        types + "S make(int k) { return {short(k), {{1, 2}, {3, k / 2.0}}, {{}, {0, 0, 7}}}; }",
+        target=target,
+    )
+    out = make(np.array([5, 6], "i4"))
+    point = np.dtype([("c", "i1"), ("x", "f8")], align=True)
+    assert out.dtype == np.dtype([("n", "i2"), ("p", point, 2), ("m", "f4", (2, 3))], align=True)
+    assert (out["n"].tolist(), out["p"]["x"].tolist()) == ([5, 6], [[2, 2.5], [2, 3]])
+    last = jitrun.vectorize(types + "float last(S s) { return s.m[1][2]; }", target=target)
+    assert last(out).tolist() == [7, 7]
+
+
+def test_a_tuple_keeps_its_order():
+    source = """
+        #include <tuple>
+        std::tuple<char, double, std::tuple<int, int>> f(int n) {
+          return {1, 0.5, {n / 10, n % 10}};
+        }"""
+    assert jitrun.jit(source)(42) == (1, 0.5, (4, 2))
+    assert jitrun.vectorize(source)(np.array([42], "i4")).tolist() == [(1, 0.5, (4, 2))]

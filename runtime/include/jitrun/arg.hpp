@@ -32,9 +32,12 @@ class Arg {
 
   template <Element T>
     requires(!Container<T>)
-  Arg(const T& value) : Arg(&value, ElementType::of<T>()) {}
+  Arg(const T& value) : Arg(&value, ElementType::of<T>()) {
+    is_weak_ = true;
+  }
 
-  /// A scalar or a struct typed at run time, copied from `value`.
+  /// A scalar or a struct typed at run time, copied from `value`. As a NumPy scalar does, it
+  /// counts as an array would towards the common type of a vectorize function's arguments.
   Arg(const void* value, ElementType type) : kind_(Kind::value), type_(type) {
     if (type.size <= sizeof small_) {
       std::memcpy(small_, value, type.size);
@@ -50,6 +53,7 @@ class Arg {
   enum class Kind : std::uint8_t { value, array, null };
 
   Kind kind_;
+  bool is_weak_ = false;
   ElementType type_;
   View view_;
   std::shared_ptr<const void> owner_;

@@ -111,6 +111,9 @@ class JITRUN_API Function {
   Cache compile(std::span<const Arg> args) const;
   Cache compile(std::initializer_list<Arg> args) const { return compile(std::span(args)); }
   std::string inspect(Listing listing, std::span<const Arg> args) const;
+  std::string inspect(Listing listing, std::initializer_list<Arg> args) const {
+    return inspect(listing, std::span(args));
+  }
 
   const std::string& entry() const noexcept;
   Target target() const noexcept;
@@ -122,8 +125,12 @@ class JITRUN_API Function {
   std::string device() const;
   /// The parameters of each overload of the entry, as the compiler saw them.
   std::vector<std::vector<Parameter>> signatures() const;
-  /// The numbers in the struct that a call with these arguments returns.
+  /// The numbers in the struct that a call with these arguments returns, but for bit-fields. An
+  /// array function lists its outputs first.
   std::vector<Field> result_fields(std::span<const Arg> args) const;
+  std::vector<Field> result_fields(std::initializer_list<Arg> args) const {
+    return result_fields(std::span(args));
+  }
   /// The compiler's warnings for everything compiled, or found in the cache, so far.
   std::vector<std::string> warnings() const;
 
