@@ -12,7 +12,7 @@ namespace {
 // What kernels have with no #include but seldom use, so that only source with these words pays.
 // `word*` stands for any that starts so, and `word(` for a call.
 constexpr std::pair<std::string_view, std::string_view> headers_on_demand[] = {
-    {"__half", "cuda_fp16.h"},
+    {"__half* __float2half* __double2half", "cuda_fp16.h"},
     {"rng", "jitrun/random.h"},
     {"argmin argmax minimum maximum", "jitrun/extrema.h"},
     {"window", "jitrun/stencil.h"},
@@ -82,6 +82,8 @@ std::optional<std::string_view> behind_libcudacxx(std::string_view name) {
 std::string toolkit_preamble(const Request& request) {
   std::string text;
   for (const std::string_view name : request.library_headers) {
+    if (const std::string cut_down = fmt::format("cuda/host/{}", name); find_header(cut_down))
+      text += fmt::format("#include <{}>\n", cut_down);
     if (!find_stand_in(name)) continue;
     if (const auto standard = behind_libcudacxx(name))
       text += fmt::format("#include <{}>\n", *standard);

@@ -187,6 +187,28 @@ class Separator {
   std::set<std::string_view> declared_, types_, used_, pasted_;
 };
 
+std::vector<const Token*> shared_variables(const Scan& scan,
+                                           const std::vector<Declaration>& outline,
+                                           const std::vector<const Declaration*>& dropped) {
+  std::set<std::string_view> used;
+  for (const Declaration* d : dropped) {
+    if (d->kind == Kind::function && !d->is_kernel && !d->on_device)
+      used.merge(outside_names(d->tokens, scan.macros));
+  }
+  std::vector<const Token*> variables;
+  for (const Declaration& d : outline) {
+    if (d.kind != Kind::variable || d.parent || d.on_device || !d.qualifier.empty() ||
+        scan.macros.mentions(d.specifiers, "const constexpr") ||
+        std::ranges::binary_search(dropped, &d)) {
+      continue;
+    }
+    std::ranges::copy_if(d.names, std::back_inserter(variables), [&](const Token* name) {
+      return used.contains(name->text) && scan.macros.find(name->text) == nullptr;
+    });
+  }
+  return variables;
+}
+
 }  // namespace
 
 HostCode find_host_code(const Scan& scan, const std::vector<Declaration>& outline,
@@ -206,6 +228,7 @@ HostCode find_host_code(const Scan& scan, const std::vector<Declaration>& outlin
       (kernels && (!host.includes.empty() || separator.uses_host(scan.tokens)));
   if (!has_host_program) host.includes.clear();
   if (has_host_program || kernels) host.declarations = separator.run(entries, has_host_program);
+  if (has_host_program) host.variables = shared_variables(scan, outline, host.declarations);
   return host;
 }
 

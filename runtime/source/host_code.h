@@ -5,10 +5,12 @@
 
 namespace jitrun {
 
-/// What a compiler must not see.
 struct HostCode {
+  // What a compiler must not see.
   std::vector<const Declaration*> declarations;
   std::vector<const Scan::Include*> includes;
+  /// The names of the variables that stay, but that the host program may have meant to set.
+  std::vector<const Token*> variables;
 };
 
 enum class Purpose : std::uint8_t { function, gpu_kernels, cpu_kernels };

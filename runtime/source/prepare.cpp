@@ -9,6 +9,10 @@
 namespace jitrun {
 namespace {
 
+constexpr const char* set_by_host =
+    R"( [[deprecated("host code never runs, so this keeps its first value. Pass it as an )"
+    R"(argument, or make it __constant__ and set it")]])";
+
 class Editor {
  public:
   explicit Editor(const Scan& scan) : scan_(scan) {
@@ -46,6 +50,16 @@ class Editor {
         edits_[file].blank(begin(*line), end(next[-1]));
       }
       line = next;
+    }
+  }
+
+  // NVRTC refuses `[] __device__ () {}`, though every lambda that it sees is on the device.
+  void blank_annotations_of_lambdas() {
+    const Tokens all = scan_.tokens;
+    for (std::size_t at = 2; at < all.size(); ++at) {
+      if (all[at - 1] != "]" || all[at - 2] == "]") continue;
+      for (; at < all.size() && is_one_of(all[at].text, "__host__ __device__"); ++at)
+        blank(all.subspan(at, 1));
     }
   }
 
@@ -126,8 +140,11 @@ PreparedSource Source::prepare(const std::vector<Entry>& entries, const Settings
     for (int file = 0; std::cmp_less(file, scan_.files.size()); ++file)
       editor.blank_stray_unrolls(file);
   }
+  if (purpose == Purpose::gpu_kernels) editor.blank_annotations_of_lambdas();
   for (const Decorator& decorator : decorators_) editor.blank(decorator.tokens);
   for (const Declaration* declaration : host.declarations) editor.blank(declaration->tokens);
+  // The compiler knows better than the scanner whether these are really used.
+  for (const Token* variable : host.variables) editor.after(*variable, set_by_host);
   for (const Scan::Include* include : host.includes) {
     if (kernels && is_one_of(include->name, "cublas_v2.h cufft.h")) {  // Kernels use their types.
       editor.replace(include->directive, fmt::format("#include <cuda/host/{}>", include->name));
