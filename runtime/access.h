@@ -47,6 +47,11 @@ struct Access {
   static Array array(const View& view, Place place, std::shared_ptr<void> owner) {
     return {view, place, std::move(owner)};
   }
+  /// The array that `arg` is, with a share in it if `arg` has one.
+  static Array array(const Arg& arg) {
+    return {arg.view_, arg.view_.on_device() ? Place::device : Place::host,
+            std::const_pointer_cast<void>(arg.owner_)};
+  }
   static void set_pending(Result& result, Stream stream) { result.pending_ = std::move(stream); }
   static void add_traffic(Result& result, std::int64_t bytes, double milliseconds) {
     result.bytes_moved_ += bytes;

@@ -74,6 +74,10 @@ TEST_CASE("a count of threads is covered by whole blocks, and an empty grid runs
       return seen;
     };
     CHECK(run({.block = 33, .n = 100}) == std::vector{132, 33});
+    LaunchConfig by_fields;
+    by_fields.grid.x = 1;
+    by_fields.block.y = 5;
+    CHECK(run(by_fields) == std::vector{5, 1});
     CHECK(run({.n = 1000}) == std::vector{1056, 96});
     CHECK(run({.n = 1}) == std::vector{32, 32});
     CHECK(run({.n = 0}) == std::vector{0, 0});

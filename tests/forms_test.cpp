@@ -89,6 +89,29 @@ TEST_CASE("an input that overlaps the output") {
   });
 }
 
+TEST_CASE("a result shares an output that was given as an Array, and outlasts its temporaries") {
+  const Function twice = vectorize("double f(double x) { return 2 * x; }");
+  const Function head =
+      guvectorize("void f(ndarray<const double> x, double& y) { y = x[0]; }", "(n)->()");
+  const std::vector<double> x = iota(1 << 20);  // Large, so that freeing one would unmap it.
+  const auto fresh = [&] { return Array::empty(DType::float64, {x.size()}); };
+  const Array& given = twice.call({x}, {.out = fresh()}).wait().array();
+  const Array& made = twice(x).array();
+  CHECK(to_vector<double>(given)[5] == 10);
+  CHECK(to_vector<double>(made)[5] == 10);
+  for (const Array& output : head(View(x.data(), {x.size(), 1}), fresh()).arrays())
+    CHECK(to_vector<double>(output) == x);
+  CHECK_FAILS(ArgumentError, twice.call({x}, {.out = 3}), "'out'", "an output is an array");
+  CHECK_FAILS(ArgumentError, twice(x).value<double>(), "Use array()");
+}
+
+TEST_CASE("an identity may be any uint64") {
+  const Function least =
+      reduce("auto f(auto a, auto b) { return min(a, b); }", {{"identity", UINT64_MAX}});
+  CHECK(least(std::vector<std::uint64_t>()).value<std::uint64_t>() == UINT64_MAX);
+  CHECK(least(std::vector<double>()).value<double>() == 0x1p64);
+}
+
 TEST_CASE("a given output gets its border too") {
   on_every_target([](Target target) {
     const Doubles x{1, 2, 4, 8};

@@ -9,7 +9,7 @@
 namespace jitrun {
 namespace {
 
-Extents extents(const Dim3& size) { return {size.x, size.y, size.z}; }
+Extents extents(const Dim3& size) { return {size.x == Dim3::unset ? 1 : size.x, size.y, size.z}; }
 
 void check_extents(std::string_view kernel, const char* what, const Extents& size, int least,
                    const std::array<int, 3>& most) {

@@ -14,7 +14,10 @@ std::string_view name(Cache cache) noexcept {
 std::ostream& operator<<(std::ostream& out, Cache cache) { return out << name(cache); }
 
 void Result::read(void* destination, ElementType type) const {
-  if (type_.size == 0) throw ArgumentError("The function returns nothing, so there is no value.");
+  if (type_.size == 0) {
+    throw ArgumentError(arrays_.empty() ? "The function returns nothing, so there is no value."
+                                        : "The result is an array, not a value. Use array().");
+  }
   const void* value = large_.empty() ? small_ : large_.data();
   if (convert(value, type_, destination, type)) return;
   if (!may_convert(type_, type)) {
@@ -25,14 +28,14 @@ void Result::read(void* destination, ElementType type) const {
                        show_number(value, type_), describe(type), describe(type_));
 }
 
-const Array& Result::array() const {
+const Array& Result::array() const& {
   if (arrays_.empty()) throw ArgumentError("The function has no output array. Use value().");
   if (arrays_.size() > 1)
     raise<ArgumentError>("The function has {} outputs. Use arrays().", arrays_.size());
   return arrays_[0];
 }
 
-const Result& Result::wait() const {
+const Result& Result::wait() const& {
   if (pending_) pending_->wait();
   return *this;
 }

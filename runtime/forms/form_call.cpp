@@ -29,6 +29,8 @@ FormCall::FormCall(const Registration& self, std::span<const Arg> args, const Ca
   if (std::ranges::any_of(args, [](const Arg& arg) { return Access::view(arg).on_device(); })) {
     place_ = Place::device;
   }
+  if (options.out && Access::kind(*options.out) != Access::ArgKind::array)
+    refuse_output("out", *options.out, "an output is an array.");
 }
 
 void FormCall::bound_to(const Signature& parameters, const Formal& result) {
@@ -58,12 +60,13 @@ View FormCall::new_output(std::string_view name, ElementType type, const Dims& s
   return outputs_.back().view();
 }
 
-void FormCall::refuse_output(std::string_view name, const View& view,
+void FormCall::refuse_output(std::string_view name, const Arg& output,
                              std::string_view problem) const {
-  refuse_argument(self_.entry.name, {.name = std::string(name)}, view, problem);
+  refuse_argument(self_.entry.name, {.name = std::string(name)}, output, problem);
 }
 
-void FormCall::given_output(std::string_view name, const View& view) {
+void FormCall::given_output(std::string_view name, const Arg& output) {
+  const View& view = Access::view(output);
   if (view.read_only()) refuse_output(name, view, "it is read-only. Pass writable data.");
   if (overlaps_itself(view)) {
     refuse_output(name, view,
@@ -74,17 +77,17 @@ void FormCall::given_output(std::string_view name, const View& view) {
                                    self_.settings.target)) {
     refuse_output(name, view, fault);
   }
-  add_output(name, Access::array(view, view.on_device() ? Place::device : Place::host, nullptr));
+  add_output(name, Access::array(output));
 }
 
 View FormCall::sole_output(ElementType type, const Dims& shape) {
   if (!options_.out) return new_output("out", type, shape);
-  const View& given = *options_.out;
+  const View& given = Access::view(*options_.out);
   const bool holds_a_scalar = shape.size() == 0 && given.size() == 1;
   if (given.type() != type || (given.shape() != shape && !holds_a_scalar)) {
     refuse_output("out", given, fmt::format("the result is {}[{}].", describe(type), join(shape)));
   }
-  given_output("out", given);
+  given_output("out", *options_.out);
   return holds_a_scalar ? rearranged(given, {}, {}) : given;
 }
 

@@ -20,7 +20,7 @@ class FormCall {
   FormCall(const Registration& self, std::span<const Arg> args, const CallOptions& options,
            SpareArrays& spares, Rehearsal* rehearsal = nullptr);
 
-  const std::optional<View>& out() const { return options_.out; }
+  const std::optional<Arg>& out() const { return options_.out; }
   bool is_rehearsal() const { return rehearsal_ != nullptr; }
   /// A rehearsal may be given an empty array of one dimension for "whatever shape suits".
   bool is_placeholder(const View& view) const { return is_rehearsal() && view.shape() == Dims(0); }
@@ -30,10 +30,10 @@ class FormCall {
   /// Adds an output to the result. A new one lives where the inputs do, unless it is the value.
   View new_output(std::string_view name, ElementType type, const Dims& shape);
   /// Throws ArgumentError if it cannot be written on this target.
-  void given_output(std::string_view name, const View& view);
+  void given_output(std::string_view name, const Arg& output);
   /// The output of a form that has one, with this type and shape: `out`, or else a new array.
   View sole_output(ElementType type, const Dims& shape);
-  [[noreturn]] void refuse_output(std::string_view name, const View& view,
+  [[noreturn]] void refuse_output(std::string_view name, const Arg& output,
                                   std::string_view problem) const;
 
   /// Memory of the target's own, for as long as the call lasts.

@@ -172,7 +172,7 @@ class Guvectorize final : public FormFunction {
     all.assign(args.begin(), args.end());
     if (all.size() < layout_.inputs || all.size() > count) return all;  // bind() refuses these.
     all.resize(count, nullptr);
-    const std::optional<View>& out = call.out();
+    const std::optional<Arg>& out = call.out();
     if (!out) return all;
     if (count != layout_.inputs + 1) {
       call.refuse_output("out", *out,
@@ -193,7 +193,7 @@ class Guvectorize final : public FormFunction {
       call.refuse_output(binding[k].name, view,
                          fmt::format("the outer dimensions broadcast to [{}].", join(outer)));
     }
-    call.given_output(binding[k].name, view);
+    call.given_output(binding[k].name, args[k]);
     bool meets_input = false;
     for (std::size_t j = 0; j < k; ++j) {
       if (Access::kind(args[j]) != ArgKind::array || !overlaps(Access::view(args[j]), view))

@@ -54,23 +54,23 @@ class Vectorize final : public FormFunction {
   static View output_for(const Binding& binding, std::span<const Arg> args, FormCall& call) {
     const Dims shape = broadcast_shape(binding.entry, args);
     const ElementType type = element_of(binding.result);
-    const std::optional<View>& out = call.out();
-    if (!out) return call.new_output("out", type, shape);
+    if (!call.out()) return call.new_output("out", type, shape);
+    const View& out = Access::view(*call.out());
     Dims both = shape;
-    if (!broadcast(both, *out) || both != out->shape()) {
-      call.refuse_output("out", *out, fmt::format("the arguments broadcast to [{}].", join(shape)));
+    if (!broadcast(both, out) || both != out.shape()) {
+      call.refuse_output("out", out, fmt::format("the arguments broadcast to [{}].", join(shape)));
     }
-    if (!casts_safely(type, out->type())) {
-      call.refuse_output("out", *out,
+    if (!casts_safely(type, out.type())) {
+      call.refuse_output("out", out,
                          fmt::format("the result is {}, and there is no safe cast from that to {}.",
-                                     describe(type), describe(out->type())));
+                                     describe(type), describe(out.type())));
     }
-    call.given_output("out", *out);
+    call.given_output("out", *call.out());
     const auto is_in_the_way = [&](const Arg& arg) {
-      return Access::kind(arg) == Access::ArgKind::array && overlaps(Access::view(arg), *out) &&
-             !is_same_array(Access::view(arg), *out);
+      return Access::kind(arg) == Access::ArgKind::array && overlaps(Access::view(arg), out) &&
+             !is_same_array(Access::view(arg), out);
     };
-    return std::ranges::any_of(args, is_in_the_way) ? call.stand_in(*out) : *out;
+    return std::ranges::any_of(args, is_in_the_way) ? call.stand_in(out) : out;
   }
 
   void apply(std::span<const Arg> args, FormCall& call) override {

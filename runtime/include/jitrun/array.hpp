@@ -5,6 +5,8 @@
 #include <jitrun/view.hpp>
 
 #include <memory>
+#include <span>
+#include <utility>
 
 struct DLManagedTensor;
 
@@ -20,7 +22,18 @@ enum class Place : std::uint8_t {
 /// queued before then has ended.
 class JITRUN_API Array {
  public:
-  Array() = default;
+  /// Has no elements, and nor has one that was moved from.
+  Array() noexcept : view_(no_elements()) {}
+  Array(const Array&) = default;
+  Array(Array&& other) noexcept { *this = std::move(other); }
+  Array& operator=(const Array&) = default;
+  Array& operator=(Array&& other) noexcept {
+    view_ = std::exchange(other.view_, no_elements());
+    place_ = std::exchange(other.place_, Place::host);
+    memory_ = std::move(other.memory_);
+    return *this;
+  }
+  ~Array() = default;
 
   /// A new array in C order. `device` is the GPU's ordinal.
   static Array empty(ElementType type, const Dims& shape, Place place = Place::host,
@@ -55,6 +68,7 @@ class JITRUN_API Array {
   friend struct Access;
   Array(const View& view, Place place, std::shared_ptr<void> memory)
       : view_(view), place_(place), memory_(std::move(memory)) {}
+  static View no_elements() noexcept { return std::span<std::uint8_t>(); }
 
   View view_;
   Place place_ = Place::host;

@@ -16,8 +16,8 @@ namespace jitrun {
 
 struct CallOptions {
   /// Where a vectorize, reduce or stencil function, or a guvectorize function with one output,
-  /// writes. Without it, the result is a new array.
-  std::optional<View> out{};
+  /// writes: a View, a container or an Array. Without it, the result is a new array.
+  std::optional<Arg> out{};
   Stream stream{};         ///< cuda only.
   std::stop_token stop{};  ///< Noticed between the pieces of a parallel loop.
 };
@@ -25,21 +25,19 @@ struct CallOptions {
 /// The extent of a grid or a block: `256` or `{16, 16}`.
 class Dim3 {
  public:
-  /// Not given.
+  /// Not given, until a field is set.
   Dim3() = default;
   template <std::integral X, std::integral Y = int, std::integral Z = int>
   Dim3(X x, Y y = 1, Z z = 1)
       : x(static_cast<std::int64_t>(x)),
         y(static_cast<std::int64_t>(y)),
-        z(static_cast<std::int64_t>(z)),
-        given_(true) {}
+        z(static_cast<std::int64_t>(z)) {}
 
-  explicit operator bool() const noexcept { return given_; }
+  explicit operator bool() const noexcept { return x != unset || y != 1 || z != 1; }
 
-  std::int64_t x = 1, y = 1, z = 1;
-
- private:
-  bool given_ = false;
+  /// Counts as 1 beside a `y` or a `z`.
+  static constexpr std::int64_t unset = INT64_MIN;
+  std::int64_t x = unset, y = 1, z = 1;
 };
 
 /// Give `grid` and `block`, or `n`.
@@ -84,6 +82,10 @@ enum class Listing : std::uint8_t {
 /// Copies share the compiled code, which is unloaded with the last. Safe to use from any thread.
 class JITRUN_API Function {
  public:
+  // A move copies too, so that no Function is ever empty.
+  Function(const Function&) = default;
+  Function& operator=(const Function&) = default;
+
   template <class... Args>
   Result operator()(Args&&... args) const {
     return call(std::array<Arg, sizeof...(Args)>{Arg(std::forward<Args>(args))...});

@@ -1,4 +1,4 @@
-// Several kernels from one source, and the variables that they share.
+// Several functions from one source, and the variables that its `__global__` kernels share.
 #pragma once
 
 #include <jitrun/function.hpp>
@@ -12,9 +12,13 @@ struct Variable {
   std::int64_t size = 1;  ///< The number of elements.
 };
 
-/// Its `__global__` kernels are compiled together, on first use. Copies refer to one module.
+/// Its `__global__` kernels are compiled together, on first use. Copies refer to one module,
+/// and a move is a copy.
 class JITRUN_API Module {
  public:
+  Module(const Module&) = default;
+  Module& operator=(const Module&) = default;
+
   /// `name`, `ns::name` or `name<float, 16>`. With no name, the source's one entry.
   Function function(std::string_view name = {}) const;
   /// The names of the source's entries: its decorated and `__global__` functions or, with none

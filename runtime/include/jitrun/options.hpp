@@ -5,6 +5,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <filesystem>
 #include <initializer_list>
 #include <string>
 #include <variant>
@@ -20,11 +21,14 @@ struct OptionValue {
 
   OptionValue(bool flag) : value(flag) {}
   template <std::integral Int>
-  OptionValue(Int number) : value(static_cast<std::int64_t>(number)) {}
+  OptionValue(Int number) : value(static_cast<std::int64_t>(number)) {
+    if (number > 0 && static_cast<std::int64_t>(number) < 0) value = std::to_string(number);
+  }
   OptionValue(double number) : value(number) {}
   OptionValue(const char* text) : value(std::string(text)) {}
   OptionValue(std::string text) : value(std::move(text)) {}
   OptionValue(std::string_view text) : value(std::string(text)) {}
+  OptionValue(const std::filesystem::path& path) : value(path.string()) {}
   OptionValue(Target target) : OptionValue(name(target)) {}
   OptionValue(std::initializer_list<OptionValue> items) : value(List(items)) {}
   template <class T>

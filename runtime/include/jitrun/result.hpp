@@ -59,13 +59,16 @@ class JITRUN_API Result {
   }
 
   /// The output of a vectorize, guvectorize, reduce or stencil function. Throws ArgumentError if
-  /// there is not exactly one. For an output that the caller gave, it does not own the memory.
-  const Array& array() const;
+  /// there is not exactly one. It does not own an output that the caller only lent, as a View.
+  const Array& array() const&;
+  Array array() const&& { return array(); }
   /// All such outputs, in the order of their parameters.
-  const std::vector<Array>& arrays() const noexcept { return arrays_; }
+  const std::vector<Array>& arrays() const& noexcept { return arrays_; }
+  std::vector<Array> arrays() const&& { return arrays_; }
 
   /// Blocks until an asynchronous cuda call has ended, and throws KernelError if it faulted.
-  const Result& wait() const;
+  const Result& wait() const&;
+  Result wait() const&& { return wait(); }
 
   Report report() const { return {target_, device_, cache_, bytes_moved_, transfer_ms_}; }
 

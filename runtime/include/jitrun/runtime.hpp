@@ -26,6 +26,9 @@ struct RuntimeOptions {
 class JITRUN_API Runtime {
  public:
   explicit Runtime(const RuntimeOptions& options = {});
+  // A move copies too, so that no Runtime is ever empty.
+  Runtime(const Runtime&) = default;
+  Runtime& operator=(const Runtime&) = default;
 
   /// Checks the options and finds the entry. Compiles nothing yet.
   Function jit(std::string_view source, const Options& options = {}) const;

@@ -44,7 +44,7 @@ class GpuFunction final : public Callable {
     GpuCall call{{invocation.entry, &invocation, options.stop}, *this, options.stream.handle()};
     call.check_stop();
     ResidentArguments arguments(device_, invocation, options.stream,
-                                options.out ? options.out->data() : nullptr);
+                                options.out ? Access::view(*options.out).data() : nullptr);
     HostWindow window(device_, invocation, call.stream, [&] { catch_up(call); });
     call.arguments = &arguments;
     call.window = &window;
