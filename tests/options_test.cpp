@@ -158,6 +158,17 @@ TEST_CASE("fma=false gives unfused bits on every target") {
   });
 }
 
+TEST_CASE("a serial sum of products is not fused, as each step would wait longer") {
+  const Function dot = jit(R"(double f(ndarray<const double> x) {
+    double sum = -1;
+    for (int64_t i = 0; i < x.size(); i += 2) sum += x[i] * x[i + 1];
+    return sum; })");
+  std::vector<double> x(64);
+  x[0] = 1 + 0x1p-27;
+  x[1] = 1 - 0x1p-27;
+  CHECK(dot(x).value<double>() == 0);
+}
+
 TEST_CASE("fastmath relaxes arithmetic, and still sees a NaN in the data") {
   on_cpu_targets([](Target target) {
     constexpr const char* cancel = "double f(double a, double b) { return (a + b) - a; }";

@@ -17,6 +17,7 @@
 #include "targets/native/compile/linker.h"
 #include "targets/native/compile/lowering.h"
 #include "targets/native/compile/optimizer.h"
+#include "targets/native/compile/running_sums.h"
 
 namespace jitrun::native {
 namespace {
@@ -142,6 +143,7 @@ std::string compile_shared_object(const Request& request, const frontend::Dialec
   if (pipeline.before_vectorizing) pipeline.before_vectorizing(*module, optimizer);
   avoid_vectorizer_errata(*module);
   optimizer.finish(*module);
+  unfuse_running_sums(*module);
   avoid_back_end_errata(*module);
   if (pipeline.after_optimizing) pipeline.after_optimizing(*module);
 
