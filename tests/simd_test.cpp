@@ -44,6 +44,10 @@ TEST_CASE("the listing gives a loop's lanes, or why it has none") {
   };
   CHECK_HAS(listing("a[i] = collatz(i);"), "widened to ", " lanes");
   CHECK_HAS(listing("a[i] += 1;"), "vectorised to ", " lanes");
+  CHECK_HAS(listing("long j = i; while (j < a.size() && a[j] < 1) ++j; a[i] = j;"), "no lanes: ");
+  CHECK_HAS(
+      listing("long r = i; for (long e = a.size(); e; e /= 2) r = r * r % (i + 1); a[i] = r;"),
+      "no lanes: ");
   CHECK_HAS(listing("a[i] = collatz(i);", {{"opt", 1}}), "no lanes: opt is 1");
   CHECK_HAS(listing("a[i] = collatz(i);", {{"boundscheck", true}}), "no lanes: checks run");
   CHECK_HAS(listing(R"(printf("%ld\n", i);)"), "no lanes: most of its work is calls or atomics");
@@ -132,6 +136,22 @@ TEST_CASE_TEMPLATE("lanes: no access passes an array's ends", T, std::uint8_t, s
       }
       REQUIRE(std::vector(out.begin(), out.end()) == expected);
       REQUIRE(std::vector(reversed.rbegin(), reversed.rend()) == expected);
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("lanes: every third element, up to an array's end", T, std::uint8_t,
+                   std::int16_t, float, double) {
+  for (const int n : {1, 15, 16, 33, 64}) {
+    const FencedMemory memory((3 * n - 2) * sizeof(T), Fence::after);
+    const std::span<T> a = memory.as<T>();
+    std::ranges::fill(a, T(1));
+    run_widened(Target::cpu, R"(template <class T> void f(T* a, int n) {
+      for (auto i : prange(n)) if (int steps = collatz(i); steps % 2 == 0) a[3 * i] += steps; })",
+                {}, a, n);
+    for (int k = 0; k < std::ssize(a); ++k) {
+      const int steps = k % 3 == 0 ? steps_to_one(k / 3) : 0;
+      REQUIRE(a[k] == static_cast<T>(steps % 2 == 0 ? 1 + steps : 1));
     }
   }
 }

@@ -18,10 +18,12 @@ int vectorized_lanes(const LaneFindings& findings, const auto& concerns) {
 
 std::string describe_sweep(const simd::SweepOutcome& sweep, const LaneFindings& findings) {
   if (sweep.lanes > 1) return "widened to " + describe_lanes(sweep.lanes, {});
-  const int lanes = vectorized_lanes(findings, [&](const native::VectorizerNote& note) {
+  const auto is_sweep = [&](const native::VectorizerNote& note) {
     return note.function == sweep.function && note.file.ends_with("jitrun/space.h");
-  });
-  if (lanes > 1) return "vectorised to " + describe_lanes(lanes, {});
+  };
+  const int lanes = vectorized_lanes(findings, is_sweep);
+  // LLVM may have split off a trivial case, such as an inner loop of no steps, and done only that.
+  if (lanes > 1 && !sweep.has_inner_loop) return "vectorised to " + describe_lanes(lanes, {});
   return describe_lanes(1, sweep.reason.empty() ? "LLVM's vectoriser saw no gain" : sweep.reason);
 }
 

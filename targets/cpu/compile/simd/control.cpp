@@ -13,6 +13,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <set>
 
+#include "targets/cpu/compile/simd/cost.h"
 #include "targets/cpu/compile/simd/instructions.h"
 #include "targets/cpu/compile/simd/unanimity.h"
 
@@ -109,10 +110,10 @@ class Linearizer {
 
   bool deserves_full_copy(int node) const {
     const bool sets_mask = divergence_.is_partial(node) || flow_[node].is_header();
-    if (!sets_mask || in_masked_copy_ || build_.isa.has_mask_registers() ||
-        divergence_.is_divergent(flow_[node].loop)) {
-      return false;
-    }
+    if (!sets_mask || in_masked_copy_ || divergence_.is_divergent(flow_[node].loop)) return false;
+    // Where masks are cheap to use, only making one for each gang of a short body is dear.
+    const bool masks_are_cheap = build_.isa.has_mask_registers();
+    if (masks_are_cheap && !guards_gang(flow_[flow_[node].parent])) return false;
     std::size_t size = 0;
     unsigned deepest = 0;
     std::optional<unsigned> deepest_gain;
@@ -130,7 +131,8 @@ class Linearizer {
         }
       }
     }
-    return deepest_gain == deepest && size <= most_doubled_instructions;
+    if (masks_are_cheap && deepest > flow_.loops.getLoopDepth(flow_[node].block)) return false;
+    return deepest_gain == deepest && size <= most_doubled_instructions / (masks_are_cheap ? 4 : 1);
   }
 
   void emit_child(int node, Value* parent_mask) {

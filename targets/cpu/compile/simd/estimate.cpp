@@ -22,7 +22,9 @@ constexpr double misprediction = 5;
 // The share of scalar runs that enter a conditional block, all of which a gang pays for.
 constexpr double branch_taken = 0.6;
 // The share of a gang that is still at work, on average, in a loop that lanes leave apart.
-constexpr double still_looping = 0.5;
+constexpr double still_looping = 0.4;
+// Most searches end early, and a few go far.
+constexpr double still_searching = 0.1;
 
 bool is_long_product(const Instruction& instruction) {
   return instruction.getOpcode() == Instruction::Mul && bytes_of(instruction) > 4;
@@ -58,8 +60,7 @@ class Estimator {
         const unsigned known = evolution_.getSmallConstantTripCount(&loop);
         const double trips = known != 0 ? known : guessed_trips;
         scalar_runs[node] *= trips * scalar_pace(loop, scalar_runs[node] * trips);
-        gang_runs[node] *=
-            trips / (shapes_.divergence().is_divergent(facts.loop) ? still_looping : 1);
+        gang_runs[node] *= trips / share_at_work(facts, loop);
       }
       for (const Instruction& instruction : *facts.block) {
         if (body_.holds(facts)) scalar_ += scalar_runs[node] * scalar_cost(instruction);
@@ -89,6 +90,21 @@ class Estimator {
                              (facts.loop == nullptr ||
                               !flow_.dominators.dominates(facts.block, facts.loop->getLoopLatch()));
     return is_optional ? branch_taken : 1;
+  }
+
+  double share_at_work(const Flow::Node& header, const Loop& loop) {
+    if (!shapes_.divergence().is_divergent(header.loop)) return 1;
+    const auto writes = [](const BasicBlock* block) {
+      return any_of(*block, std::mem_fn(&Instruction::mayWriteToMemory));
+    };
+    const bool searches =
+        none_of(loop.blocks(), writes) &&
+        all_of(loop.getHeader()->phis(), [&](PHINode& phi) { return steps(phi); });
+    return searches ? still_searching : still_looping;
+  }
+
+  bool steps(PHINode& phi) {
+    return evolution_.isSCEVable(phi.getType()) && isa<SCEVAddRecExpr>(evolution_.getSCEV(&phi));
   }
 
   // The time of an iteration without a gang, relative to the sum of its instructions.
@@ -124,10 +140,8 @@ class Estimator {
     }
     const auto steps_or_reduces = [&](PHINode& phi) {
       RecurrenceDescriptor reduction;
-      return (evolution_.isSCEVable(phi.getType()) &&
-              isa<SCEVAddRecExpr>(evolution_.getSCEV(&phi))) ||
-             (RecurrenceDescriptor::isReductionPHI(&phi, &loop, reduction) &&
-              !reduction.hasExactFPMath());
+      return steps(phi) || (RecurrenceDescriptor::isReductionPHI(&phi, &loop, reduction) &&
+                            !reduction.hasExactFPMath());
     };
     const auto is_simple = [&](Instruction& instruction) {
       Value* pointer = getLoadStorePointerOperand(&instruction);
@@ -145,8 +159,9 @@ class Estimator {
            all_of(loop.blocks(), [&](BasicBlock* block) { return all_of(*block, is_simple); });
   }
 
-  double gather_cost() const {
-    return isa_.has_mask_registers() && !isa_.has_gather() ? slow_gather : gather;
+  double gather_cost(const Instruction& load) const {
+    const bool by_hand = !isa_.has_gather() || bytes_of(load) < 4;
+    return isa_.has_mask_registers() && by_hand ? slow_gather : gather;
   }
 
   double registers(unsigned element_bytes) const {
@@ -163,13 +178,18 @@ class Estimator {
     } else if (is_serial(instruction)) {
       serial_ += lanes_ * (one + (runs * one_by_one));
     } else if (isa<LoadInst, StoreInst>(instruction)) {
+      if (const unsigned step = short_step(instruction, shapes_, isa_)) {
+        computing_ += (is_masked ? 5 : 3) * runs * registers(step * bytes_of(instruction));
+        return;
+      }
       switch (access_of(instruction, shapes_)) {
         case Access::one_address:
         case Access::consecutive:
         case Access::reversed: computing_ += 2 * runs * vectors; break;
         case Access::strided:
         case Access::scattered:
-          scattered_ += runs * lanes_ * (isa<LoadInst>(instruction) ? gather_cost() : scatter);
+          scattered_ +=
+              runs * lanes_ * (isa<LoadInst>(instruction) ? gather_cost(instruction) : scatter);
           if (is_masked && !isa_.has_gather()) scattered_ += runs * lanes_ * masking;
           break;
         case Access::lane_by_lane: scattered_ += runs * lanes_ * one_by_one; break;

@@ -11,6 +11,7 @@ namespace {
 
 // In a body that costs no more, the steps from gang to gang count for much.
 constexpr double short_body = 12;
+constexpr unsigned cache_ways = 8;  // Of the smallest first-level cache.
 
 // The work in which lanes differ.
 struct Workload {
@@ -53,6 +54,20 @@ unsigned registers_for(const Loop& loop, const Shapes& shapes) {
   return running > 5 ? 1 : running > 1 || shapes.divergence().is_divergent(&loop) ? 2 : 4;
 }
 
+// Whether each lane goes along a row of its own in the loop. Rows are often a multiple of 4 KiB
+// apart, and then all their lines contend for one set of the cache.
+bool walks_rows(const Loop& loop, const Shapes& shapes) {
+  const auto is_in_row = [&](const Instruction& access) {
+    if (!is_scattered(access, shapes) || is_interleaved(access)) return false;
+    const auto* address = dyn_cast<GetElementPtrInst>(getLoadStorePointerOperand(&access));
+    return address != nullptr && loop.contains(address) &&
+           loop.isLoopInvariant(address->getPointerOperand()) &&
+           all_of(address->indices(),
+                  [&](const Value* index) { return shapes[index].is_uniform(); });
+  };
+  return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, is_in_row); });
+}
+
 // LLVM sees a stride through a conversion to int and back, but not through a remainder or the like.
 bool hides_stride(const Instruction& instruction, const Shapes& shapes) {
   using namespace PatternMatch;
@@ -82,6 +97,7 @@ unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa) {
     if ((busiest == nullptr || busiest->contains(node.block)) && any_of(*node.block, is_barrier))
       return most_lanes;
   }
+  if (busiest != nullptr && walks_rows(*busiest, shapes)) return cache_ways;
   const unsigned registers = busiest != nullptr     ? registers_for(*busiest, shapes)
                              : effort <= short_body ? 4
                                                     : 1;

@@ -1,5 +1,7 @@
 #include "targets/cpu/compile/simd/memory.h"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 #include "targets/cpu/compile/simd/lane_by_lane.h"
 #include "targets/cpu/compile/simd/private_memory.h"
 
@@ -24,6 +26,9 @@ class Accessor {
       case Access::consecutive: return in_one_piece(false);
       case Access::reversed: return in_one_piece(true);
       case Access::strided:
+        if (const unsigned step = short_step(access_, values_.shapes, build_.isa))
+          return if_regular(true, [&] { return with_gaps(step); });
+        [[fallthrough]];
       case Access::scattered: return scattered();
       case Access::lane_by_lane: break;
     }
@@ -90,6 +95,27 @@ class Accessor {
     return build_.either(build_.all(mask), [&] { return store(data, start); }, masked);
   }
 
+  // One access to the whole stretch, under a mask that leaves out the elements between the lanes'.
+  Value* with_gaps(unsigned step) {
+    const unsigned lanes = build_.lanes;
+    const auto spread = [&](Value* vector, Value* filler) {
+      SmallVector<int> sources(lanes * step, lanes);
+      for (unsigned lane = 0; lane < lanes; ++lane) sources[lane * step] = lane;
+      return build_.CreateShuffleVector(vector, filler, sources);
+    };
+    Value* mask = spread(mask_, Constant::getNullValue(mask_->getType()));
+    Value* start = values_.scalar(pointer_);
+    if (data_ != nullptr) {
+      Value* data = values_.vector(data_);
+      return tagged(build_.CreateMaskedStore(spread(data, data), start, alignment_, mask));
+    }
+    Type* stretch = FixedVectorType::get(type_, lanes * step);
+    return build_.CreateShuffleVector(
+        tagged(build_.CreateMaskedLoad(stretch, start, alignment_, mask,
+                                       Constant::getNullValue(stretch))),
+        createStrideMask(0, step, lanes));
+  }
+
   Value* scattered() {
     if (packed_size(type_) < 4 || !build_.isa.has_gather())
       return if_regular(true, [&] { return access_each_lane(access_, values_, mask_); });
@@ -122,6 +148,13 @@ Access access_of(const Instruction& load_or_store, const Shapes& shapes) {
   if (address.stride == 0) return Access::one_address;
   if (address.stride == size) return Access::consecutive;
   return address.stride == -size ? Access::reversed : Access::strided;
+}
+
+unsigned short_step(const Instruction& load_or_store, const Shapes& shapes, const Isa& isa) {
+  if (!isa.has_mask_registers() || access_of(load_or_store, shapes) != Access::strided) return 0;
+  const std::int64_t size = packed_size(getLoadStoreType(&load_or_store));
+  const std::int64_t stride = shapes[getLoadStorePointerOperand(&load_or_store)].stride;
+  return stride > 0 && stride <= 4 * size && stride % size == 0 ? stride / size : 0;
 }
 
 Value* widen_load(LoadInst& load, Values& values, Value* mask) {

@@ -17,6 +17,10 @@ enum class Access {
 
 Access access_of(const Instruction& load_or_store, const Shapes& shapes);
 
+/// For a strided access to every second, third or fourth element, as of a small struct's member,
+/// that step, if the processor can take the stretch under a mask. Otherwise 0.
+unsigned short_step(const Instruction& load_or_store, const Shapes& shapes, const Isa& isa);
+
 /// `mask` is not empty.
 Value* widen_load(LoadInst& load, Values& values, Value* mask);
 void widen_store(StoreInst& store, Values& values, Value* mask);

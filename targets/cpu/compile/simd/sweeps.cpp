@@ -109,8 +109,8 @@ std::multimap<int, SweepOutcome> widen_sweeps(Module& module, native::Optimizer&
   }
   for (const Choice& choice : choices_in(module)) {
     const Gang& gang = gangs[choice.sweep()];
-    outcomes.emplace(choice.loop(),
-                     SweepOutcome{choice.sweep()->getName().str(), gang.lanes, gang.reason});
+    outcomes.emplace(choice.loop(), SweepOutcome{choice.sweep()->getName().str(), gang.lanes,
+                                                 gang.reason, gang.has_inner_loop});
     choice.settle(lanes_for(choice, gang, cores));
   }
   for (const auto& [sweep, gang] : gangs) {

@@ -14,6 +14,7 @@ struct SweepOutcome {
   std::string function;  ///< The name of the scalar sweep.
   unsigned lanes;        ///< Of its gang, or 1.
   std::string reason;    ///< Why it has no gang. Empty if it is left to LLVM's vectoriser.
+  bool has_inner_loop;
 };
 
 /// Before optimising. Without `widens`, all loops become scalar code here.

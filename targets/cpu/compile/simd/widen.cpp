@@ -7,6 +7,7 @@
 #include "frontend/isolation.h"
 #include "runtime/support/text.h"
 #include "targets/cpu/compile/simd/control.h"
+#include "targets/cpu/compile/simd/cost.h"
 #include "targets/cpu/compile/simd/estimate.h"
 #include "targets/cpu/compile/simd/lanes.h"
 #include "targets/cpu/compile/simd/masks.h"
@@ -38,6 +39,10 @@ class Widener {
     const Flow flow(function_);
     if (flow.is_irreducible()) return refuse("a goto or a switch leads into one of its loops");
 
+    const Body body(flow);
+    has_inner_loop_ =
+        any_of(flow, [&](const Flow::Node& node) { return body.has_inside(node.loop); });
+
     const Shapes trial(flow, 16);
     if (const auto obstacle = find_obstacle(flow, trial.divergence())) return refuse(*obstacle);
     if (!at_any_cost_ && demand_.may_leave_to_llvm && is_plain_loop(flow, trial)) return {};
@@ -60,7 +65,9 @@ class Widener {
   }
 
  private:
-  static Gang refuse(StringRef reason) { return {.reason = reason.str()}; }
+  Gang refuse(StringRef reason) const {
+    return {.reason = reason.str(), .has_inner_loop = has_inner_loop_};
+  }
 
   void finish() {
     std::string fault;
@@ -82,6 +89,7 @@ class Widener {
   const Demand& demand_;
   const Isa isa_;
   const bool at_any_cost_;
+  bool has_inner_loop_ = false;
 };
 
 }  // namespace

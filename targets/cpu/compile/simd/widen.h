@@ -22,6 +22,7 @@ struct Gang {
   unsigned break_even = 1;
   /// Why there is no function. It is empty if LLVM's own vectoriser should do better.
   std::string reason;
+  bool has_inner_loop = false;
 };
 
 Isa isa_of(const Function& function);
