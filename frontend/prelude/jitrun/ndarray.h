@@ -50,7 +50,7 @@ class ndarray;
 
 // Assignment rebinds a view, so `a[i] = b[i]` on rows would do nothing at all.
 #define JITRUN_REBINDS_ONLY_VARIABLES                                                           \
-  ndarray() = default;                                                                          \
+  JITRUN_INLINE ndarray() = default;                                                            \
   ndarray(const ndarray&) = default;                                                            \
   ndarray& operator=(const ndarray&) & = default;                                               \
   template <class U>                                                                            \

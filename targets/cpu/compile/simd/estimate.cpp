@@ -22,9 +22,9 @@ constexpr double misprediction = 5;
 // The share of scalar runs that enter a conditional block, all of which a gang pays for.
 constexpr double branch_taken = 0.6;
 // The share of a gang that is still at work, on average, in a loop that lanes leave apart.
-constexpr double still_looping = 0.4;
-// Most searches end early, and a few go far.
-constexpr double still_searching = 0.1;
+constexpr double still_computing = 0.5;
+constexpr double still_reading = 0.4;    // Lengths that come from data are more uneven.
+constexpr double still_searching = 0.1;  // Most searches end early, and a few go far.
 
 bool is_long_product(const Instruction& instruction) {
   return instruction.getOpcode() == Instruction::Mul && bytes_of(instruction) > 4;
@@ -94,13 +94,14 @@ class Estimator {
 
   double share_at_work(const Flow::Node& header, const Loop& loop) {
     if (!shapes_.divergence().is_divergent(header.loop)) return 1;
-    const auto writes = [](const BasicBlock* block) {
-      return any_of(*block, std::mem_fn(&Instruction::mayWriteToMemory));
-    };
-    const bool searches =
-        none_of(loop.blocks(), writes) &&
-        all_of(loop.getHeader()->phis(), [&](PHINode& phi) { return steps(phi); });
-    return searches ? still_searching : still_looping;
+    bool reads = false, writes = false;
+    for (const BasicBlock* block : loop.blocks()) {
+      reads |= any_of(*block, [&](auto& access) { return is_scattered(access, shapes_); });
+      writes |= any_of(*block, std::mem_fn(&Instruction::mayWriteToMemory));
+    }
+    if (!writes && all_of(loop.getHeader()->phis(), [&](PHINode& phi) { return steps(phi); }))
+      return still_searching;
+    return reads ? still_reading : still_computing;
   }
 
   bool steps(PHINode& phi) {
