@@ -238,7 +238,7 @@ TEST_CASE("views and arrays check their shapes") {
   CHECK_FAILS(ArgumentError, array.copy_to(View(data, {2, 3})), "float64[3, 2] to float64[2, 3]");
 }
 
-// NOLINTBEGIN(bugprone-use-after-move, performance-move-const-arg, clang-analyzer-cplusplus.Move)
+// NOLINTBEGIN(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
 TEST_CASE("an array that was moved from is empty, and a function still works") {
   Array first = Array::zeros(DType::uint8, {1000});
   const Array second = std::move(first);
@@ -248,7 +248,7 @@ TEST_CASE("an array that was moved from is empty, and a function still works") {
   CHECK(size(Array()).value<int>() == 0);
   CHECK(other(second).value<int>() == 1000);
 }
-// NOLINTEND(bugprone-use-after-move, performance-move-const-arg, clang-analyzer-cplusplus.Move)
+// NOLINTEND(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
 
 TEST_CASE("a report says where the call ran") {
   on_every_target([](Target target) {

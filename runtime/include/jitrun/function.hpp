@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jitrun/arg.hpp>
+#include <jitrun/handle.hpp>
 #include <jitrun/result.hpp>
 
 #include <array>
@@ -82,10 +83,6 @@ enum class Listing : std::uint8_t {
 /// Copies share the compiled code, which is unloaded with the last. Safe to use from any thread.
 class JITRUN_API Function {
  public:
-  // A move copies too, so that no Function is ever empty.
-  Function(const Function&) = default;
-  Function& operator=(const Function&) = default;
-
   template <class... Args>
   Result operator()(Args&&... args) const {
     return call(std::array<Arg, sizeof...(Args)>{Arg(std::forward<Args>(args))...});
@@ -141,7 +138,7 @@ class JITRUN_API Function {
   class JITRUN_HIDDEN Impl;
   explicit Function(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
-  std::shared_ptr<Impl> impl_;
+  detail::Handle<Impl> impl_;
 };
 
 }  // namespace jitrun

@@ -12,13 +12,9 @@ struct Variable {
   std::int64_t size = 1;  ///< The number of elements.
 };
 
-/// Its `__global__` kernels are compiled together, on first use. Copies refer to one module,
-/// and a move is a copy.
+/// Its `__global__` kernels are compiled together, on first use. Copies refer to one module.
 class JITRUN_API Module {
  public:
-  Module(const Module&) = default;
-  Module& operator=(const Module&) = default;
-
   /// `name`, `ns::name` or `name<float, 16>`. With no name, the source's one entry.
   Function function(std::string_view name = {}) const;
   /// The names of the source's entries: its decorated and `__global__` functions or, with none
@@ -41,7 +37,7 @@ class JITRUN_API Module {
   class JITRUN_HIDDEN Impl;
   explicit Module(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
-  std::shared_ptr<Impl> impl_;
+  detail::Handle<Impl> impl_;
 };
 
 }  // namespace jitrun

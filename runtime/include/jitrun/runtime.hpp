@@ -26,9 +26,6 @@ struct RuntimeOptions {
 class JITRUN_API Runtime {
  public:
   explicit Runtime(const RuntimeOptions& options = {});
-  // A move copies too, so that no Runtime is ever empty.
-  Runtime(const Runtime&) = default;
-  Runtime& operator=(const Runtime&) = default;
 
   /// Checks the options and finds the entry. Compiles nothing yet.
   Function jit(std::string_view source, const Options& options = {}) const;
@@ -58,7 +55,7 @@ class JITRUN_API Runtime {
   friend struct Access;
   class JITRUN_HIDDEN Impl;
 
-  std::shared_ptr<Impl> impl_;
+  detail::Handle<Impl> impl_;
 };
 
 /// The library's version, such as "1.2.0".
