@@ -168,9 +168,9 @@ TEST_CASE("a host library's header and an annotated lambda are no obstacle") {
     on_every_target([&](Target target) {
       const Kernel kernel(target, fmt::format("#include <{}>\n{}", header, R"(
         __global__ void k(float* x) {
-          auto half_of = [=] __host__ __device__ (float v) { return __half2float(__float2half(v / 2)); };
+          auto half_of = [by = x[1]] __host__ __device__ (float v) { return __half2float(__float2half(v / by)); };
           *x = half_of(*x); })"));
-      Floats x{3};
+      Floats x{3, 2};
       kernel.launch({.grid = 1, .block = 1}, x);
       CHECK(x[0] == 1.5F);
     });
@@ -188,7 +188,7 @@ TEST_CASE("a kernel that uses a variable of the host program is warned") {
     kernel.compile(Floats(2), 1);
     const std::vector<std::string> warnings = kernel.function.warnings();
     REQUIRE(warnings.size() == 2);
-    CHECK_HAS(warnings[0], "<source>:3:", "step", "host code never runs");
+    CHECK_HAS(warnings[0], "<source>:3:", "step", "never runs");
     CHECK_HAS(warnings[1], "<source>:4:", "scale");
   });
 }
@@ -237,7 +237,7 @@ TEST_CASE("what a CPU cannot run is refused by name, at its line") {
        "k() { f(); }"},
       {"dynamic parallelism", "\n__global__ void k() { cudaDeviceSynchronize(); }"},
       {"clusters", "\n__global__ void __cluster_dims__(2) k() {}"},
-      {"Use __shfl_down_sync", "\n__global__ void k(int* p) { *p = __shfl_down(*p, 1); }"},
+      {"a _sync form", "\n__global__ void k(int* p) { *p = __shfl_down(*p, 1); }"},
       {"named barriers", "\n__global__ void k() { __barrier_sync(1); }"},
       {"tiles of over 32",
        "#include <cooperative_groups.h>\n__global__ void k() { "

@@ -120,12 +120,9 @@ TEST_CASE("an error never shows the prelude or generated code") {
 
 TEST_CASE("Python's habits that would compile and do something else are refused") {
   const std::pair<const char*, const char*> rows[] = {
-      {"a[i] = b[i];", "a row is a view"},
-      {"a[i] = a[0];", "a row is a view"},
-      {"a[i] = 0;", "a row is a view"},
-      {"a[i, 1] = b[i, 1];", "write a(i, j)"},
+      {"a[i] = b[i];", "a row is a view"},     {"a[i] = a[0];", "a row is a view"},
+      {"a[i] = 0;", "a row is a view"},        {"a[i, 1] = b[i, 1];", "write a(i, j)"},
       {"a(i, 0) = b[i, 1];", "write a(i, j)"},
-      {"a(i, 0) = b.shape(-1);", "an axis cannot be negative"},
   };
   const auto source = [](const char* statement) {
     return fmt::format(
@@ -141,21 +138,17 @@ TEST_CASE("Python's habits that would compile and do something else are refused"
       CHECK_FAILS(CompileError, Kernel(target, source(statement)).compile(to, from),
                   "<source>:2:", problem);
     }
-    Kernel(target, source("auto row = b[0]; row = b[i]; a(i, 0) = row[1];"))(to, from);
+    Kernel(target, source("auto row = b[0]; row = b[i]; a(i, 0) = row[b.shape(-1) - 1];"))(to,
+                                                                                           from);
     CHECK(a == std::vector<double>{1, 0, 3, 0});
   });
 }
 
-TEST_CASE("an OpenMP pragma and an axis that is not there are warnings") {
-  const Function f =
-      jit("long f(ndarray<const double> a) {\n"
-          "#pragma omp parallel for\n"
-          "  for (int i = 0; i < 2; ++i) {}\n"
-          "  return a.shape(1); }");
-  f.compile({iota(2)});
-  REQUIRE(f.warnings().size() == 2);
+TEST_CASE("an OpenMP pragma is a warning") {
+  const Function f = jit("void f() {\n#pragma omp parallel for\n for (int i = 0; i < 2; ++i) {} }");
+  f();
+  REQUIRE(f.warnings().size() == 1);
   CHECK_HAS(f.warnings()[0], "<source>:2:", "write a prange loop");
-  CHECK_HAS(f.warnings()[1], "<source>:4:", "no such axis");
 }
 
 TEST_CASE("a path is not source") { CHECK_FAILS(CompileError, jit("saxpy.cu"), "use load_file"); }

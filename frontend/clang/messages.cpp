@@ -6,13 +6,22 @@
 #include <algorithm>
 
 #include "frontend/clang/session.h"
+#include "runtime/support/text.h"
 
 namespace jitrun::frontend {
 namespace {
 
+constexpr std::string_view maskless_warp_functions =
+    "__shfl __shfl_up __shfl_down __shfl_xor __ballot __any __all";
+
 // What to add to one of Clang's messages, for those who come from Python or from a whole program.
-std::string_view advice_for(unsigned id) {
+std::string_view advice_for(unsigned id, std::string_view text) {
   switch (id) {
+    case clang::diag::err_undeclared_var_use:
+    case clang::diag::err_undeclared_var_use_suggest:
+      return is_one_of(split(text, '\'')[1], maskless_warp_functions)
+                 ? ". CUDA has replaced it with a _sync form, which takes a mask"
+                 : "";
     case clang::diag::err_pp_file_not_found:
       return ". Source sees include_dirs and a subset of the standard headers; on CPU targets, "
              "__global__ source also has a subset of CUDA's";
@@ -57,7 +66,7 @@ void MessageCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
     message.severity = Severity::error;  // Ignoring it would ignore its target.
     message.message = "a decorator cannot come from a macro; write it before the function";
   }
-  message.message += advice_for(info.getID());
+  message.message += advice_for(info.getID(), text.str());
   dropping_notes_ = info.getID() == clang::diag::fatal_too_many_errors ||
                     text.starts_with("unknown attribute '__attribute__'") ||
                     (internal && message.severity != Severity::error);

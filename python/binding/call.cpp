@@ -161,12 +161,26 @@ void Call::add_keywords(const nb::dict& keywords) {
   }
 }
 
+// A buffer does not tell a struct's alignment, so that comes from the parameter or the result.
+View Call::fit_output(const View& out) {
+  if (out.dtype() != DType::record) return out;
+  const Parameter* parameter = next_parameter();
+  if (parameter != nullptr && parameter->element && parameter->element->dtype == DType::record)
+    return fit_record(out, *parameter->element);
+  ElementType wanted = out.type();
+  for (const Field& field : without_gil([&] { return callee_.function.result_fields(args_); })) {
+    if (field.dtype == DType::record) continue;
+    wanted.alignment = std::max(wanted.alignment, ElementType(field.dtype).alignment);
+  }
+  return fit_record(out, wanted);
+}
+
 void Call::set(std::string_view setting, nb::handle value) {
   const std::string& entry = callee_.function.entry();
   if (setting == "stream") {
     stream_ = value;
   } else if (setting == "out") {
-    options_.out = loans_.borrow(value, entry + ": out");
+    options_.out = fit_output(loans_.borrow(value, entry + ": out"));
   } else if (nb::isinstance<std::stop_source>(value)) {
     options_.stop = nb::cast<std::stop_source&>(value).get_token();
   } else {

@@ -52,6 +52,7 @@ class Call {
   void add_keywords(const nb::dict& keywords);
   void set(std::string_view setting, nb::handle value);
   const Parameter* next_parameter();
+  View fit_output(const View& out);
   nb::tuple record_fields() const;
   nb::object record_of(const Result& result, ElementType type) const;
   nb::object sole_output(const Array& array) const;

@@ -15,7 +15,8 @@ def flatten(options: Mapping[str, object], scope: str = "") -> list[tuple[str, V
     if isinstance(options.get("parallel"), Mapping) and options.get("target") is None:
         # In Numba, such a dict also turns the parallel target on.
         raise OptionError(
-            'parallel={...} only holds options for that target. Add target="parallel".'
+            'parallel={...} only holds options for that target. Add target="parallel", or to leave '
+            'the target as it is, spell each as "parallel.NAME".'
         )
     flat: list[tuple[str, Value]] = []
     for key, value in options.items():

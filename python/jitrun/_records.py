@@ -4,6 +4,7 @@ import collections
 import functools
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ import numpy as np
 Fields = tuple[tuple[str, str, int], ...]
 Placed = tuple[np.dtype[Any], int]
 
+_MOST_FIELDS = 4096  # The library lists no more.
+
 
 def unpack(data: bytes, fields: Fields) -> object:
     return _freeze(_tree(fields, lambda dtype, at: np.frombuffer(data, dtype, 1, at).item()))
@@ -19,6 +22,8 @@ def unpack(data: bytes, fields: Fields) -> object:
 
 @functools.cache
 def dtype_of(size: int, fields: Fields) -> np.dtype[Any]:
+    if len(fields) >= _MOST_FIELDS:
+        return np.dtype(f"V{size}")
     members = _tree(fields, lambda dtype, at: (np.dtype(dtype), at))
     return _struct_dtype({name: _place(node) for name, node in members.items()}, 0, size)
 
@@ -48,6 +53,9 @@ def _place(node: Placed | dict[str, Any]) -> Placed:
 
 
 def _struct_dtype(members: dict[str, Placed], start: int, size: int) -> np.dtype[Any]:
+    # NumPy can neither save nor lend fields that overlap or descend, as a union's and a tuple's do.
+    if any(at + dtype.itemsize > then for (dtype, at), (_, then) in pairwise(members.values())):
+        return np.dtype(f"V{size}")
     return np.dtype(
         {
             "names": [re.sub(r"\[(\d+)\]", r"f\1", name) for name in members],

@@ -10,8 +10,8 @@ namespace jitrun {
 namespace {
 
 constexpr const char* set_by_host =
-    R"( [[deprecated("host code never runs, so this keeps its first value. Pass it as an )"
-    R"(argument, or make it __constant__ and set it")]])";
+    R"( [[deprecated("the host program uses it too, but never runs. If that would set it, pass it )"
+    R"(as an argument instead, or make it __constant__")]])";
 
 class Editor {
  public:
@@ -56,10 +56,12 @@ class Editor {
   // NVRTC refuses `[] __device__ () {}`, though every lambda that it sees is on the device.
   void blank_annotations_of_lambdas() {
     const Tokens all = scan_.tokens;
-    for (std::size_t at = 2; at < all.size(); ++at) {
-      if (all[at - 1] != "]" || all[at - 2] == "]") continue;
-      for (; at < all.size() && is_one_of(all[at].text, "__host__ __device__"); ++at)
-        blank(all.subspan(at, 1));
+    for (std::size_t first = 1; first < all.size(); ++first) {
+      if (all[first - 1] != "]") continue;
+      std::size_t last = first;
+      while (last < all.size() && is_one_of(all[last].text, "__host__ __device__")) ++last;
+      if (last < all.size() && is_one_of(all[last].text, "( { <"))
+        blank(all.subspan(first, last - first));
     }
   }
 

@@ -75,4 +75,21 @@ def test_a_tuple_keeps_its_order():
           return {1, 0.5, {n / 10, n % 10}};
         }"""
     assert jitrun.jit(source)(42) == (1, 0.5, (4, 2))
-    assert jitrun.vectorize(source)(np.array([42], "i4")).tolist() == [(1, 0.5, (4, 2))]
+
+
+def test_an_output_of_tuples_can_be_passed_on():
+    types = "#include <tuple>\nusing P = std::tuple<double, long>;"
+    make = jitrun.vectorize(types + "P make(double x) { return {x, 1}; }")
+    first = jitrun.vectorize(types + "double first(P p) { return std::get<0>(p); }")
+    assert first(make(np.arange(3.0))).tolist() == [0, 1, 2]
+
+
+def test_an_output_of_structs_can_be_given():
+    types = "struct P { double x; int n; };"
+    out = np.zeros(2, np.dtype([("x", "f8"), ("n", "i4")], align=True))
+    jitrun.vectorize(types + "P f(double x) { return {x, 1}; }")(np.arange(2.0), out=out)
+    assert out.tolist() == [(0, 1), (1, 1)]
+    jitrun.guvectorize(types + "void f(double x, P& p) { p = {x, 2}; }", "()->()")(
+        5, out=out[0, ...]
+    )
+    assert out.tolist() == [(5, 2), (1, 1)]

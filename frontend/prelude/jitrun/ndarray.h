@@ -68,14 +68,7 @@ class ndarray<const T, N> {
 
   JITRUN_REBINDS_ONLY_VARIABLES
 
-  JITRUN_INLINE int64_t shape(int axis) const
-#ifndef __CUDACC_RTC__
-      __attribute__((diagnose_if(axis < 0, "an axis cannot be negative", "error"),
-                     diagnose_if(axis >= N, "this ndarray has no such axis", "warning")))
-#endif
-  {
-    return shape_[axis];
-  }
+  JITRUN_INLINE int64_t shape(int axis) const { return shape_[axis < 0 ? axis + N : axis]; }
   JITRUN_INLINE int64_t size() const {
     int64_t count = shape_[0];
     if constexpr (N > 1) {

@@ -124,8 +124,8 @@ class JITRUN_API Function {
   std::string device() const;
   /// The parameters of each overload of the entry, as the compiler saw them.
   std::vector<std::vector<Parameter>> signatures() const;
-  /// The numbers in the struct that a call with these arguments returns, but for bit-fields. An
-  /// array function lists its outputs first.
+  /// The numbers in the struct that a call with these arguments returns: about 4,096 at most, and
+  /// no bit-fields. An array function lists its outputs first.
   std::vector<Field> result_fields(std::span<const Arg> args) const;
   std::vector<Field> result_fields(std::initializer_list<Arg> args) const {
     return result_fields(std::span(args));

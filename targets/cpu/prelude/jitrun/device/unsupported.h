@@ -47,18 +47,6 @@ JITRUN_LACKS_FUNCTION(cudaDeviceSynchronize, "dynamic parallelism")
 JITRUN_LACKS_FUNCTION(cudaLaunchDevice, "dynamic parallelism")
 JITRUN_LACKS_FUNCTION(cudaGetParameterBuffer, "dynamic parallelism")
 
-// No GPU since Volta has these either.
-#define JITRUN_OLD_WARP_FUNCTION(name) \
-  JITRUN_LACKS_FUNCTION(name, "warp functions without a mask. Use " #name "_sync")
-JITRUN_OLD_WARP_FUNCTION(__shfl)
-JITRUN_OLD_WARP_FUNCTION(__shfl_up)
-JITRUN_OLD_WARP_FUNCTION(__shfl_down)
-JITRUN_OLD_WARP_FUNCTION(__shfl_xor)
-JITRUN_OLD_WARP_FUNCTION(__ballot)
-JITRUN_OLD_WARP_FUNCTION(__any)
-JITRUN_OLD_WARP_FUNCTION(__all)
-#undef JITRUN_OLD_WARP_FUNCTION
-
 JITRUN_LACKS_FUNCTION(__barrier_sync, "named barriers")
 JITRUN_LACKS_FUNCTION(__barrier_sync_count, "named barriers")
 
