@@ -46,12 +46,15 @@ add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
 
 include(${CMAKE_CURRENT_SOURCE_DIR}/fixtures/fixtures.cmake OPTIONAL)
 
-# jitrun-random: compares optimised code with unoptimised, on random programs.
+# jitrun-random: compares jitrun with g++, on random programs.
 file(GLOB generator CONFIGURE_DEPENDS random/*.cpp)
 add_executable(jitrun-random ${generator})
 jitrun_compile_by_folder(jitrun-random)
 target_include_directories(jitrun-random PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(jitrun-random PRIVATE jitrun jitrun_fmt)
+target_link_libraries(jitrun-random PRIVATE jitrun jitrun_fmt ${CMAKE_DL_LIBS})
 target_compile_options(jitrun-random PRIVATE -O0)
 target_precompile_headers(jitrun-random PRIVATE <jitrun/jitrun.hpp> <fmt/format.h> <algorithm>)
+add_custom_target(jitrun-random-shim
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/random/shim ${data}/shim)
+add_dependencies(jitrun-random jitrun-random-shim)
 add_dependencies(jitrun-tests jitrun-random)

@@ -77,6 +77,22 @@ std::string Code::render() const {
   return indented;
 }
 
+std::string substitute(std::string_view pattern,
+                       std::initializer_list<std::pair<char, std::string_view>> texts) {
+  std::string result;
+  for (std::size_t k = 0; k < pattern.size(); ++k) {
+    if (pattern[k] != '#') {
+      result += pattern[k];
+      continue;
+    }
+    ++k;
+    for (const auto& [letter, text] : texts) {
+      if (letter == pattern[k]) result += text;
+    }
+  }
+  return result;
+}
+
 void shrink(Code& code, const std::function<bool()>& still_fails) {
   shrink_once(code, Role::statement, still_fails);
   while (shrink_once(code, Role::value, still_fails) &&

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace jitrun::test {
@@ -16,6 +17,7 @@ struct Type {
 
   bool is_floating() const { return dtype == DType::float32 || dtype == DType::float64; }
   bool is_integer() const { return dtype >= DType::int8 && dtype <= DType::uint64; }
+  bool is_signed() const { return name[0] == 'i'; }  ///< Of an integer.
   bool operator==(const Type& other) const { return dtype == other.dtype; }
 };
 
@@ -34,6 +36,10 @@ struct Code {
 
   std::string render() const;
 };
+
+/// Replaces each `#X` in `pattern` with the text that is given for the letter X.
+std::string substitute(std::string_view pattern,
+                       std::initializer_list<std::pair<char, std::string_view>> texts);
 
 /// Drops and simplifies parts of `code` for as long as `still_fails()` holds afterwards.
 void shrink(Code& code, const std::function<bool()>& still_fails);

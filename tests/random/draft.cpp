@@ -2,14 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "tests/random/patterns.h"
+
 namespace jitrun::test {
 
 using fmt::format;
 using Contents = Operand::Contents;
 using Form = Operand::Form;
 
-Draft::Draft(std::uint64_t seed, bool is_kernel, std::vector<Rule> warp_rules)
-    : program{.seed = seed, .is_kernel = is_kernel, .helpers = {"$*"}},
+Draft::Draft(std::uint64_t seed, Target target, bool is_kernel, std::vector<Rule> warp_rules)
+    : program{.seed = seed, .target = target, .is_kernel = is_kernel},
       writer(seed, std::move(warp_rules)),
       stride_(!is_kernel && dice.percent(15) ? dice.pick({2, -1}) : 1) {
   program.operands = {{.name = "n", .type = types::int64, .contents = Contents::count},
@@ -44,6 +46,7 @@ std::vector<Code> Draft::body(int count) {
     add_scalar(dice.percent(10) ? types::boolean : dice.pick(types::numbers));
   }
   if (dice.percent(30)) add_private_array();
+  if (dice.percent(20)) add_exchange();
   if (dice.percent(20)) add_structs();
   if (dice.percent(15)) add_pointer();
   for (int outputs = dice.between(0, 2); outputs > 0; --outputs) {
@@ -165,6 +168,15 @@ void Draft::add_private_array() {
   scope.actions.push_back({format("for (auto& x : {}) x = x < $T ? x : $T;", name), type});
   scope.actions.push_back({format("memset({0}, $I & 63, sizeof {0});", name)});
   last_stores_.push_back({format("{} = {}[k % {}];", add_output(type), name, length)});
+}
+
+// A conditional load and store of one element, with the old value used only afterwards.
+void Draft::add_exchange() {
+  const Type type = dice.pick(types::numbers);
+  const Rule exchange{substitute(dice.pick(patterns::exchanges),
+                                 {{'L', add_output(type)}, {'M', add_output(type)}}),
+                      type};
+  scope.actions.insert(scope.actions.end(), 2, exchange);
 }
 
 void Draft::add_structs() {

@@ -11,7 +11,7 @@ namespace jitrun::test {
 
 class Draft {
  public:
-  Draft(std::uint64_t seed, bool is_kernel, std::vector<Rule> warp_rules = {});
+  Draft(std::uint64_t seed, Target target, bool is_kernel, std::vector<Rule> warp_rules = {});
 
   /// Returns its name. An array's form is chosen at random unless it is a matrix.
   std::string add_array(const char* stem, Operand operand);
@@ -32,6 +32,7 @@ class Draft {
   void add_helper();
   void add_scalar(Type type);
   void add_private_array();
+  void add_exchange();
   void add_structs();
   void add_pointer();
 

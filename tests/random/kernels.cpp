@@ -71,6 +71,8 @@ Code add_shared_array(Draft& draft, bool is_dynamic) {
               is_dynamic ? "extern " : "", name, is_dynamic ? "" : std::to_string(most_threads)),
        type},
       draft.scope);
+  if (is_dynamic)
+    draft.program.dynamic_shared = format("__shared__ {} {}[{}];", type.name, name, most_threads);
 
   Scope& scope = draft.scope;
   for (const char* index : {"t", "columns - 1 - t", "(t + $C) % columns"}) {
@@ -94,10 +96,11 @@ Code add_shared_array(Draft& draft, bool is_dynamic) {
 
 }  // namespace
 
-Program random_kernel(std::uint64_t seed) {
-  Draft draft(seed, /*is_kernel=*/true, warp_rules());
+Program random_kernel(std::uint64_t seed, Target target) {
+  Draft draft(seed, target, /*is_kernel=*/true, warp_rules());
   Dice& dice = draft.dice;
   Program& program = draft.program;
+  program.frame = "__global__ void run(#P) #B";
   Scope& scope = draft.scope;
   const bool is_flat = dice.percent(60);
 

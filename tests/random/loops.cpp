@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "tests/random/draft.h"
+#include "tests/random/reductions.h"
 
 namespace jitrun::test {
 namespace {
@@ -26,47 +27,36 @@ const int k = j * (n / columns) + i;)",
     "for (int k = 0; k < n; ++k) {",
 };
 
-// What only the CPU defines, or has.
-void add_cpu_values(Draft& draft) {
-  for (const char* pattern :
-       {"@T($T / $T)", "@T($T % $T)", "@T($T / $t)", "@T(__builtin_popcountll($I))",
-        "@T($T ? __builtin_ctzll($0) : 64)", "@T(__int128(int64_t($I)) * int64_t($I) >> 64)"}) {
+// Divisions that would trap if an inactive lane made them, and builtins that only the CPU has.
+void add_rare_values(Draft& draft) {
+  std::vector patterns = {"@T($T != 0 && $0 != @T(-1) ? $T / $0 : 0)",
+                          "@T($T != 0 && $0 != @T(-1) ? $T % $0 : 0)",
+                          "@T($t != 0 && $0 != @T(-1) ? $T / $0 : 0)"};
+  if (draft.program.target != Target::cuda) {
+    patterns.insert(patterns.end(),
+                    {"@T(__builtin_popcountll($I))", "@T($T ? __builtin_ctzll($0) : 64)",
+                     "@T(__int128(int64_t($I)) * int64_t($I) >> 64)"});
+  }
+  for (const char* pattern : patterns) {
     if (draft.dice.percent(20)) {
       draft.scope.values.push_back({pattern, draft.dice.pick(types::integers), true});
     }
   }
 }
 
-// Only exact ones, which any order of the iterations gives alike.
-Rule random_update(Dice& dice) {
-  const Type wraps = dice.pick({types::uint8, types::uint32, types::uint64});
-  const Type bits = dice.pick(types::integers), any = dice.pick(types::numbers);
-  return dice.pick<Rule>({{"{0} += $T;", wraps},
-                          {"{0} -= $t;", wraps},
-                          {"{0} *= $T | 1;", wraps},
-                          {"++{0};", types::int32},
-                          {"{0} += int8_t($I);", types::int64},
-                          {"{0} += int8_t($I);", types::float64},
-                          {"{0} += $B;", types::float32},
-                          {"{0} ^= $T;", bits},
-                          {"{0} |= $T & $T & $T;", bits},
-                          {"{0} = min({0}, @T($I));", any},
-                          {"{0} = max({0}, @T($I));", any}});
-}
-
 void add_reduction(Draft& draft, std::vector<Code>& before, std::vector<Code>& after) {
-  const Rule update = random_update(draft.dice);
+  const Rule update = exact_update(draft.dice);
   const std::string name = draft.writer.fresh_name("total");
   const std::string result =
       draft.add_array("result", {.type = *update.type, .is_written = true, .length = 4});
   const auto add = [&](const std::string& declaration, const std::string& place,
                        const std::string& store) {
     before.push_back(draft.writer.statement({declaration, update.type}, {}));
-    const std::string statement = format(fmt::runtime(update.pattern), place);
+    const std::string statement = substitute(update.pattern, {{'L', place}});
     draft.scope.actions.push_back({statement, update.type});
     after.push_back(draft.writer.statement({store}, {}));
   };
-  if (draft.dice.percent(25) && update.pattern.find("{0} = ") == std::string::npos) {
+  if (draft.dice.percent(25) && update.pattern.find("#L = ") == std::string::npos) {
     add(format("@T {}[4] = {{1, 2, 3}};", name), name + draft.dice.pick({"[$I & 3]", "[$i & 3]"}),
         format("for (int j = 0; j < 4; ++j) {}[j] = {}[j];", result, name));
   } else if (draft.dice.percent(15)) {
@@ -79,13 +69,13 @@ void add_reduction(Draft& draft, std::vector<Code>& before, std::vector<Code>& a
 
 }  // namespace
 
-Program random_loop(std::uint64_t seed) {
-  Draft draft(seed, /*is_kernel=*/false);
+Program random_loop(std::uint64_t seed, Target target) {
+  Draft draft(seed, target, /*is_kernel=*/false);
   Dice& dice = draft.dice;
   Program& program = draft.program;
   program.operands.push_back({"from", types::int32});
   program.operands.push_back({"start", types::uint32});
-  add_cpu_values(draft);
+  add_rare_values(draft);
   draft.scope.jumps.push_back({"continue;"});
 
   Code before{"$*"}, after{"$*"};
@@ -93,6 +83,7 @@ Program random_loop(std::uint64_t seed) {
     add_reduction(draft, before.parts, after.parts);
   }
   const std::string header = dice.pick(headers);
+  program.has_only_plain_loops = header.find("prange") == std::string::npos;
   if (header.find("auto i") != std::string::npos) {
     draft.scope.values.push_back({"i", types::int64});
   }
@@ -101,6 +92,7 @@ Program random_loop(std::uint64_t seed) {
 
   for (const int count : {1, 3, 8, 15, 16, 17, 33, 64}) program.shapes.push_back({1, count});
   program.shapes.insert(program.shapes.end(), {{0, 5}, {31, 1}, {5, 13}, {3, 32}, {7, 67}});
+  if (target != Target::cpu) program.shapes.push_back({61, 67});  // Enough for several threads.
   return program;
 }
 

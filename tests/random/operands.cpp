@@ -1,6 +1,7 @@
 #include "tests/random/operands.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -14,6 +15,18 @@ using Contents = Operand::Contents;
 using Form = Operand::Form;
 
 std::int64_t count_of(const Dim3& extent) { return extent.x * extent.y * extent.z; }
+
+// All but its address. What has fewer than two dimensions has an extent of 1 in the others.
+shim::Argument layout_of(const Operand& operand, std::int64_t rows, std::int64_t columns) {
+  const std::int64_t n = rows * columns, margin = operand.margin;
+  if (operand.form == Form::scalar) return {.shape = {1, 1}};
+  if (operand.form != Form::matrix) {
+    const std::int64_t length = operand.length != 0 ? operand.length : (n * operand.width) + margin;
+    return {.shape = {length, 1}, .strides = {operand.stride}};
+  }
+  if (margin == 0) return {.shape = {n, operand.width}, .strides = {operand.width, 1}};
+  return {.shape = {rows + margin, columns + margin}, .strides = {columns + margin, 1}};
+}
 
 // Mostly small, so that comparisons go both ways, and often about to wrap.
 std::uint64_t random_bits(Dice& dice, const Type& type) {
@@ -32,13 +45,19 @@ std::uint64_t random_bits(Dice& dice, const Type& type) {
   return (std::uint64_t{1} << (8 * std::min(type.size, 8) - 1)) - dice.between(0, 9);
 }
 
+// A long array repeats itself, to save time. The period is a prime, which no stride keeps step
+// with.
 void fill_randomly(std::span<std::byte> bytes, const Type& type, Dice& dice) {
   const int size = std::min(type.size, 8);
   const int repeats = dice.pick({0, 0, 0, 90});  // With long runs, whole vectors branch one way.
   std::uint64_t bits = random_bits(dice, type);
-  for (std::size_t at = 0; at < bytes.size(); at += size) {
+  const std::size_t period = std::min<std::size_t>(bytes.size(), 509 * size);
+  for (std::size_t at = 0; at < period; at += size) {
     std::memcpy(&bytes[at], &bits, size);
     if (!dice.percent(repeats)) bits = random_bits(dice, type);
+  }
+  for (std::size_t at = period; at < bytes.size(); at += period) {
+    std::memcpy(&bytes[at], bytes.data(), std::min(period, bytes.size() - at));
   }
 }
 
@@ -65,35 +84,45 @@ std::string show(const std::byte* element, const Type& type) {
 
 Operands::Operands(std::vector<Operand> operands, std::uint64_t seed, const LaunchConfig& shape)
     : operands_(std::move(operands)) {
-  const std::int64_t columns = count_of(shape.block), n = count_of(shape.grid) * columns;
-  for (const Operand& operand : operands_) {
-    Dice dice(std::accumulate(operand.name.begin(), operand.name.end(), (seed << 12) + n,
-                              [](std::uint64_t hash, char c) { return (hash * 131) + c; }));
-    const std::int64_t size = operand.type.size, stride = std::abs(operand.stride);
-    const std::int64_t length = operand.form == Form::scalar ? 1
-                                : operand.length != 0        ? operand.length
-                                                             : n * operand.width;
-    const std::int64_t last = (length - 1) * stride * size;
-    const FencedMemory& memory = memory_.emplace_back(
-        length != 0 ? last + size : 0,
-        dice.percent(25) ? FencedMemory::Fence::before : FencedMemory::Fence::after);
-    switch (operand.contents) {
-      case Contents::random: fill_randomly(memory.as(), operand.type, dice); break;
-      case Contents::permutation: permute(memory.as<std::int32_t>(), stride, dice); break;
-      case Contents::count: memory.as<std::int64_t>()[0] = n; break;
-      case Contents::columns: memory.as<std::int32_t>()[0] = columns; break;
-      case Contents::zeros: break;
-    }
+  for (const Operand& operand : operands_) add(operand, seed, shape);
+}
 
-    const ElementType element(operand.type.dtype, size, std::min<int>(size, 8));
-    void* first = memory.as().data() + (operand.stride < 0 && length != 0 ? last : 0);
-    if (operand.form == Form::scalar) {
-      args_.emplace_back(first, element);
-    } else if (operand.form == Form::matrix) {
-      args_.emplace_back(View(first, element, {n, operand.width}));
-    } else {
-      args_.emplace_back(View(first, element, {length}, {operand.stride * size}));
-    }
+void Operands::add(const Operand& operand, std::uint64_t seed, const LaunchConfig& shape) {
+  const std::int64_t rows = count_of(shape.grid), columns = count_of(shape.block);
+  const std::int64_t n = rows * columns, size = operand.type.size,
+                     stride = std::abs(operand.stride);
+  Dice dice(std::accumulate(operand.name.begin(), operand.name.end(), (seed << 12) + n,
+                            [](std::uint64_t hash, char c) { return (hash * 131) + c; }));
+  shim::Argument layout = layout_of(operand, rows, columns);
+  const std::int64_t length = layout.shape[0] * layout.shape[1];
+  const std::int64_t last = length != 0 ? (length - 1) * stride * size : 0;
+
+  // The array that it lies within may have been dropped from the program.
+  const auto host = std::ranges::find(operands_, operand.within, &Operand::name);
+  const bool has_own_memory = host == operands_.end();
+  const FencedMemory& memory = memory_.emplace_back(
+      has_own_memory && length != 0 ? last + size : 0,
+      dice.percent(25) ? FencedMemory::Fence::before : FencedMemory::Fence::after);
+  switch (operand.contents) {
+    case Contents::random: fill_randomly(memory.as(), operand.type, dice); break;
+    case Contents::permutation: permute(memory.as<std::int32_t>(), stride, dice); break;
+    case Contents::count: memory.as<std::int64_t>()[0] = n; break;
+    case Contents::columns: memory.as<std::int32_t>()[0] = columns; break;
+    case Contents::zeros: break;
+  }
+  std::byte* lowest = has_own_memory
+                          ? memory.as().data()
+                          : &memory_[host - operands_.begin()].as()[operand.offset * size];
+  layout.data = lowest + (operand.stride < 0 ? last : 0);
+  shim_args_.push_back(layout);
+
+  const ElementType element(operand.type.dtype, size, std::min<int>(size, 8));
+  if (operand.form == Form::scalar) {
+    args_.emplace_back(layout.data, element);
+  } else if (operand.form == Form::matrix) {
+    args_.emplace_back(View(layout.data, element, {layout.shape[0], layout.shape[1]}));
+  } else {
+    args_.emplace_back(View(layout.data, element, {length}, {operand.stride * size}));
   }
 }
 
@@ -106,6 +135,7 @@ std::string Operands::difference_from(const Operands& expected) const {
     if (operand.form == Form::scalar) {
       scalars += fmt::format(" {}={}", operand.name, show(got.data(), type));
     }
+    if (std::memcmp(got.data(), wanted.data(), got.size()) == 0) continue;
     for (std::size_t at = 0; difference.empty() && at < got.size(); at += type.size) {
       if (std::memcmp(&got[at], &wanted[at], type.size) == 0) continue;
       if (show(&got[at], type) == show(&wanted[at], type)) continue;

@@ -106,6 +106,17 @@ inline constexpr const char* assignments[] = {
     "{\n@T& r@N = $B ? $V : $V;\nr@N = $T;\n}",
 };
 
+// Each loads and stores the element #L under one condition, and leaves what it loaded in #M.
+inline constexpr const char* exchanges[] = {
+    "{\n@T old@N = $t;\nif ($B) {\nold@N = #L;\n#L = $t;\n}\n#M = old@N;\n}",
+    "{\n@T old@N = $T;\nif ($B) {\nconst @T x@N = old@N;\nold@N = #L;\n#L = x@N;\n}\n#M = "
+    "old@N;\n}",
+    "{\n@T old@N = $t;\nif ($B) {\n#L = $T;\n} else {\nold@N = #L;\n#L = 0;\n}\n#M = old@N;\n}",
+    "{\nconst bool take@N = $B;\nconst @T old@N = take@N ? #L : $t;\nif (take@N) #L = $T;\n#M = "
+    "old@N;\n}",
+    "if ($B) {\nconst @T old@N = #L;\n#L = #M;\n#M = old@N;\n}",
+};
+
 inline constexpr const char* branches[] = {
     "if ($B) $S",
     "if ($B) $S",

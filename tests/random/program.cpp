@@ -3,12 +3,17 @@
 #include <fmt/format.h>
 #include <cctype>
 
+#include "tests/random/library.h"
+
 namespace jitrun::test {
 namespace {
 
 bool has_word(std::string_view text, std::string_view word) {
+  const auto is_in_name = [&](std::size_t at) {
+    return at < text.size() && (std::isalnum(text[at]) != 0 || text[at] == '_');
+  };
   for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
-    if (std::isalnum(text[at - 1]) == 0 && std::isalnum(text[at + word.size()]) == 0) return true;
+    if (!is_in_name(at - 1) && !is_in_name(at + word.size())) return true;
   }
   return false;
 }
@@ -33,12 +38,20 @@ std::vector<Operand> Program::used_operands() const {
 }
 
 std::string Program::source() const {
-  std::string parameters;
+  std::string parameters, names;
   for (const Operand& operand : used_operands()) {
-    parameters += (parameters.empty() ? "" : ", ") + declaration(operand);
+    const char* comma = names.empty() ? "" : ", ";
+    parameters += comma + declaration(operand);
+    names += comma + operand.name;
   }
-  return fmt::format("{}{} void run({}) {}", helpers.render(), is_kernel ? "__global__" : "[[jit]]",
-                     parameters, body.render());
+  std::string block = body.render();
+  block.pop_back();  // Its last line break.
+  std::string text =
+      helpers.render() + substitute(frame, {{'P', parameters}, {'A', names}, {'B', block}}) + '\n';
+  for (auto entry = std::rbegin(library); entry != std::rend(library); ++entry) {
+    if (has_word(text, entry->name)) text.insert(0, std::string(entry->definition) + '\n');
+  }
+  return text;
 }
 
 }  // namespace jitrun::test

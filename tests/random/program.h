@@ -19,13 +19,24 @@ struct Operand {
   int width = 1;   ///< Elements for each iteration or thread: a matrix's columns.
   int length = 0;  ///< If not 0, the elements however many iterations there are.
   int stride = 1;  ///< Of an ndarray, in elements.
+  /// Further elements. A matrix with a margin has the run's rows and columns, and this many more.
+  int margin = 0;
+  /// If not empty, an earlier and longer array, in whose memory this one lies at `offset` elements.
+  std::string within;
+  int offset = 0;
 };
 
 struct Program {
   std::uint64_t seed = 0;
+  Target target = Target::cpu;
   bool is_kernel = false;
+  bool has_only_plain_loops = false;
   std::vector<Operand> operands;
-  Code helpers, body;
+  Code helpers{"$*"}, body;
+  /// The text around the body #B. #P stands for the parameters, and #A for their names.
+  std::string frame = "[[jit]] void run(#P) #B";
+  /// The definition of a kernel's `extern __shared__` array, which only g++ needs.
+  std::string dynamic_shared;
   /// One for each run. A loop has a row for each block, and a column for each of its threads.
   std::vector<LaunchConfig> shapes;
 
@@ -34,9 +45,13 @@ struct Program {
   std::string source() const;
 };
 
-/// A function with one parallel loop.
-Program random_loop(std::uint64_t seed);
+/// A function with one parallel loop, which has a large body.
+Program random_loop(std::uint64_t seed, Target target);
+/// A function with plain loops, whose iterations may or may not be independent.
+Program random_plain_loop(std::uint64_t seed, Target target);
+/// A function with a prange loop that uses the objects around it.
+Program random_capturing_loop(std::uint64_t seed, Target target);
 /// A `__global__` kernel, with barriers and warp operations.
-Program random_kernel(std::uint64_t seed);
+Program random_kernel(std::uint64_t seed, Target target);
 
 }  // namespace jitrun::test

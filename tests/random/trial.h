@@ -1,4 +1,4 @@
-// Runs a program twice, and compares every byte that it could reach.
+// Runs programs under jitrun and under g++, and compares every byte that they could reach.
 #pragma once
 
 #include <jitrun/target.hpp>
@@ -10,6 +10,7 @@ namespace jitrun::test {
 struct Verdict {
   enum class Kind : char {
     agrees,
+    refused,  ///< By cuda, for a reason that the manual gives. This is no failure.
     invalid,  ///< The reference did not compile or run, so nothing was compared.
     differs,
     throws,
@@ -18,14 +19,17 @@ struct Verdict {
   Kind kind = Kind::agrees;
   std::string detail;
   bool is_widened = false;
+  bool has_parallel_loop = false;  ///< Says nothing on `cpu`, which does not report it.
+
+  bool is_failure() const { return kind > Kind::refused; }
 };
 
 struct Trial {
-  Target target = Target::cpu;  ///< Of the optimised code. The reference is `cpu` with `opt=0`.
   bool asks_for_lanes = false;  ///< Which may cost another compile.
+  bool only_compiles = false;   ///< For cuda, where there is no GPU.
 };
 
-/// On CPU targets this happens in a child process, so that a crash is a verdict like any other.
-Verdict judge(const Program& program, const Trial& trial);
+/// One for each program. They run in child processes, so that a crash is a verdict like any other.
+std::vector<Verdict> judge(std::span<const Program> programs, const Trial& trial);
 
 }  // namespace jitrun::test

@@ -1,0 +1,133 @@
+// What docs/kernels.md gives a jit function, for g++ and for one thread.
+//
+// It shares no code with jitrun's prelude. Of the system's headers it takes only two small ones,
+// since the others would cost more to compile than the programs do.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "abi.h"
+
+#define __device__
+#define __noinline__
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#define memcpy __builtin_memcpy
+#define memset __builtin_memset
+
+inline void* operator new(size_t, void* place) noexcept { return place; }
+
+template <class T, int N = 1>
+struct ndarray {
+  T* first;
+  const long* extents;
+  const long* strides;
+
+  int64_t shape(int axis) const { return extents[axis < 0 ? axis + N : axis]; }
+  int64_t size() const { return N == 1 ? extents[0] : extents[0] * extents[1]; }
+  T* data() const { return first; }
+  T& operator()(int64_t i, int64_t j) const { return (*this)[i][j]; }
+  decltype(auto) operator[](int64_t i) const {
+    if (i < 0 || i >= extents[0]) __builtin_trap();  // The program is at fault, and not jitrun.
+    if constexpr (N == 1) {
+      return first[i * strides[0]];
+    } else {
+      return ndarray<T>{first + i * strides[0], extents + 1, strides + 1};
+    }
+  }
+};
+
+/// Serves as its own iterator.
+struct prange {
+  int64_t at, stop, step;
+
+  explicit prange(int64_t end) : prange(0, end) {}
+  prange(int64_t begin, int64_t end, int64_t step = 1) : at(begin), stop(end), step(step) {}
+
+  prange begin() const { return *this; }
+  prange end() const { return *this; }
+  int64_t operator*() const { return at; }
+  void operator++() { at += step; }
+  bool operator!=(const prange&) const { return step > 0 ? at < stop : at > stop; }
+};
+
+#define MATH(name, parameters, arguments)                                       \
+  inline float name parameters(float) { return __builtin_##name##f arguments; } \
+  inline double name parameters(double) { return __builtin_##name arguments; }
+#define X(T) (T x)
+#define XY(T) (T x, T y)
+#define XYZ(T) (T x, T y, T z)
+#define XN(T) (T x, int n)
+MATH(fabs, X, (x))
+MATH(sqrt, X, (x))
+MATH(floor, X, (x))
+MATH(ceil, X, (x))
+MATH(trunc, X, (x))
+MATH(rint, X, (x))
+MATH(round, X, (x))
+MATH(fmod, XY, (x, y))
+MATH(fmin, XY, (x, y))
+MATH(fmax, XY, (x, y))
+MATH(copysign, XY, (x, y))
+MATH(fma, XYZ, (x, y, z))
+MATH(ldexp, XN, (x, n))
+#undef MATH
+#undef X
+#undef XY
+#undef XYZ
+#undef XN
+
+inline int abs(int x) { return x < 0 ? -x : x; }
+
+// Unlike those in std, these convert their arguments as `a + b` does, and pass over a NaN.
+template <class A, class B>
+auto min(A a, B b) {
+  return b < a || a != a ? +b : +a;
+}
+template <class A, class B>
+auto max(A a, B b) {
+  return a < b || a != a ? +b : +a;
+}
+
+namespace std {
+
+template <class T>
+const T& min(const T& a, const T& b) {
+  return b < a ? b : a;
+}
+template <class T>
+const T& max(const T& a, const T& b) {
+  return a < b ? b : a;
+}
+template <class T>
+void swap(T& a, T& b) {
+  const T held = a;
+  a = b;
+  b = held;
+}
+
+}  // namespace std
+
+// Integer atomics wrap round, even signed ones.
+template <class T>
+T wrapping_add(T a, T b) {
+  return T(uint64_t(a) + uint64_t(b));
+}
+inline float wrapping_add(float a, float b) { return a + b; }
+
+#define ATOMIC(name, result)                      \
+  template <class T>                              \
+  T atomic##name(T* place, decltype(T()) value) { \
+    const T old = *place;                         \
+    *place = result;                              \
+    return old;                                   \
+  }
+ATOMIC(Add, wrapping_add(old, value))
+ATOMIC(Sub, T(uint64_t(old) - uint64_t(value)))
+ATOMIC(Exch, value)
+ATOMIC(Min, min(old, value))
+ATOMIC(Max, max(old, value))
+ATOMIC(Or, old | value)
+ATOMIC(Xor, old ^ value)
+#undef ATOMIC
