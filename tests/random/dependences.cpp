@@ -1,7 +1,4 @@
 // Random loops over arrays that may alias, with subscripts that may collide.
-//
-// Each choice is mostly harmless, so that many loops have one hazard at most. A wrong proof shows
-// only in a loop that nothing else keeps serial.
 #include <fmt/format.h>
 
 #include "tests/random/captures.h"
@@ -43,10 +40,15 @@ class LoopWriter {
     std::string start;  // A pointer to its first element, if the rest follow that.
   };
 
+  // Whether to write something that a prange would not allow.
+  bool strays(Hazard hazard, int percent) {
+    return !outline_.is_prange && outline_.risks(hazard, percent);
+  }
+
   // The first two are for writing and the others for reading, though a plain loop may stray.
   void add_arrays() {
     const int stride = dice_.percent(15) ? dice_.pick({2, -1}) : 1;
-    const bool may_overlap = !outline_.is_prange && dice_.percent(20);
+    const bool may_overlap = strays(Hazard::dependences, 35);
     for (int k = 0; k < 4; ++k) {
       const bool is_pointer = dice_.percent(50);
       Operand operand{.type = element_,
@@ -70,24 +72,29 @@ class LoopWriter {
 
   // Something to subscript: the array itself, or a pointer that seems to lead into it.
   std::string way_into(const Array& array) {
-    if (array.start.empty() || dice_.percent(60)) return array.name;
+    if (array.start.empty() ||
+        !outline_.risks(Hazard::pointers, &array == arrays_.data() ? 80 : 25))
+      return array.name;
     const Array& other = arrays_[dice_.between(0, 2)];
-    const bool strays = !outline_.is_prange && !other.start.empty() && dice_.percent(60);
-    const std::string value = (strays ? other : array).start + dice_.pick({"", " + 1", " + 3"});
+    const bool leads_elsewhere = !other.start.empty() && strays(Hazard::pointers, 80);
+    if (leads_elsewhere)
+      loads_.insert(loads_.end(), 3, format("{}[{}]", other.name, own_subscript_));
+    const std::string value =
+        (leads_elsewhere ? other : array).start + dice_.pick({"", " + 1", " + 1", " + 3"});
     return indirection_.conceal(format("{}*", element_.name), array.start, value);
   }
 
   std::string any_subscript() {
-    return dice_.pick(dice_.percent(70) ? header_.subscripts : header_.colliding_subscripts);
+    return dice_.pick(dice_.percent(80) ? header_.subscripts : header_.colliding_subscripts);
   }
 
   void add_elements() {
-    const auto strays = [&](int percent) { return !outline_.is_prange && dice_.percent(percent); };
     for (int k = 0; k < 2; ++k) {
       const std::string array = way_into(arrays_[k]);
-      stores_.push_back(format("{}[{}]", array, strays(8) ? any_subscript() : own_subscript_));
+      stores_.push_back(format("{}[{}]", array,
+                               strays(Hazard::dependences, 10) ? any_subscript() : own_subscript_));
       if (dice_.percent(40)) loads_.push_back(stores_.back());
-      if (strays(k == 0 ? 35 : 5)) {
+      if (k == 0 && (strays(Hazard::dependences, 60) || strays(Hazard::integers, 70))) {
         const std::string again = dice_.percent(70) ? array : way_into(arrays_[k]);
         loads_.insert(loads_.end(), 3, format("{}[{}]", again, any_subscript()));
       }
@@ -97,13 +104,17 @@ class LoopWriter {
       loads_.push_back(
           format("{}[{}]", array, dice_.percent(60) ? own_subscript_ : any_subscript()));
     }
-    if (strays(8)) {
+    if (outline_.risks(Hazard::surroundings, 25)) {
+      const std::string type = element_.name;
+      loads_.insert(loads_.end(), 3, indirection_.conceal(type, type + "(0)", type + "($C)"));
+    }
+    if (strays(Hazard::pointers, 15)) {
       // An element that is read as if it were a variable.
       const std::string element = format("{}[{}]", arrays_[0].name, dice_.between(0, 9));
       loads_.insert(loads_.end(), 2, indirection_.alias(element_.name, element));
     }
-    if (strays(4)) stores_[1] = format("{}[$I & 63]", arrays_[1].name);
-    if (strays(6)) {
+    if (strays(Hazard::dependences, 5)) stores_[1] = format("{}[$I & 63]", arrays_[1].name);
+    if (strays(Hazard::hidden_effects, 25)) {
       // A variable that carries a value from one iteration to the next.
       stores_[1] = indirection_.variable(element_.name, format("{}($C)", element_.name));
       loads_.push_back(indirection_.alias(element_.name, stores_[1]));
@@ -117,7 +128,7 @@ class LoopWriter {
     const auto element = [&](const char* pattern) { return substitute(pattern, {{'L', name}}); };
     stores_[0] = element(dice_.pick({"#L(i, j)", "#L[i][j]"}));
     loads_.push_back(stores_[0]);
-    if (outline_.is_prange) return;
+    if (!strays(Hazard::dependences, 80)) return;
     loads_.insert(loads_.end(), 2,
                   element(dice_.pick({"#L(i, j + 1)", "#L[i + 1][j]", "#L(i + 1, j + 1)",
                                       "#L(0, j)", "#L[i][0]", "#L(i, columns - j)"})));
@@ -130,10 +141,9 @@ class LoopWriter {
   }
 
   void add_surroundings() {
-    const bool is_prange = outline_.is_prange;
     std::vector<std::string> observed;
-    if (dice_.percent(is_prange ? 35 : 15)) observed.push_back(move_out_of_entry(outline_));
-    for (int count = is_prange ? dice_.pick({0, 1, 1, 2}) : dice_.percent(15); count > 0; --count) {
+    if (outline_.risks(Hazard::surroundings, 35)) observed.push_back(move_out_of_entry(outline_));
+    for (int left = 2; left > 0 && outline_.risks(Hazard::surroundings, 60); --left) {
       observed.push_back(observe_surroundings(outline_, indirection_, dice_.pick(arrays_).name));
     }
     for (const std::string& value : observed) {
@@ -144,11 +154,10 @@ class LoopWriter {
                                                               .margin = subscript_margin});
       outline_.required.push_back({format("{}[{}] = {};", array, own_subscript_, value)});
     }
-    if (dice_.percent(is_prange ? 10 : 3)) leak_address(outline_, indirection_);
-    for (int count = dice_.pick({0, 0, 0, 1, 1, 2}); count > 0; --count) {
-      add_accumulator(outline_, indirection_);
-    }
-    if (!is_prange && dice_.percent(6)) add_hidden_effect(outline_);
+    if (outline_.risks(Hazard::surroundings, 10)) leak_address(outline_, indirection_);
+    if (dice_.percent(25)) add_accumulator(outline_, indirection_);
+    if (outline_.risks(Hazard::reductions, 100)) add_accumulator(outline_, indirection_);
+    if (strays(Hazard::hidden_effects, 50)) add_hidden_effect(outline_);
     // Where iterations share their elements, only a reduction can be proven parallel.
     if (!header_.has_own_elements && dice_.percent(80)) {
       stores_.clear();
@@ -167,7 +176,8 @@ class LoopWriter {
         element_.is_floating() ? dice_.pick({"(#L + $C)", "(#L - $T)"})
                                : dice_.pick({"@T(@U(#L) + $C)", "@T(@U(#L) * 3 + @U($T))"}),
         {{'L', load}});
-    if (dice_.percent(20)) return indirection_.assignment(element_.name, place, value);
+    if (outline_.risks(Hazard::hidden_effects, 40))
+      return indirection_.assignment(element_.name, place, value);
     const char* update = element_.is_floating() ? "+=" : "^=";
     return format("{} {} {};", place, dice_.percent(20) ? update : "=", value);
   }
@@ -175,7 +185,8 @@ class LoopWriter {
   std::vector<Code> body() {
     Scope& scope = outline_.scope;
     for (const std::string& load : loads_) scope.values.push_back({load, element_});
-    if (!header_.has_own_elements) scope.values.insert(scope.values.end(), 3, {"i", types::uint64});
+    if (!header_.has_own_elements)
+      scope.values.insert(scope.values.end(), 3, {"uint64_t(i)", types::uint64});
     std::vector<Rule> rules = outline_.required;
     for (int count = stores_.empty() ? 0 : dice_.pick({1, 1, 2}); count > 0; --count) {
       const auto position = rules.begin() + dice_.between(0, std::ssize(rules));
@@ -204,9 +215,11 @@ class LoopWriter {
   }
 
   Code wrapped(Code loop) {
-    if (dice_.percent(80)) return loop;
+    const bool is_in_lambda = outline_.risks(Hazard::surroundings, 10);
+    if (!is_in_lambda && dice_.percent(85)) return loop;
     const char* text =
-        dice_.pick({"[&] $0();", "for (int pass = 0; pass < 2; ++pass) $0", "if (n != 7) $0"});
+        is_in_lambda ? "[&] $0();"
+                     : dice_.pick({"for (int pass = 0; pass < 2; ++pass) $0", "if (n != 7) $0"});
     return {text, {{"{\n$*}", {std::move(loop)}, Code::Role::block}}, Code::Role::statement};
   }
 

@@ -5,8 +5,8 @@ namespace {
 
 using Idiom = Indirection::Idiom;
 
+// The first of each list is the direct way.
 constexpr Idiom variable_idioms[] = {
-    {"#V x#N = #W;", "x#N"},
     {"#V x#N = #W;", "x#N"},
     {"#V x#N = #W;", "x#N"},
     {"#V x#N[2] = {{}, #W};", "x#N[1]"},
@@ -59,7 +59,7 @@ constexpr Idiom assignment_idioms[] = {
     {"OnExit<#V> guard#N{#L, #W};"},
     {"OnExit<#V>{#L, #W};"},
     {"Proxy<#V>{#L} = #W;"},
-    {"new (&#L) #V(#W);"},
+    {"new (&#L) #V{#W};"},
     {"#V w#N = #W;\nstd::swap(#L, w#N);"},
     {"#V w#N = #W;\nmemcpy(&#L, &w#N, sizeof w#N);"},
     {"#V w#N = #W;\nuint64_t bits#N = 0;\nmemcpy(&bits#N, &w#N, sizeof w#N);\n"
@@ -70,8 +70,6 @@ constexpr Idiom assignment_idioms[] = {
 };
 
 constexpr Idiom reading_idioms[] = {
-    {"", "#L"},
-    {"", "#L"},
     {"", "#L"},
     {"auto copy#N = #L;", "copy#N"},
     {"const auto& view#N = #L;", "view#N"},
@@ -88,12 +86,14 @@ bool mentions(const Idiom& idiom, std::string_view word) {
 
 Indirection::Indirection(Outline& outline)
     : outline_(outline),
-      variables_(choose_some(variable_idioms)),
-      aliases_(choose_some(alias_idioms)),
-      assignments_(choose_some(assignment_idioms)),
-      readings_(choose_some(reading_idioms)) {}
+      alias_percent_(outline.dice.pick({0, 50, 100})),
+      variables_(choose_some(variable_idioms, 50)),
+      aliases_(choose_some(alias_idioms, 10)),
+      assignments_(choose_some(assignment_idioms, 10)),
+      readings_(choose_some(reading_idioms, 65)) {}
 
-std::vector<Idiom> Indirection::choose_some(std::span<const Idiom> idioms) {
+std::vector<Idiom> Indirection::choose_some(std::span<const Idiom> idioms, int direct_percent) {
+  if (outline_.dice.percent(direct_percent)) return {idioms.front()};
   std::vector<Idiom> chosen;
   for (const std::size_t count = outline_.dice.between(1, 2); chosen.size() < count;) {
     const Idiom idiom = outline_.dice.pick(idioms);
@@ -128,14 +128,15 @@ std::string Indirection::variable(const std::string& type, const std::string& in
 
 std::string Indirection::alias(const std::string& type, const std::string& place) {
   const std::string other = declare(instantiate(outline_.dice.pick(aliases_), type, place, ""));
-  return outline_.dice.percent(20) ? alias(type, other) : other;
+  return outline_.dice.percent(15) ? alias(type, other) : other;
 }
 
 std::string Indirection::assignment(const std::string& type, const std::string& place,
                                     const std::string& value) {
   Dice& dice = outline_.dice;
-  const Instance way =
-      dice.percent(30) ? instantiate(dice.pick(aliases_), type, place, "") : Instance{"", place};
+  const Instance way = dice.percent(alias_percent_ / 3)
+                           ? instantiate(dice.pick(aliases_), type, place, "")
+                           : Instance{"", place};
   const Instance write = instantiate(dice.pick(assignments_), type, way.result, value);
   return "{\n" + way.statement + '\n' + write.statement + "\n}";
 }
@@ -143,9 +144,9 @@ std::string Indirection::assignment(const std::string& type, const std::string& 
 std::string Indirection::conceal(const std::string& type, const std::string& decoy,
                                  const std::string& value) {
   Dice& dice = outline_.dice;
-  const bool is_reassigned = dice.percent(55);
+  const bool is_reassigned = dice.percent(alias_percent_ == 0 ? 90 : 40);
   const std::string home = variable(type, is_reassigned ? decoy : value);
-  const std::string seen = dice.percent(45) ? alias(type, home) : home;
+  const std::string seen = dice.percent(alias_percent_) ? alias(type, home) : home;
   if (is_reassigned) outline_.prepare(assignment(type, dice.percent(70) ? home : seen, value));
   return declare(instantiate(dice.pick(readings_), type, seen, ""));
 }

@@ -37,12 +37,13 @@ class Indirection {
     std::string statement, result;
   };
 
-  std::vector<Idiom> choose_some(std::span<const Idiom> idioms);
+  std::vector<Idiom> choose_some(std::span<const Idiom> idioms, int direct_percent);
   Instance instantiate(const Idiom& idiom, const std::string& type, const std::string& place,
                        const std::string& value);
   std::string declare(const Instance& instance);
 
   Outline& outline_;
+  int alias_percent_;  // How often this program reaches a variable through an alias.
   // A program has only a few of each, so that it often uses one twice.
   std::vector<Idiom> variables_, aliases_, assignments_, readings_;
 };

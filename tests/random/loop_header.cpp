@@ -19,23 +19,25 @@ class HeaderWriter {
         bound_type_(dice_.percent(50) ? index_ : any_index_type()) {}
 
   LoopHeader write() {
-    if (dice_.percent(20)) return nest();
+    if (!outline_.is_prange && outline_.risks(Hazard::trip_counts, 30))
+      return with_subscripts(moving_target(), 0);
+    if (dice_.percent(15)) return nest();
     if (outline_.is_prange) return with_subscripts(prange_header(), 0);
-    if (dice_.percent(15)) {
+    if (outline_.risks(Hazard::trip_counts, 60)) {
       return {.text = wrapping_loop(dice_),
               .position = "uint64_t(i) % 61",
               .subscripts = {"uint64_t(i) % 61", "i & 63"},
               .colliding_subscripts = {"0", "k"},
               .has_own_elements = false};
     }
-    if (dice_.percent(12)) return with_subscripts(moving_target(), 0);
     const int least = dice_.pick({0, 0, 1, 2});
     return dice_.percent(70) ? counting_up(least) : counting_down();
   }
 
  private:
   Type any_index_type() {
-    return dice_.percent(80) ? dice_.pick(types::words) : dice_.pick(types::integers);
+    return outline_.risks(Hazard::trip_counts, 30) ? dice_.pick(types::integers)
+                                                   : dice_.pick(types::words);
   }
 
   // The most iterations that the index and the bound have room for, with some to spare.
@@ -47,18 +49,19 @@ class HeaderWriter {
   std::string maybe_concealed(Type type, const std::string& decoy, const std::string& value,
                               int percent) {
     const auto cast = [&](const std::string& text) { return format("{}({})", type.name, text); };
-    if (dice_.percent(percent)) return indirection_.conceal(type.name, cast(decoy), cast(value));
+    if (outline_.risks(Hazard::integers, percent))
+      return indirection_.conceal(type.name, cast(decoy), cast(value));
     const std::string name = outline_.writer.fresh_name("w");
     outline_.prepare(format("{}{} {} = {};", dice_.pick({"", "const "}), type.name, name, value));
     return name;
   }
 
-  std::string bound() { return maybe_concealed(bound_type_, count() + " / 2", count(), 20); }
+  std::string bound() { return maybe_concealed(bound_type_, count() + " / 2", count(), 35); }
 
   // From 1 to 4.
   std::string step_size() {
     if (dice_.percent(40)) return std::to_string(dice_.between(1, 4));
-    return maybe_concealed(any_index_type(), "1", "1 + ($i & 3)", 20);
+    return maybe_concealed(any_index_type(), "1", "1 + ($i & 3)", 50);
   }
 
   std::string step_up() {
@@ -70,7 +73,7 @@ class HeaderWriter {
   std::string step_down() {
     if (dice_.percent(40)) return dice_.pick({"--i", "i--"});
     if (dice_.percent(50)) return dice_.pick({"i -= ", "i = i - "}) + step_size();
-    return "i += " + maybe_concealed(index_, "-1", "-1 - int($i & 3)", 20);
+    return "i += " + maybe_concealed(index_, "-1", "-1 - int($i & 3)", 50);
   }
 
   std::string plain(const std::string& first, const std::string& test, const std::string& step) {
@@ -152,20 +155,18 @@ class HeaderWriter {
                            : format("{} {} {}", term, distance < 0 ? '-' : '+', std::abs(distance));
     };
     const auto small = [&](const char* value) {
-      return maybe_concealed(dice_.pick(types::words), "0", value, 60);
+      return maybe_concealed(dice_.pick(types::words), "0", value, 85);
     };
     LoopHeader header{.text = std::move(text), .position = "i"};
     // Subscripts of one family are alike enough to tempt a proof.
-    switch (dice_.between(0, 9)) {
+    switch (outline_.risks(Hazard::integers, 60) ? 2 : dice_.between(0, 7)) {
       case 0: header.subscripts = {plus("2 * i"), plus("2 * i"), "2 * i + 1"}; break;
       case 1: header.subscripts = {plus("n + 2 - i"), plus("n + 2 - i"), "i"}; break;
-      case 2:
-      case 3:
-      case 4: header.subscripts = {"i + " + small("$i & 3"), "i + " + small("$C")}; break;
+      case 2: header.subscripts = {"i + " + small("$i & 3"), "i + " + small("$C")}; break;
       default: header.subscripts = {"i", plus("i"), plus("i")};
     }
     header.colliding_subscripts = {plus("i"), "2 * i", "n - i", "i / 2", "k ^ 1", "i % 7", "3"};
-    if (!outline_.is_prange && dice_.percent(8)) {
+    if (!outline_.is_prange && outline_.risks(Hazard::dependences, 10)) {
       header.subscripts = {"i * " + small("uint8_t($i) % 3")};
     }
     return header;
@@ -178,22 +179,22 @@ class HeaderWriter {
         return format("for ({} {} : prange({}))", type, index, end);
       return format("for ({0} {1} = 0; {1} < {2}; ++{1})", type, index, end);
     };
-    const std::string rows = maybe_concealed(dice_.pick(types::words), "0", "n / columns", 15);
+    const std::string rows = maybe_concealed(dice_.pick(types::words), "0", "n / columns", 30);
     // With another width than `columns`, rows have gaps between them or run into one another.
     std::string width = "columns";
-    if (dice_.percent(40)) {
+    if (outline_.risks(Hazard::dependences, 40) || outline_.risks(Hazard::integers, 70)) {
       const char* other = outline_.is_prange ? "columns - 1" : "columns + 1";
       width = dice_.percent(50)
                   ? dice_.pick({other, "min(int(i), columns)"})
                   : maybe_concealed(types::int32, "columns", dice_.pick({other, "columns"}), 70);
     }
-    LoopHeader header{
-        .text = loop("i", rows) + '\n',
-        .position = "i * columns + j",
-        .subscripts = {"i * columns + j", "i * columns + j + 1", "j * (n / columns) + i"},
-        .colliding_subscripts = {"i", "j", "i + j", "i * (columns - 1) + j",
-                                 "(i + 1) * columns + j"},
-        .is_nest = true};
+    LoopHeader header{.text = loop("i", rows) + '\n',
+                      .position = "i * columns + j",
+                      .subscripts = {"i * columns + j", "i * columns + j + 1", "j + columns * i",
+                                     "j * (n / columns) + i"},
+                      .colliding_subscripts = {"i", "j", "i + j", "i * (columns - 1) + j",
+                                               "(i + 1) * columns + j"},
+                      .is_nest = true};
     header.text += loop("j", width);
     return header;
   }

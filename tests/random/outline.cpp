@@ -8,14 +8,22 @@ Outline::Outline(std::uint64_t seed, Target target, bool is_prange)
     : is_prange(is_prange),
       program{.seed = seed, .target = target, .has_only_plain_loops = !is_prange},
       writer(seed) {
-  using enum Operand::Contents;
-  program.operands = {{.name = "n", .type = types::int64, .contents = count},
-                      {.name = "columns", .type = types::int32, .contents = columns}};
+  using Contents = Operand::Contents;
+  program.operands = {{.name = "n", .type = types::int64, .contents = Contents::count},
+                      {.name = "columns", .type = types::int32, .contents = Contents::columns}};
   for (const Type type : {dice.pick(types::integers), dice.pick(types::numbers)}) {
     outer.values.push_back({add_operand("u", {.type = type}), type, true});
   }
   scope = outer;
   scope.values.push_back({"k", types::int64});
+  if (is_prange) hazards_.insert(Hazard::surroundings);
+  for (int left = dice.pick({1, 1, 1, 1, 2, 2, 2, 3, 7}); left > 0; --left) {
+    hazards_.insert(static_cast<Hazard>(dice.between(0, static_cast<int>(Hazard::count) - 1)));
+  }
+}
+
+bool Outline::risks(Hazard hazard, int percent) {
+  return hazards_.contains(hazard) && dice.percent(percent);
 }
 
 std::string Outline::add_operand(const char* stem, Operand operand) {

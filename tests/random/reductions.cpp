@@ -11,6 +11,11 @@ using fmt::format;
 constexpr const char* maybe_nan[] = {"($T + 0)", "($B ? @T(NAN) : @T($I))",
                                      "(k % 16 == $C ? @T(NAN) : @T(int8_t($I)))"};
 
+// Whether to write what a prange would refuse.
+bool breaks_rules(Outline& outline, int percent) {
+  return !outline.is_prange && outline.risks(Hazard::reductions, percent);
+}
+
 // std::min and std::max give their first argument if either is a NaN. So with the accumulator
 // second, a NaN discards all that came before it.
 Rule floating_extremum(Dice& dice, bool may_be_serial) {
@@ -39,8 +44,9 @@ Rule ordered_update(Dice& dice) {
 
 Rule random_update(Outline& outline) {
   Dice& dice = outline.dice;
-  if (dice.percent(25)) return floating_extremum(dice, /*may_be_serial=*/!outline.is_prange);
-  if (!outline.is_prange && dice.percent(20)) return ordered_update(dice);
+  if (dice.percent(30))
+    return floating_extremum(dice, /*may_be_serial=*/breaks_rules(outline, 100));
+  if (breaks_rules(outline, 20)) return ordered_update(dice);
   if (dice.percent(60)) return exact_update(dice);
   const Type wraps = dice.pick({types::uint16, types::uint32, types::uint64});
   const Type any = dice.pick(types::integers);
@@ -58,7 +64,7 @@ std::string update_of_element(Outline& outline, const std::string& array, const 
   };
   // Two effects within one operand of `=` would be unsequenced.
   const bool has_one_on_each_side = !update.pattern.starts_with("if");
-  if (outline.is_prange || !has_one_on_each_side || dice.percent(40))
+  if (!has_one_on_each_side || !breaks_rules(outline, 70))
     return of(dice.pick({"k", "k / 3", "1"}));
   const std::string next = outline.writer.fresh_name("next");
   const std::string subscript = substitute(dice.pick({"#L++", "++#L", "(#L += 3)"}), {{'L', next}});
@@ -98,7 +104,7 @@ void add_accumulator(Outline& outline, Indirection& indirection) {
   }
 
   std::string place = name;
-  if (!outline.is_prange && dice.percent(25)) {
+  if (breaks_rules(outline, 20)) {
     place = indirection.variable(type.name, format("{}($C)", type.name));
   } else if (dice.percent(20)) {
     outline.prepare(format("Pair<@T> {}{{1, @T($C)}};", name), type);
@@ -106,7 +112,7 @@ void add_accumulator(Outline& outline, Indirection& indirection) {
   } else {
     outline.prepare(format("@T {} = $C;", name), type);
     // Naming its type is no use of its value.
-    if (type != types::boolean && dice.percent(40)) {
+    if (type != types::boolean && outline.risks(Hazard::surroundings, 40)) {
       const char* cast =
           dice.pick({"decltype(#L)(int8_t($I))", "@T(TypeCode<decltype(#L)>::value)"});
       outline.scope.values.insert(outline.scope.values.end(), 2,
@@ -115,11 +121,11 @@ void add_accumulator(Outline& outline, Indirection& indirection) {
   }
   outline.report(place, type);
   const auto some_name = [&] {
-    return !outline.is_prange && dice.percent(20) ? indirection.alias(type.name, place) : place;
+    return breaks_rules(outline, 15) ? indirection.alias(type.name, place) : place;
   };
   outline.required.push_back({substitute(update.pattern, {{'L', some_name()}}), type});
   // Reading it elsewhere makes a scan of it. Integers only, lest a floating sum become inexact.
-  if (!outline.is_prange && type.is_integer() && dice.percent(15))
+  if (type.is_integer() && breaks_rules(outline, 15))
     outline.scope.values.push_back({some_name(), type});
 }
 

@@ -131,3 +131,16 @@ ATOMIC(Max, max(old, value))
 ATOMIC(Or, old | value)
 ATOMIC(Xor, old ^ value)
 #undef ATOMIC
+
+// g++ first tries to read nested casts such as `(float(int8_t(a[k])))` as a declaration, and
+// reports errors from that attempt though it gives it up. These leave it no such reading.
+#define int8_t(...) ((int8_t)(__VA_ARGS__))
+#define uint8_t(...) ((uint8_t)(__VA_ARGS__))
+#define int16_t(...) ((int16_t)(__VA_ARGS__))
+#define uint16_t(...) ((uint16_t)(__VA_ARGS__))
+#define int32_t(...) ((int32_t)(__VA_ARGS__))
+#define uint32_t(...) ((uint32_t)(__VA_ARGS__))
+#define int64_t(...) ((int64_t)(__VA_ARGS__))
+#define uint64_t(...) ((uint64_t)(__VA_ARGS__))
+#define float(...) ((float)(__VA_ARGS__))
+#define double(...) ((double)(__VA_ARGS__))
