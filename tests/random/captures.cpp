@@ -12,6 +12,7 @@ struct Observation {
   const char* value;
 };
 
+// #V is an integer type, and #N a number that keeps the names apart.
 constexpr Observation object_observations[] = {
     {"Anchor o#N;", "o#N.is_home()"},
     {"Pair<Anchor> o#N;", "(o#N.second.home == &o#N.second)"},
@@ -19,12 +20,12 @@ constexpr Observation object_observations[] = {
     {"Line o#N{{}, $C};\nFacade<Line>* base#N = &o#N;", "base#N->at(k)"},
     {"Line o#N{{}, $C};", "o#N.at(k)"},
     {"Ramp o#N;\nconst Flat& base#N = o#N;", "base#N.at(k)"},
-    {"Derived<@T> o#N{{1}, $C};\nBox<@T>& base#N = o#N;",
-     "static_cast<Derived<@T>&>(base#N).extra"},
-    {"Pair<@T> o#N{1, $C};\n@T& head#N = o#N.first;", "reinterpret_cast<Pair<@T>&>(head#N).second"},
-    {"@T o#N[4] = {1, 2, $C, 4};\n@T& head#N = o#N[0];", "(&head#N)[k & 3]"},
-    {"@T o#N[4] = {};\n@T* within#N = o#N + ($i & 3);", "(within#N - o#N)"},
-    {"@T o#N[3] = {1, $C};", "(sizeof o#N + o#N[k % 3])"},
+    {"Derived<#V> o#N{{1}, $C};\nBox<#V>& base#N = o#N;",
+     "static_cast<Derived<#V>&>(base#N).extra"},
+    {"Pair<#V> o#N{1, $C};\n#V& head#N = o#N.first;", "reinterpret_cast<Pair<#V>&>(head#N).second"},
+    {"#V o#N[4] = {1, 2, $C, 4};\n#V& head#N = o#N[0];", "(&head#N)[k & 3]"},
+    {"#V o#N[4] = {};\n#V* within#N = o#N + ($i & 3);", "(within#N - o#N)"},
+    {"#V o#N[3] = {1, $C};", "(sizeof o#N + o#N[k % 3])"},
     {"Counted o#N;", "o#N.copies"},
     {"", "(sizeof __func__ + __func__[0])"},
 };
@@ -72,11 +73,11 @@ std::string observe_surroundings(Outline& outline, Indirection& indirection,
   const std::string number = outline.writer.fresh_name("");
   if (dice.percent(45)) {
     const Observation observation = dice.pick(object_observations);
-    outline.prepare(substitute(observation.context, {{'N', number}}), type);
-    std::string value = substitute(observation.value, {{'N', number}});
-    for (std::size_t at = 0; (at = value.find("@T")) != std::string::npos;)
-      value.replace(at, 2, type.name);
-    return value;
+    const auto fill = [&](const char* pattern) {
+      return substitute(pattern, {{'N', number}, {'V', type.name}});
+    };
+    outline.prepare(fill(observation.context), type);
+    return fill(observation.value);
   }
   if (dice.percent(40)) {
     const std::string place = indirection.variable(type.name, format("{}($C)", type.name));
@@ -85,7 +86,7 @@ std::string observe_surroundings(Outline& outline, Indirection& indirection,
   const std::string local = "o" + number;
   outline.prepare(
       format("{} {} = n + 1;", dice.pick({"@T", "const @T", "const @T&", "@T&&"}), local), type);
-  const std::string variable = dice.pick<std::string>({local, local, "i", "n"});
+  const auto variable = dice.pick<std::string>({local, local, "i", "n"});
   if (dice.percent(20)) return format("(TypeCode<decltype({0})>::value - sizeof {0})", array);
   return substitute(dice.pick(type_observations), {{'L', variable}});
 }

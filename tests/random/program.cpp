@@ -48,8 +48,10 @@ std::string Program::source() const {
   block.pop_back();  // Its last line break.
   std::string text =
       helpers.render() + substitute(frame, {{'P', parameters}, {'A', names}, {'B', block}}) + '\n';
-  for (auto entry = std::rbegin(library); entry != std::rend(library); ++entry) {
-    if (has_word(text, entry->name)) text.insert(0, std::string(entry->definition) + '\n');
+  // Backwards, since a definition may name earlier ones.
+  for (std::size_t k = std::size(library); k-- > 0;) {
+    const auto& [name, definition] = library[k];
+    if (has_word(text, name)) text.insert(0, std::string(definition) + '\n');
   }
   return text;
 }

@@ -40,7 +40,7 @@ fs::path shim_header() {
 }
 
 std::string argument_for(const Operand& operand, std::size_t position) {
-  const std::string data = fmt::format("({}*)a[{}].data", operand.type.name, position);
+  std::string data = fmt::format("({}*)a[{}].data", operand.type.name, position);
   switch (operand.form) {
     case Operand::Form::scalar: return '*' + data;
     case Operand::Form::pointer: return data;
