@@ -46,7 +46,7 @@ std::vector<Code> Draft::body(int count) {
     add_scalar(dice.percent(10) ? types::boolean : dice.pick(types::numbers));
   }
   if (dice.percent(30)) add_private_array();
-  if (dice.percent(20)) add_exchange();
+  if (dice.percent(15)) add_exchange();
   if (dice.percent(20)) add_structs();
   if (dice.percent(15)) add_pointer();
   for (int outputs = dice.between(0, 2); outputs > 0; --outputs) {
@@ -176,7 +176,8 @@ void Draft::add_exchange() {
   const Rule exchange{substitute(dice.pick(patterns::exchanges),
                                  {{'L', add_output(type)}, {'M', add_output(type)}}),
                       type};
-  scope.actions.insert(scope.actions.end(), 2, exchange);
+  scope.actions.push_back(exchange);
+  last_stores_.push_back(exchange);
 }
 
 void Draft::add_structs() {
