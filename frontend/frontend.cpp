@@ -3,6 +3,7 @@
 #include <clang/Sema/Sema.h>
 
 #include "frontend/loops/rewrite.h"
+#include "frontend/mistakes.h"
 #include "frontend/prelude.h"
 #include "frontend/signature.h"
 #include "runtime/support/text.h"
@@ -11,39 +12,6 @@ namespace jitrun::frontend {
 namespace {
 
 using namespace clang;
-
-// Faults in the calls that the entry leads to, which the linker or the optimiser would hide.
-std::vector<Diagnostic> check_calls(const PointsTo& points_to, const Settings& settings) {
-  const bool assumes_finite = llvm::is_contained(settings.fastmath, "nnan") ||
-                              llvm::is_contained(settings.fastmath, "ninf");
-  std::vector<Diagnostic> warnings;
-  for (const FunctionDecl* function : points_to.functions()) {
-    if (is_ours(*function)) continue;
-    const SourceManager& sources = function->getASTContext().getSourceManager();
-    walk(function->getBody(), [&](const Stmt& code) {
-      const auto* call = dyn_cast<CallExpr>(&code);
-      const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
-      if (callee == nullptr) return !isa<LambdaExpr>(code);
-      if (!callee->isDefined() && !callee->isExternC() && !callee->isPureVirtual() &&
-          !callee->isTrivial() && !is_ours(*callee)) {
-        throw Rejection(
-            locate(sources, code.getBeginLoc(),
-                   fmt::format("'{}' is called but never defined", callee->getNameAsString())));
-      }
-      if (assumes_finite && settings.target != Target::cuda &&
-          is_our_function(callee, "isnan isinf isfinite")) {
-        warnings.push_back(
-            locate(sources, code.getBeginLoc(),
-                   fmt::format("fastmath assumes that arithmetic meets no NaN or infinity, "
-                               "so {} is reliable only on values read from memory",
-                               callee->getNameAsString()),
-                   Severity::warning));
-      }
-      return true;
-    });
-  }
-  return warnings;
-}
 
 std::vector<LoopNote> notes_on(const LoopPlan& plan, const SourceManager& sources) {
   std::vector<LoopNote> notes(plan.report.begin(), plan.report.end());
@@ -99,7 +67,7 @@ class Translator {
     const FunctionDecl& function = read_callee(sema, request_);
     program_.entry = read_entry_point(function, entry_, variant_.arguments.size());
     const PointsTo points_to(function, variant_.overlapping);
-    program_.warnings = check_calls(points_to, request_.settings);
+    program_.warnings = find_mistakes(points_to.functions(), request_.settings);
 
     const LoopPlan plan = plan_loops(points_to, target, variant_.unit_stride);
     // A second pass reads flattened text, whose columns are not the user's.
@@ -116,7 +84,14 @@ class Translator {
                                                                      Severity::warning));
     }
     llvm::append_range(program_.warnings, plan.warnings);
-    rewritten_ = rewrite_loops(plan, unit_.main);
+    const bool nvrtc_reads_bools = unit_.dialect.pairs_with_nvrtc &&
+                                   llvm::any_of(variant_.arguments, [](const Formal& formal) {
+                                     return formal.kind != Parameter::Kind::value &&
+                                            formal.element == ElementType(DType::bool_);
+                                   });
+    rewritten_ = rewrite_loops(
+        plan, nvrtc_reads_bools ? find_bool_reads(points_to.functions()) : std::vector<BoolRead>(),
+        unit_.main);
 
     std::vector<bool> alone = variant_.overlapping;
     for (auto&& argument : alone) argument = !argument && !points_to.has_foreign_pointers();

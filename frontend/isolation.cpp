@@ -5,10 +5,9 @@
 #include <clang/Basic/Stack.h>
 #include <llvm/Support/ErrorHandling.h>
 #include <pthread.h>
-#include <unistd.h>
 #include <cfenv>
+#include <csetjmp>
 #include <csignal>
-#include <semaphore>
 
 #include "runtime/support/limits.h"
 #include "runtime/support/stopwatch.h"
@@ -24,7 +23,7 @@ constexpr std::size_t checked_depth = 16 << 20;
 
 struct Job {
   const std::function<void()>& work;
-  std::binary_semaphore ended{0};
+  std::jmp_buf exit{};
   std::exception_ptr thrown{};
   std::optional<std::string> abandoned{};
   std::uintptr_t stack_base = 0;
@@ -55,8 +54,8 @@ void* thread_main(void* argument) {
   clang::noteBottomOfStack();
   const void* skipped = __builtin_alloca(clang::DesiredStackSize + (1 << 20));
   asm volatile("" : : "r"(skipped) : "memory");
-  run_job(*current);
-  current->ended.release();
+  // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp): LLVM's frames cannot pass an exception on
+  if (setjmp(current->exit) == 0) run_job(*current);
   return nullptr;
 }
 
@@ -98,22 +97,18 @@ void run_isolated(const Diagnostic& anchor, const std::function<void()>& work) {
     return true;
   }();
   Job job{work};
-  const pthread_t thread = start_thread(job);
-  job.ended.acquire();
+  ::pthread_join(start_thread(job), nullptr);
   if (job.abandoned) {
-    ::pthread_detach(thread);
     Diagnostic error = anchor;
     error.message = *std::move(job.abandoned);
     throw Rejection(std::move(error));
   }
-  ::pthread_join(thread, nullptr);
   if (job.thrown) std::rethrow_exception(job.thrown);
 }
 
 void abandon(std::string reason) {
   current->abandoned = std::move(reason);
-  current->ended.release();
-  for (;;) ::pause();
+  std::longjmp(current->exit, 1);  // NOLINT(modernize-avoid-setjmp-longjmp)
 }
 
 void check_limits() {

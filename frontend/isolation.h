@@ -1,7 +1,8 @@
 // Keeps bad source from taking the host down while it compiles, without any signal handler.
 //
 // The compiler runs on a thread with a very large stack. Code that finds it cannot go on, and
-// cannot unwind either because LLVM's frames are below it, reports and parks that thread for good.
+// cannot unwind either because LLVM's frames are below it, jumps out of them. That frees the thread
+// and its stack, but not what those frames had allocated.
 #pragma once
 
 #include <functional>

@@ -4,6 +4,7 @@
 #include <clang/Sema/Sema.h>
 
 #include "frontend/clang/ast.h"
+#include "frontend/elements.h"
 #include "frontend/prelude.h"
 #include "frontend/signature.h"
 #include "runtime/arrays/types.h"
@@ -159,6 +160,7 @@ Formal read_parameter(Sema& sema, const ParmVarDecl& parameter, std::size_t posi
   }
   formal.read_only = formal.kind != Parameter::Kind::value && type.isConstant(context);
   formal.element = element_type(sema, type);
+  formal.fields = fields_of(context, context.getBaseElementType(type), Signs::either);
   return formal;
 }
 

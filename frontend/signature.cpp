@@ -1,12 +1,12 @@
 #include "frontend/signature.h"
 
 #include <clang/AST/QualTypeNames.h>
-#include <clang/AST/RecordLayout.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/Template.h>
 #include <clang/Sema/TemplateDeduction.h>
 
 #include "frontend/clang/ast.h"
+#include "frontend/elements.h"
 #include "runtime/arrays/types.h"
 #include "runtime/support/limits.h"
 #include "runtime/support/text.h"
@@ -120,6 +120,7 @@ Formal read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType declare
   if (sema != nullptr) std::ignore = sema->isCompleteType(parameter.getLocation(), element);
   formal.element =
       element->isVoidType() ? ElementType{} : element_type(parameter, element, "parameter");
+  formal.fields = fields_of(context, element, Signs::either);
   return formal;
 }
 
@@ -157,56 +158,6 @@ const CallExpr& probe_call(Sema& sema) {
   return *call;
 }
 
-// The offset and the type of each element. A tuple holds a tuple of the rest, and then its first.
-std::vector<std::pair<std::size_t, QualType>> tuple_elements(const CXXRecordDecl* tuple) {
-  std::vector<std::pair<std::size_t, QualType>> elements;
-  for (std::size_t offset = 0; !tuple->field_empty();) {
-    const FieldDecl* rest = *tuple->field_begin();
-    const FieldDecl* first = *std::next(tuple->field_begin());
-    const ASTContext& context = tuple->getASTContext();
-    elements.emplace_back(offset + (context.getFieldOffset(first) / 8), first->getType());
-    offset += context.getFieldOffset(rest) / 8;
-    tuple = rest->getType()->getAsCXXRecordDecl();
-  }
-  return elements;
-}
-
-void list_fields(const ASTContext& context, QualType type, const std::string& name,
-                 std::size_t offset, std::vector<Field>& fields) {
-  constexpr std::size_t most_fields = 4096;
-  if (const ConstantArrayType* array = context.getAsConstantArrayType(type)) {
-    const std::size_t step = context.getTypeSizeInChars(array->getElementType()).getQuantity();
-    for (std::size_t k = 0; k < array->getZExtSize() && fields.size() < most_fields; ++k) {
-      list_fields(context, array->getElementType(), fmt::format("{}[{}]", name, k),
-                  offset + (k * step), fields);
-    }
-    return;
-  }
-  const auto dtype = dtype_of(context, type);
-  if (dtype != DType::record) {
-    if (dtype) fields.push_back({name, *dtype, offset});
-    return;
-  }
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (is_our_class(type, "tuple")) {
-    for (int k = 0; const auto& [shift, element] : tuple_elements(record))
-      list_fields(context, element, fmt::format("{}[{}]", name, k++), offset + shift, fields);
-    return;
-  }
-  const ASTRecordLayout& layout = context.getASTRecordLayout(record);
-  for (const CXXBaseSpecifier& base : record->bases()) {
-    const auto shift = layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl());
-    list_fields(context, base.getType(), name, offset + shift.getQuantity(), fields);
-  }
-  for (const FieldDecl* field : record->fields()) {
-    if (field->isBitField()) continue;
-    const std::string own = is_our_class(type, "array") ? "" : field->getNameAsString();
-    list_fields(context, field->getType(),
-                fmt::format("{}{}{}", name, name.empty() || own.empty() ? "" : ".", own),
-                offset + (layout.getFieldOffset(field->getFieldIndex()) / 8), fields);
-  }
-}
-
 std::string element_spelling(const Formal& formal) {
   const std::string name = !formal.spelling.empty() ? formal.spelling
                            : formal.element         ? std::string(cpp_name(formal.element->dtype))
@@ -234,28 +185,6 @@ std::string shown_type(const ASTContext& context, QualType type) {
     if (const std::size_t at = text.find(spaced); at != std::string::npos) text.erase(at, 1);
   }
   return text;
-}
-
-std::optional<DType> dtype_of(const ASTContext& context, QualType type) {
-  if (const auto* enumeration = type->getAsEnumDecl()) type = enumeration->getIntegerType();
-  if (type->isBooleanType()) return DType::bool_;
-  if (type->isIntegerType() && context.getTypeSize(type) <= 64) {
-    const DType narrowest = type->isSignedIntegerType() ? DType::int8 : DType::uint8;
-    return static_cast<DType>(static_cast<int>(narrowest) +
-                              llvm::Log2_64(context.getTypeSize(type) / 8));
-  }
-  if (type->isSpecificBuiltinType(BuiltinType::Float)) return DType::float32;
-  if (type->isSpecificBuiltinType(BuiltinType::Double)) return DType::float64;
-  if (is_our_class(type, "__half")) return DType::float16;
-  if (is_our_class(type, "complex")) {
-    const auto part = dtype_of(context, element_of(type));
-    if (part == DType::float32) return DType::complex64;
-    if (part == DType::float64) return DType::complex128;
-  }
-  if (type->isRecordType() && !is_ndarray(type) && type.isTriviallyCopyableType(context)) {
-    return DType::record;
-  }
-  return std::nullopt;
 }
 
 std::string open_probe(const std::string& entry) {
@@ -334,9 +263,7 @@ EntryPoint read_entry_point(const FunctionDecl& function, const std::string& ent
   point.signature.resize(argument_count);
   const QualType result = function.getReturnType().getNonReferenceType();
   if (!result->isVoidType()) point.result = element_type(function, result, "the result of");
-  if (result->isRecordType() && point.result.dtype == DType::record) {
-    list_fields(function.getASTContext(), result, "", 0, point.result_fields);
-  }
+  point.result_fields = fields_of(function.getASTContext(), result, Signs::exact);
   return point;
 }
 

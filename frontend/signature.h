@@ -17,8 +17,6 @@ namespace jitrun::frontend {
 
 /// "const float*", as the scanner and most users write it.
 std::string shown_type(const clang::ASTContext& context, clang::QualType type);
-/// Nothing for a type that the host cannot pass.
-std::optional<DType> dtype_of(const clang::ASTContext& context, clang::QualType type);
 
 /// A call with arguments of any types.
 std::string open_probe(const std::string& entry);

@@ -20,7 +20,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementType, dtype, alignment, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, dtype, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, severity, file, line, column, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Formal, name, type, kind, element, rank, read_only, has_default,
-                                   variable, spelling)
+                                   variable, spelling, fields)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dependency, path, digest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, overloads, dependencies)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EntryPoint, name, symbol, signature, result, result_fields,

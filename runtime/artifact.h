@@ -16,6 +16,7 @@ struct Formal : Parameter {
   int variable = -1;
   /// The element type as any scope can spell it, if it is fixed.
   std::string spelling;
+  std::vector<Field> fields;  ///< If that type is a struct.
 };
 
 using Signature = std::vector<Formal>;

@@ -112,6 +112,18 @@ TEST_CASE("an identity may be any uint64") {
   CHECK(least(std::vector<double>()).value<double>() == 0x1p64);
 }
 
+TEST_CASE("a stencil's loop may have a step that passes over its bound") {
+  on_every_target([](Target target) {
+    for (const char* header :
+         {"int k = -2; k < 4; k += 2", "int k = 2; k > -4; k -= 2", "auto k : prange(-2, 4, 2)"}) {
+      const Kernel sum(target, fmt::format("[[stencil]] long f(jitrun::window<long> a) {{ long s = "
+                                           "0; for ({}) s += a(k); return s; }}",
+                                           header));
+      CHECK(to_vector<long>(sum(iota<long>(7)).array()) == std::vector<long>{0, 0, 6, 9, 12, 0, 0});
+    }
+  });
+}
+
 TEST_CASE("a given output gets its border too") {
   on_every_target([](Target target) {
     const Doubles x{1, 2, 4, 8};

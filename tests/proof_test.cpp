@@ -150,14 +150,14 @@ TEST_CASE("loops that stay serial, and why") {
       {"for (double x = 0; x < n; ++x) s += 1;", "not a 32- or 64-bit integer"},
       {"for (size_t i = n - 1; i != size_t(-1); --i) a[i] = 1;", "towards a fixed integer bound"},
       {"for (int i = 0; i < n; ++i) { auto g = shift(0), h = shift(1); a[h(i)] = a[g(i)]; }",
-       "a helper returned"},
+       "another iteration reads"},
       {"for (int i = 0; i < n; ++i) { Ticket t[2] = {}; a[i] = t[1].n; }", "'counter' is written"},
       {"const Leaky zero{0};@for (int i = 0; i < n; ++i) { const Leaky c = zero; c.k = -i; ++a[i + "
        "c.k]; }",
-       "'c.k' changes"},
+       "same element"},
       {"for (long i = 0; i < n; ++i) { long j = i; const long& r = j; const_cast<long&>(r) = 0; "
        "++a[j]; }",
-       "changes"},
+       "casts away const"},
       {"for (long i = 0; i < n; ++i) { unsigned j = i << 15; if (j < n) ++a[j]; }", "same element"},
       {"while (s < n) a[s++] = 0;", "not a counted for loop"},
   };

@@ -1,5 +1,6 @@
 #include "frontend/clang/ast.h"
 
+#include <clang/AST/ExprConcepts.h>
 #include <clang/Lex/Lexer.h>
 
 #include "runtime/support/text.h"
@@ -47,10 +48,50 @@ bool holds_pointer(QualType type) {
   if (type.isNull()) return false;
   const Type* base = type->getBaseElementTypeUnsafe();
   if (base->isPointerType() || base->isReferenceType()) return true;
+  if (const auto* atomic = base->getAs<AtomicType>()) return holds_pointer(atomic->getValueType());
   const CXXRecordDecl* record = base->getAsCXXRecordDecl();
   if (record == nullptr || !record->hasDefinition()) return false;
   return llvm::any_of(record->fields(), [](auto* f) { return holds_pointer(f->getType()); }) ||
          llvm::any_of(record->bases(), [](auto& b) { return holds_pointer(b.getType()); });
+}
+
+bool is_immutable(QualType type, const ASTContext& context) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return type.isConstant(context) &&
+         (record == nullptr || !record->hasDefinition() || !record->hasMutableFields());
+}
+
+bool is_per_thread(const VarDecl& variable) {
+  return variable.getTLSKind() != VarDecl::TLS_None &&
+         !(is_immutable(variable.getType(), variable.getASTContext()) &&
+           variable.hasConstantInitialization());
+}
+
+SmallVector<const Expr*, 2> variable_bounds(const Decl& declared) {
+  QualType type;
+  if (const auto* variable = dyn_cast<VarDecl>(&declared)) type = variable->getType();
+  if (const auto* alias = dyn_cast<TypedefNameDecl>(&declared)) type = alias->getUnderlyingType();
+  SmallVector<const Expr*, 2> bounds;
+  while (!type.isNull() && type->isVariablyModifiedType()) {
+    const ArrayType* array = type->getAsArrayTypeUnsafe();
+    if (const auto* sized = dyn_cast_or_null<VariableArrayType>(array))
+      bounds.push_back(sized->getSizeExpr());
+    type = array != nullptr ? array->getElementType() : type->getPointeeType();
+  }
+  return bounds;
+}
+
+bool is_closure(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record != nullptr && record->isLambda();
+}
+
+void for_each_subobject(QualType type, llvm::function_ref<void(const CXXRecordDecl&)> visit) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition()) return;
+  visit(*record);
+  for (const CXXBaseSpecifier& base : record->bases()) for_each_subobject(base.getType(), visit);
+  for (const FieldDecl* field : record->fields()) for_each_subobject(field->getType(), visit);
 }
 
 const Expr* bare(const Expr* expression) {
@@ -72,8 +113,45 @@ std::optional<const Expr*> stood_for(const Expr& expression) {
   return std::nullopt;
 }
 
+const Expr* array_filler(const Expr& expression) {
+  if (const auto* list = dyn_cast<InitListExpr>(&expression)) return list->getArrayFiller();
+  const auto* list = dyn_cast<CXXParenListInitExpr>(&expression);
+  return list != nullptr ? list->getArrayFiller() : nullptr;
+}
+
+const Expr* result_of(const StmtExpr& block) {
+  const auto* last = dyn_cast_or_null<ValueStmt>(block.getSubStmt()->body_back());
+  return last != nullptr && !block.getType()->isVoidType() ? last->getExprStmt() : nullptr;
+}
+
+bool is_inert(const Expr& expression) {
+  if (const auto* question = dyn_cast<UnaryExprOrTypeTraitExpr>(&expression))
+    return !question->getTypeOfArgument()->isVariablyModifiedType();
+  return isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, ImaginaryLiteral,
+             CXXBoolLiteralExpr, CXXNullPtrLiteralExpr, GNUNullExpr, ImplicitValueInitExpr,
+             CXXScalarValueInitExpr, NoInitExpr, ArrayInitIndexExpr, CXXNoexceptExpr, TypeTraitExpr,
+             SizeOfPackExpr, ConceptSpecializationExpr, RequiresExpr>(expression);
+}
+
+bool only_combines_operands(const Expr& expression) {
+  return isa<ParenExpr, FullExpr, InitListExpr, CXXParenListInitExpr, CXXStdInitializerListExpr,
+             ArrayInitLoopExpr, SubstNonTypeTemplateParmExpr, CXXRewrittenBinaryOperator,
+             AbstractConditionalOperator, OffsetOfExpr, UnaryExprOrTypeTraitExpr,
+             ExtVectorElementExpr, ShuffleVectorExpr, ConvertVectorExpr>(expression);
+}
+
+bool casts_away_const(const CastExpr& cast) {
+  const auto referent = [&](const Expr& e) {
+    return cast.isGLValue() ? e.getType() : e.getType()->getPointeeType();
+  };
+  const QualType from = referent(*cast.getSubExpr()), to = referent(cast);
+  return !from.isNull() && !to.isNull() && from.isConstQualified() && !to.isConstQualified();
+}
+
 bool is_member_of_this(const MemberExpr& member) {
   const Expr* object = member.getBase()->IgnoreParenImpCasts();
+  if (const auto* outer = dyn_cast<MemberExpr>(object))  // Perhaps an anonymous union.
+    return outer->getMemberDecl()->getDeclName().isEmpty() && is_member_of_this(*outer);
   if (const auto* unary = dyn_cast<UnaryOperator>(object); unary && unary->getOpcode() == UO_Deref)
     object = unary->getSubExpr()->IgnoreParenImpCasts();
   return isa<CXXThisExpr>(object);
@@ -103,6 +181,9 @@ Call::Call(const CallExpr& call)
     object = member->getImplicitObjectArgument();
   } else if (method != nullptr && isa<CXXOperatorCallExpr>(call)) {
     object = arguments.consume_front();
+  } else if (const auto* named = dyn_cast<MemberExpr>(call.getCallee()->IgnoreParenImpCasts());
+             named != nullptr && method != nullptr) {
+    object = named->getBase();  // Of a static method: it is evaluated all the same.
   }
 }
 
@@ -114,6 +195,15 @@ bool Call::is_trivial_assignment() const {
 void walk(const Stmt* code, llvm::function_ref<bool(const Stmt&)> visit) {
   if (code == nullptr || !visit(*code)) return;
   for (const Stmt* child : code->children()) walk(child, visit);
+}
+
+SmallVector<const Stmt*, 1> code_of(const FunctionDecl& function) {
+  SmallVector<const Stmt*, 1> code;
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
+    for (const CXXCtorInitializer* member : constructor->inits()) code.push_back(member->getInit());
+  }
+  code.push_back(function.getBody());
+  return code;
 }
 
 std::string source_text(const ASTContext& context, const Stmt& code) {

@@ -27,12 +27,34 @@ clang::QualType element_of(clang::QualType ndarray);
 bool is_number(clang::QualType type);
 /// Whether a value of this type holds any address.
 bool holds_pointer(clang::QualType type);
+/// Whether it is const through and through: with no `mutable` member.
+bool is_immutable(clang::QualType type, const clang::ASTContext& context);
+/// Whether threads may see different values in the variable.
+bool is_per_thread(const clang::VarDecl& variable);
+/// The run-time array bounds in the type that a variable or an alias is declared with.
+llvm::SmallVector<const clang::Expr*, 2> variable_bounds(const clang::Decl& declared);
+/// Whether it is the type of a lambda.
+bool is_closure(clang::QualType type);
+/// Calls `visit` on the class of an object of this type, and on those of its bases and members.
+void for_each_subobject(clang::QualType type,
+                        llvm::function_ref<void(const clang::CXXRecordDecl&)> visit);
 
 /// Without parentheses, implicit conversions, temporaries and copies.
 const clang::Expr* bare(const clang::Expr* expression);
 /// What a default argument, a default initialiser or an opaque value stands for, which is not
 /// among its children and may be null. Nothing for any other expression.
 std::optional<const clang::Expr*> stood_for(const clang::Expr& expression);
+/// What a braced list gives the elements that it does not list, or null. It is no child either.
+const clang::Expr* array_filler(const clang::Expr& expression);
+/// The last statement of `({ ... })` if that is its value, else null.
+const clang::Expr* result_of(const clang::StmtExpr& block);
+/// Whether it is a literal, or a question such as `sizeof` that runs no code.
+bool is_inert(const clang::Expr& expression);
+/// Whether all that it does is to evaluate its children and make a value of them, as a braced list
+/// does. A kind of expression that is not known to us is not one.
+bool only_combines_operands(const clang::Expr& expression);
+/// Whether it makes a pointer or a reference through which something const can be written.
+bool casts_away_const(const clang::CastExpr& cast);
 /// Whether it is `member`, `this->member` or `(*this).member`.
 bool is_member_of_this(const clang::MemberExpr& member);
 /// The variable that `expression` names, or null.
@@ -53,6 +75,9 @@ struct Call {
 
 /// Calls `visit` on `code` and on everything in it, parents first, while it returns true.
 void walk(const clang::Stmt* code, llvm::function_ref<bool(const clang::Stmt&)> visit);
+
+/// A function's body and, for a constructor, its initialisers.
+llvm::SmallVector<const clang::Stmt*, 1> code_of(const clang::FunctionDecl& function);
 
 /// As the user wrote it, on one line.
 std::string source_text(const clang::ASTContext& context, const clang::Stmt& code);

@@ -49,31 +49,167 @@ SmallVector<const DeclRefExpr*> names_in_dependent_bounds(const Stmt* code) {
   return names;
 }
 
-bool can_copy(QualType type, const ASTContext& context, bool for_gpu) {
-  if (type->isDependentType()) return true;
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  const bool is_closure = record != nullptr && record->isLambda();
-  return !type->isVariablyModifiedType() && !type->isIncompleteType() && !type->isFunctionType() &&
-         !type.isVolatileQualified() && (is_closure || type.isTriviallyCopyableType(context)) &&
-         context.getTypeSizeInChars(type).getQuantity() <=
-             (for_gpu ? largest_copy_to_gpu : largest_copy_on_cpu);
+// The variable of `function` that instantiates one of its template's, if there is any.
+const ValueDecl* instance_of(const ValueDecl& variable, const FunctionDecl& function) {
+  for (const DeclContext* scope = &function; scope != nullptr; scope = scope->getParent()) {
+    const auto* around = dyn_cast<FunctionDecl>(scope);
+    if (around == nullptr) continue;
+    for (const Decl* declared : llvm::concat<Decl*>(SmallVector<Decl*>(around->parameters()),
+                                                    SmallVector<Decl*>(around->decls()))) {
+      if (isa<VarDecl, BindingDecl>(declared) && declared->getLocation() == variable.getLocation())
+        return cast<ValueDecl>(declared);
+    }
+  }
+  return nullptr;
 }
 
-// A copy has another address, which would show beside a pointer to the original.
-void share_what_is_pointed_to(std::vector<Capture>& captures, const PointsTo& points_to) {
-  const auto storage = [&](const Capture& capture) {
-    return capture.variable != nullptr
-               ? points_to.storage(*capture.variable)
-               : points_to.storage(*capture.first_use->getType()->getPointeeCXXRecordDecl());
-  };
-  Objects pointed_to;
-  for (const Capture& capture : captures) pointed_to.merge(points_to.targets(storage(capture)));
-  for (Capture& capture : captures) {
-    capture.by_reference |= llvm::any_of(storage(capture), [&](const Object& home) {
-      return home.kind == Object::Kind::local && pointed_to.contains(home);
-    });
-  }
+QualType type_of(const Capture& capture) {
+  return capture.variable != nullptr ? capture.variable->getType().getNonReferenceType()
+                                     : capture.first_use->getType()->getPointeeType();
 }
+
+Objects home_of(const Capture& capture, const PointsTo& points_to) {
+  return capture.variable != nullptr ? points_to.storage(*capture.variable)
+                                     : points_to.storage(*type_of(capture)->getAsCXXRecordDecl());
+}
+
+// Whether copying an object of this class runs none of the user's code, and is allowed.
+bool is_copied_as_bytes(const CXXRecordDecl& record) {
+  if (!record.hasTrivialCopyConstructor() || !record.hasTrivialDestructor()) return false;
+  if (record.isLambda()) return true;
+  if (record.hasUserDeclaredMoveOperation() && !record.hasUserDeclaredCopyConstructor())
+    return false;
+  return is_ours(record) || llvm::none_of(record.decls(), [](const Decl* member) {
+           const auto* constructor = dyn_cast_or_null<CXXConstructorDecl>(member->getAsFunction());
+           if (constructor == nullptr || constructor->getNumParams() == 0) return false;
+           if (constructor->isCopyConstructor())
+             return constructor->isDeleted() || constructor->isExplicit() ||
+                    constructor->getAccess() != AS_public;
+           // A template that takes `T&&` is a better match than the copy constructor.
+           const QualType first = constructor->getParamDecl(0)->getType().getNonPackExpansionType();
+           return isa<FunctionTemplateDecl>(member) &&
+                  constructor->getMinRequiredArguments() <= 1 && first->isReferenceType() &&
+                  !first->getPointeeType().isConstQualified();
+         });
+}
+
+bool can_copy(QualType type, const ASTContext& context, bool for_gpu) {
+  if (type->isVariablyModifiedType() || type->isIncompleteType() || type->isFunctionType() ||
+      type.isVolatileQualified()) {
+    return false;
+  }
+  bool is_plain = true;
+  for_each_subobject(type, [&](auto& record) { is_plain &= is_copied_as_bytes(record); });
+  return is_plain && context.getTypeSizeInChars(type).getQuantity() <=
+                         (for_gpu ? largest_copy_to_gpu : largest_copy_on_cpu);
+}
+
+// The name or the `this` whose object `place` is, or is a part of.
+const Expr* owner_of(const Expr* place) {
+  place = place->IgnoreParens();
+  if (const auto* member = dyn_cast<MemberExpr>(place))
+    return member->isArrow() ? member->getBase()->IgnoreParenImpCasts()
+                             : owner_of(member->getBase());
+  if (const auto* element = dyn_cast<ArraySubscriptExpr>(place))
+    return owner_of(element->getBase()->IgnoreParenImpCasts());
+  const auto* conversion = dyn_cast<ImplicitCastExpr>(place);
+  return conversion != nullptr && conversion->isGLValue() ? owner_of(conversion->getSubExpr())
+                                                          : place;
+}
+
+// The variables whose addresses `body` may get hold of, because it does more than take their
+// values. Null stands for `*this`.
+std::set<const ValueDecl*> variables_lent_by(const Stmt& body) {
+  llvm::SmallPtrSet<const Expr*, 16> only_read;
+  std::set<const ValueDecl*> lent;
+  walk(&body, [&](const Stmt& part) {
+    const auto* conversion = dyn_cast<CastExpr>(&part);
+    const auto* copy = dyn_cast<CXXConstructExpr>(&part);
+    if (conversion != nullptr && conversion->getCastKind() == CK_LValueToRValue) {
+      only_read.insert(owner_of(conversion->getSubExpr()));
+    } else if (copy != nullptr && copy->getConstructor()->isTrivial() && copy->getNumArgs() == 1) {
+      only_read.insert(owner_of(copy->getArg(0)));
+    } else if (const auto* call = dyn_cast<CallExpr>(&part)) {
+      const Expr* object = Call(*call).object;
+      if (object != nullptr && is_ndarray(object->getType())) only_read.insert(owner_of(object));
+    } else if (isa<DeclRefExpr, CXXThisExpr>(part) && !only_read.contains(cast<Expr>(&part))) {
+      lent.insert(isa<DeclRefExpr>(part) ? cast<DeclRefExpr>(part).getDecl() : nullptr);
+    }
+    return true;
+  });
+  return lent;
+}
+
+// Decides, for each variable that a loop's body names, whether a copy would do.
+class CopyTest {
+ public:
+  CopyTest(const Stmt& body, const Effects& effects, const PointsTo& points_to,
+           Mutations& mutations, ArrayRef<Capture> captures)
+      : body_(body),
+        effects_(effects),
+        points_to_(points_to),
+        mutations_(mutations),
+        captures_(captures),
+        lent_(variables_lent_by(body)) {
+    Objects homes;
+    for (const Capture& capture : captures) homes.merge(home_of(capture, points_to_));
+    pointed_to_ = points_to.reachable_from(homes);
+  }
+
+  // By code that the tracer did not follow.
+  bool may_be_written(const Capture& capture, const ASTContext& context) const {
+    if (!effects_.writes_unseen) return false;
+    const QualType type = type_of(capture);
+    const bool is_lent = lent_.contains(capture.variable);
+    const bool is_named_as_writable =
+        capture.variable == nullptr ? is_lent && !type.isConstQualified()
+                                    : mutations_.within(body_, *capture.variable) != Mutation::none;
+    const Objects home = home_of(capture, points_to_);
+    const auto is_pointed_to = [&](const Object& object) {
+      return object.kind == Object::Kind::local && pointed_to_.contains(object);
+    };
+    return is_named_as_writable || llvm::any_of(home, is_pointed_to) ||
+           (is_lent &&
+            (!is_immutable(type.withConst(), context) || points_to_.is_cast_to_writable(home)));
+  }
+
+  // A copy has another address, which would show beside a pointer to the original.
+  bool has_telling_address(const Capture& capture) const {
+    if (!effects_.observes_addresses || !lent_.contains(capture.variable)) return false;
+    const Objects home = home_of(capture, points_to_);
+    return home.contains({Object::Kind::foreign}) || intersect(home, pointed_to_) ||
+           llvm::any_of(captures_, [&](const Capture& other) {
+             return &other != &capture && lent_.contains(other.variable) &&
+                    intersect(home, home_of(other, points_to_));
+           });
+  }
+
+  // A copy of a base or of an element lacks what lies around that: `static_cast<Derived*>(this)`,
+  // `(&first)[i]`.
+  bool would_be_sliced(const Capture& capture) const {
+    const auto is_whole = [&](const Object& object) {
+      return object.variable != nullptr &&
+             ASTContext::hasSameUnqualifiedType(object.variable->getType(), type_of(capture));
+    };
+    const auto reaches_around = [&](const Access& access) {
+      const Place& place = access.place;
+      return place.kind == Place::Kind::variable && place.root.variable == capture.variable &&
+             place.root.closure.empty() && place.irregular;
+    };
+    return lent_.contains(capture.variable) &&
+           !llvm::all_of(home_of(capture, points_to_), is_whole) &&
+           (effects_.is_incomplete() || llvm::any_of(effects_.accesses, reaches_around));
+  }
+
+ private:
+  const Stmt& body_;
+  const Effects& effects_;
+  const PointsTo& points_to_;
+  Mutations& mutations_;
+  ArrayRef<Capture> captures_;
+  std::set<const ValueDecl*> lent_;
+  Objects pointed_to_;
+};
 
 std::optional<std::string> host_address(const Objects& objects) {
   for (const Object& object : objects) {
@@ -101,8 +237,8 @@ std::optional<std::string> unshareable_variable(const Access& access) {
     return fmt::format("the mutable global '{}'. Make it constexpr, or pass it as an argument",
                        root.name());
   }
-  const bool is_member = !root.members.empty() && root.members[0]->getParent()->isLambda();
-  if (root.variable == nullptr || access.place.by_name || is_member) return std::nullopt;
+  if (root.variable == nullptr || access.place.by_name || access.place.in_closure)
+    return std::nullopt;
   return fmt::format(
       "the address of the host's variable '{}', which a lambda holds. Capture by value",
       root.name());
@@ -123,27 +259,20 @@ std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDec
   };
   std::vector<Capture> captures;
 
-  const auto add = [&](const ValueDecl* variable, const Expr& use, QualType type) {
+  const auto add = [&](const ValueDecl* variable, const Expr& use) {
     const auto same = [&](const Capture& known) {
       return variable != nullptr && known.variable != nullptr
                  ? known.variable->getName() == variable->getName()
                  : known.variable == variable;
     };
-    if (llvm::any_of(captures, same)) return;
-    const bool may_be_written =
-        effects.writes_unseen &&
-        (variable == nullptr ? !type.isConstQualified()
-                             : mutations.within(body, *variable) != Mutation::none);
-    captures.push_back(
-        {variable, &use,
-         may_be_written || verdict.shared.contains(variable) || !can_copy(type, context, for_gpu)});
+    if (llvm::none_of(captures, same)) captures.push_back({variable, &use, false});
   };
   // The template's text must compile for every instantiation, with branches that this one drops.
   const Stmt* pattern = in_pattern(function, *nest.back().loop);
   for (const Stmt* text : {&body, pattern}) {
     walk(text, [&](const Stmt& part) {
       if (const auto* self = dyn_cast<CXXThisExpr>(&part)) {
-        if (text == &body) add(nullptr, *self, self->getType()->getPointeeType());
+        if (text == &body) add(nullptr, *self);
       } else if (const auto* name = dyn_cast<DeclRefExpr>(&part)) {
         const ValueDecl* named = name->getDecl();
         const auto* variable = dyn_cast_or_null<VarDecl>(named->getPotentiallyDecomposedVarDecl());
@@ -153,7 +282,7 @@ std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDec
             text == &body ? name->isNonOdrUse() == NOUR_None
                           : is_outer && !variable->mightBeUsableInConstantExpressions(context) &&
                                 name->isNonOdrUse() == NOUR_None;
-        if (is_outer && needs_storage) add(named, *name, named->getType().getNonReferenceType());
+        if (is_outer && needs_storage) add(named, *name);
       }
       return true;
     });
@@ -163,21 +292,32 @@ std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDec
     const auto* variable = dyn_cast<VarDecl>(name->getDecl());
     if (variable != nullptr && variable->hasLocalStorage() && precedes_body(*variable) &&
         variable->mightBeUsableInConstantExpressions(context)) {
-      add(variable, *name, variable->getType());
+      add(variable, *name);
     }
   }
-  share_what_is_pointed_to(captures, points_to);
+
+  const CopyTest test(body, effects, points_to, mutations, captures);
+  for (Capture& capture : captures) {
+    if (capture.variable != nullptr && capture.variable->isTemplated()) {  // Unused here.
+      const ValueDecl* instance = instance_of(*capture.variable, function);
+      if (instance == nullptr) continue;
+      capture.by_reference = !can_copy(instance->getType().getNonReferenceType(), context, for_gpu);
+      continue;
+    }
+    capture.address_matters = test.has_telling_address(capture) || test.would_be_sliced(capture);
+    capture.by_reference = capture.address_matters || verdict.shared.contains(capture.variable) ||
+                           test.may_be_written(capture, context) ||
+                           !can_copy(type_of(capture), context, for_gpu);
+  }
   return captures;
 }
 
-std::optional<Doubt> find_unshareable(ArrayRef<Capture> captures, const Effects& effects,
-                                      const PointsTo& points_to) {
+std::optional<Remark> find_unshareable(ArrayRef<Capture> captures, const Effects& effects,
+                                       const PointsTo& points_to) {
   const auto refuse = [](const Stmt* where, const std::string& what) {
-    return Doubt{where, "a loop on the GPU cannot use " + what};
+    return Remark{where, "a loop on the GPU cannot use " + what};
   };
-  bool has_unknown = effects.writes_unseen;
   for (const Access& access : effects.accesses) {
-    has_unknown |= access.place.kind == Place::Kind::unknown;
     if (access.place.kind == Place::Kind::unknown) continue;
     if (const auto fault = unshareable_variable(access)) return refuse(access.expression, *fault);
     const auto* variable = dyn_cast_or_null<VarDecl>(access.place.root.variable);
@@ -197,10 +337,8 @@ std::optional<Doubt> find_unshareable(ArrayRef<Capture> captures, const Effects&
                                 name));
     }
     // Where an access cannot be traced, any address that crosses might be behind it.
-    if (!has_unknown || capture.variable == nullptr ||
-        !holds_pointer(capture.variable->getType().getNonReferenceType()))
-      continue;
-    if (const auto fault = host_address(points_to.targets(points_to.storage(*capture.variable)))) {
+    if (!effects.is_incomplete() || !holds_pointer(type_of(capture))) continue;
+    if (const auto fault = host_address(points_to.targets(home_of(capture, points_to)))) {
       return refuse(capture.first_use, fmt::format("{}, which '{}' holds", *fault, name));
     }
   }

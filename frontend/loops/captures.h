@@ -1,4 +1,7 @@
 // What a loop's body takes from the function around it, and whether a GPU can be given that.
+//
+// A copy is faster than a reference, and is all that a GPU can have. It is made only where the body
+// provably cannot tell it from the original.
 #pragma once
 
 #include "frontend/loops/verdict.h"
@@ -9,6 +12,7 @@ struct Capture {
   const clang::ValueDecl* variable;  ///< Null for `this`.
   const clang::Expr* first_use;
   bool by_reference;
+  bool address_matters = false;  ///< The loop could tell any stand-in from the variable itself.
 };
 
 /// For the nest of loops whose outermost has these `effects` and `verdict`, in order of first use.
@@ -19,7 +23,7 @@ std::vector<Capture> find_captures(llvm::ArrayRef<CountedLoop> nest,
                                    Mutations& mutations, bool for_gpu);
 
 /// The first thing that the loop uses and that the host and the GPU cannot share.
-std::optional<Doubt> find_unshareable(llvm::ArrayRef<Capture> captures, const Effects& effects,
-                                      const PointsTo& points_to);
+std::optional<Remark> find_unshareable(llvm::ArrayRef<Capture> captures, const Effects& effects,
+                                       const PointsTo& points_to);
 
 }  // namespace jitrun::frontend

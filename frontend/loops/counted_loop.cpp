@@ -1,5 +1,7 @@
 #include "frontend/loops/counted_loop.h"
 
+#include <clang/AST/Attr.h>
+
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {
@@ -55,6 +57,15 @@ bool read_step(const Expr* increment, CountedLoop& loop) {
          loop.step->getType()->isIntegerType() && !mentions(loop.step, loop.index);
 }
 
+// Whether passing the end of the index's type is well defined, and so may be meant.
+bool may_wrap(const CountedLoop& loop) {
+  const QualType index = loop.index->getType();
+  const auto is_unsigned = [](const Expr* operand) {
+    return operand != nullptr && operand->getType()->isUnsignedIntegerType();
+  };
+  return index->isUnsignedIntegerType() || is_unsigned(loop.bound) || is_unsigned(loop.step);
+}
+
 bool read_test(const Expr* test, CountedLoop& loop) {
   const auto* compare = test != nullptr ? dyn_cast<BinaryOperator>(bare(test)) : nullptr;
   if (compare == nullptr || !compare->isComparisonOp()) return false;
@@ -68,17 +79,17 @@ bool read_test(const Expr* test, CountedLoop& loop) {
     loop.direction = static_cast<int>(loop.constant_step);
     // An unsigned index may reach its bound by wrapping round, unless its lower end is 0.
     const Expr& low = *(loop.direction > 0 ? loop.first : loop.bound);
-    const bool may_wrap = compare->getLHS()->getType()->isUnsignedIntegerType() ||
-                          loop.index->getType()->isUnsignedIntegerType();
     const auto lowest = low.getIntegerConstantExpr(loop.index->getASTContext());
-    if (std::abs(loop.constant_step) != 1 || (may_wrap && !(lowest && lowest->isZero())))
+    if (std::abs(loop.constant_step) != 1 || (may_wrap(loop) && !(lowest && lowest->isZero())))
       return false;
   } else if (compare->isRelationalOp()) {
     loop.direction = op == BO_LT || op == BO_LE ? 1 : -1;
   } else {
     return false;
   }
-  return loop.bound->getType()->isIntegerType() && !mentions(loop.bound, loop.index);
+  const QualType compared = loop.bound->getType();
+  return compared->isIntegerType() && loop.index->getASTContext().getTypeSize(compared) <= 64 &&
+         !mentions(loop.bound, loop.index);
 }
 
 const Stmt* find_break(const Stmt& body) {
@@ -107,7 +118,10 @@ std::variant<CountedLoop, std::string> recognize(const Stmt& code, Mutations& mu
   const auto* start = dyn_cast_or_null<DeclStmt>(plain->getInit());
   const auto* index =
       start && start->isSingleDecl() ? dyn_cast<VarDecl>(start->getSingleDecl()) : nullptr;
-  if (index == nullptr || !index->hasInit()) return "it does not declare one index of its own";
+  if (index == nullptr || !index->hasInit() || !index->hasLocalStorage() ||
+      index->hasAttr<CleanupAttr>() || mentions(index->getInit(), index)) {
+    return "it does not declare one index of its own";
+  }
   const std::string name = index->getNameAsString();
   const ASTContext& context = index->getASTContext();
   const QualType type = index->getType();
@@ -129,6 +143,17 @@ std::variant<CountedLoop, std::string> recognize(const Stmt& code, Mutations& mu
     return fmt::format("its body may change the index '{}'", name);
   }
   return loop;
+}
+
+bool is_monotonic(const CountedLoop& loop) {
+  if (loop.is_prange()) return true;
+  const bool has_exit = find_exit(*loop.body) != nullptr;
+  if (loop.constant_step == 0) return !may_wrap(loop) && !has_exit;
+  const QualType type = loop.index->getType();
+  if (type->isSignedIntegerType()) return true;
+  // A loop that wrapped around would never end if its step is 1, or if it counts up in 64 bits.
+  if (std::abs(loop.constant_step) == 1) return !loop.inclusive || !has_exit;
+  return loop.constant_step > 0 && loop.index->getASTContext().getTypeSize(type) == 64;
 }
 
 const Stmt* find_exit(const Stmt& body) {

@@ -31,6 +31,10 @@ bool is_prange_loop(const clang::Stmt& code);
 /// The loop, or why `code`, which is_loop(), is not counted.
 std::variant<CountedLoop, std::string> recognize(const clang::Stmt& code, Mutations& mutations);
 
+/// Whether the index surely moves from its start straight towards its bound. It may not where it
+/// can wrap around, or where a `break` can end a loop whose step leads the wrong way.
+bool is_monotonic(const CountedLoop& loop);
+
 /// The first `break`, `return` or `goto` that leaves the loop with this body, or null.
 const clang::Stmt* find_exit(const clang::Stmt& body);
 

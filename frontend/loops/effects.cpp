@@ -1,86 +1,102 @@
+// The tracer's reading of statements. execute() is the list of those that it understands.
 #include "frontend/loops/effects.h"
+
+#include <clang/AST/Attr.h>
 
 #include "frontend/isolation.h"
 #include "frontend/loops/tracer.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {
+namespace {
 
 using namespace clang;
-using Kind = Place::Kind;
 
-std::string Root::name() const {
-  std::vector<std::string> parts;
-  if (variable != nullptr) parts.push_back(variable->getNameAsString());
-  for (const FieldDecl* field : members) {
-    if (!field->getName().empty()) parts.push_back(field->getNameAsString());
-  }
-  return parts.empty() ? "*this" : join(parts, ".");
+// A long step may stop short of the bound.
+void end_at_last_value(IndexRange& range, int direction) {
+  const auto length = (range.highest - range.lowest).constant();
+  const auto stride = range.stride.constant();
+  if (!length || !stride || *length < 0 || *stride <= 0) return;
+  Polynomial& end = direction > 0 ? range.highest : range.lowest;
+  end = end - (*length % *stride * direction);
 }
 
-QualType Root::type() const {
-  if (!members.empty()) return members.back()->getType();
-  return variable != nullptr ? variable->getType().getNonReferenceType()
-                             : QualType(self->getASTContext().getCanonicalTagType(self));
-}
+}  // namespace
 
-bool Root::overlaps(const Root& other) const {
-  if (!same_object(other)) return false;
-  const auto [mine, theirs] = std::ranges::mismatch(members, other.members);
-  return mine == members.end() || theirs == other.members.end() || (*mine)->getParent()->isUnion();
+bool Effects::is_incomplete() const {
+  const auto is_unknown = [](const Access& a) { return a.place.kind == Place::Kind::unknown; };
+  return writes_unseen || llvm::any_of(accesses, is_unknown);
 }
 
 Effects effects_of(const CountedLoop& loop, Mutations& mutations, bool unit_stride) {
-  return Tracer(loop.index->getASTContext(), mutations, unit_stride).trace(loop);
+  const auto& function = *cast<FunctionDecl>(loop.index->getParentFunctionOrMethod());
+  return Tracer(function, mutations, unit_stride).trace(loop);
 }
 
-Effects effects_of(const Stmt& code, const ASTContext& context, Mutations& mutations) {
-  return Tracer(context, mutations, false).trace(code);
+Effects effects_of(const Stmt& code, const FunctionDecl& function, Mutations& mutations) {
+  return Tracer(function, mutations, false).trace(code);
 }
 
 Effects Tracer::trace(const CountedLoop& loop) && {
-  effects_.range = enter_loop(loop);
+  effects_.range = enter_loop(loop, true);
   effects_.header_is_pure =
-      !effects_.doubt && llvm::none_of(effects_.accesses, std::mem_fn(&Access::writes));
-  if (loop.is_prange())
+      !effects_.obstacle && llvm::none_of(effects_.accesses, std::mem_fn(&Access::writes));
+  for (Access& access : effects_.accesses) {
+    access.in_header = true;
+    effects_.header_reads.push_back(access.place);
+  }
+  if (loop.is_prange()) {  // Its header runs once, before the loop, as written.
     effects_ = {.range = effects_.range,
-                .accesses = {},
-                .doubt = {},
-                .header_is_pure = effects_.header_is_pure};
+                .header_is_pure = effects_.header_is_pure,
+                .header_reads = std::move(effects_.header_reads)};
+  }
   execute(loop.body);
   return std::move(effects_);
 }
 
 Effects Tracer::trace(const Stmt& code) && {
+  indices_ = 1;
   execute(&code);
   return std::move(effects_);
 }
 
-IndexRange Tracer::enter_loop(const CountedLoop& loop) {
-  const bool outermost = indices_ == 0;
+IndexRange Tracer::enter_loop(const CountedLoop& loop, bool is_outermost) {
   if (loop.is_prange() && loop.bound == nullptr) load(evaluate(loop.range), *loop.range);
   const Value first = loop.first != nullptr ? evaluate(loop.first) : Value{.number = 0};
-  // The start is evaluated once, before any iteration, so what it reads is no dependence.
-  if (outermost) std::erase_if(effects_.accesses, [](const Access& a) { return !a.writes(); });
+  if (is_outermost) {  // The start is evaluated before any iteration, so its reads are no
+                       // dependence.
+    for (const Access& access : effects_.accesses) effects_.header_reads.push_back(access.place);
+    std::erase_if(effects_.accesses, [](const Access& access) { return !access.writes(); });
+  }
   const Value bound = evaluate(loop.bound);
   const Polynomial step = loop.step != nullptr ? evaluate(loop.step).number : 1;
 
   const Polynomial index = Polynomial::index(indices_++);
   IndexRange range{index.symbol(), {}, {}, 1};
   const int gap = loop.inclusive ? 0 : 1;
+  const QualType type = loop.index->getType().getNonReferenceType();
+  // The outermost loop is checked for this when it starts. Of another, only the test still holds.
+  const bool is_steady = is_outermost || is_monotonic(loop);
   if (loop.direction > 0) {
-    range.lowest = first.number;
+    if (is_steady) {
+      range.lowest = first.number;
+    } else if (type->isUnsignedIntegerType() || loop.bound->getType()->isUnsignedIntegerType()) {
+      range.lowest = 0;
+    }
     range.highest = (bound.number.known() ? bound.number : bound.at_most) - gap;
   } else if (loop.direction < 0) {
     range.lowest = bound.number + gap;
-    range.highest = first.number;
+    range.highest = is_steady ? first.number : Polynomial();
   }
-  if (loop.direction != 0 && step.is_invariant()) {
+  if (is_steady && loop.direction != 0 && step.is_invariant()) {
     range.stride = step * (loop.subtracts_step ? -loop.direction : loop.direction);
+    end_at_last_value(range, loop.direction);
   }
-  const bool steady = mutations_.within(*loop.body, *loop.index) == Mutation::none &&
-                      loop.index->getType().getNonReferenceType()->isIntegerType();
-  locals_[loop.index] = own({.number = steady ? index : Polynomial()});
+  const bool is_the_index = mutations_.within(*loop.body, *loop.index) == Mutation::none &&
+                            type->isIntegerType() && context_.getTypeSize(type) >= 32;
+  locals_[loop.index] = own({.number = is_the_index ? index : Polynomial()}, frames_.size());
+  if (loop.is_prange() && (!type->isArithmeticType() || loop.index->hasAttr<CleanupAttr>()))
+    lose_track(*loop.loop, "the index of a prange is more than a number");
   return range;
 }
 
@@ -88,28 +104,71 @@ void Tracer::execute(const Stmt* code) {
   if (code == nullptr) return;
   if (const auto* expression = dyn_cast<Expr>(code)) return discard(expression);
   if (is_loop(*code)) return execute_loop(*code);
+  if (const auto* branch = dyn_cast<IfStmt>(code)) return execute_branch(*branch);
   if (const auto* declarations = dyn_cast<DeclStmt>(code)) {
-    for (const Decl* declared : declarations->decls()) {
-      const auto* variable = dyn_cast<VarDecl>(declared);
-      if (variable == nullptr) continue;
-      if (variable->hasGlobalStorage()) born_inside_.insert(variable);
-      if (variable->needsDestruction(context_) != QualType::DK_none) {
-        lose_track(*code, fmt::format("'{}' has a destructor", variable->getNameAsString()));
-      }
-      if (variable->hasLocalStorage()) declare(*variable, evaluate(variable->getInit()));
-    }
+    for (const Decl* declared : declarations->decls()) execute_declaration(*declared, *code);
     return;
   }
   if (const auto* exit = dyn_cast<ReturnStmt>(code); exit != nullptr && !frames_.empty()) {
     Value value = evaluate(exit->getRetValue());
+    // The caller is outside the loops here, where their indices mean nothing.
+    if (loops_.size() > frames_.back().outer_loops) value = somewhere_near(value);
     frames_.back().returned.push_back(std::move(value));
     return;
   }
-  if (isa<GotoStmt, IndirectGotoStmt>(code)) doubt(*code, "it has a goto");
-  if (isa<AsmStmt>(code)) {
-    lose_track(*code, "it has inline assembly");
+  if (isa<GotoStmt>(code)) {
+    object(*code, "it has a goto");
+  } else if (!isa<CompoundStmt, NullStmt, AttributedStmt, LabelStmt, SwitchStmt, SwitchCase,
+                  BreakStmt, ContinueStmt, ReturnStmt>(code)) {
+    lose_track(*code, isa<AsmStmt>(code)
+                          ? "it has inline assembly"
+                          : fmt::format("it has '{}'", source_text(context_, *code)));
   }
   for (const Stmt* child : code->children()) execute(child);
+}
+
+void Tracer::execute_declaration(const Decl& declared, const Stmt& statement) {
+  for (const Expr* bound : variable_bounds(declared)) evaluate(bound);
+  if (const auto* introduced = dyn_cast<BaseUsingDecl>(&declared)) {
+    for (const UsingShadowDecl* shadow : introduced->shadows())
+      declared_inside_.insert(shadow->getTargetDecl());
+  }
+  const auto* variable = dyn_cast<VarDecl>(&declared);
+  if (variable == nullptr) return;
+  const std::string name = variable->getNameAsString();
+  if (variable->hasGlobalStorage()) {
+    declared_inside_.insert(variable);
+    if (!variable->hasInit() || variable->hasConstantInitialization()) return;
+    object(statement,
+           fmt::format("the static '{}' takes its value from the first iteration", name));
+    evaluate(variable->getInit());
+    return;
+  }
+  if (variable->needsDestruction(context_) != QualType::DK_none)
+    lose_track(statement, fmt::format("'{}' has a destructor", name));
+  if (variable->hasAttr<CleanupAttr>())
+    lose_track(statement, fmt::format("'{}' has a cleanup function", name));
+  declare(*variable, evaluate(variable->getInit()));
+}
+
+void Tracer::execute_branch(const IfStmt& branch) {
+  execute(branch.getInit());
+  execute(branch.getConditionVariableDeclStmt());
+  bool picks_one = false;
+  if (const auto* test = dyn_cast_or_null<BinaryOperator>(branch.getCond());
+      test != nullptr && test->getOpcode() == BO_EQ && test->getLHS()->getType()->isIntegerType()) {
+    const Polynomial left = evaluate(test->getLHS()).number;
+    const Polynomial gap = left - evaluate(test->getRHS()).number;
+    picks_one = gap.coefficient(effects_.range.symbol).constant().value_or(0) != 0 &&
+                gap.with(effects_.range.symbol, 0).is_invariant();
+    spend(1);
+  } else {
+    evaluate(branch.getCond());
+  }
+  const bool outer = std::exchange(in_one_iteration_, in_one_iteration_ || picks_one);
+  execute(branch.getThen());
+  in_one_iteration_ = outer;
+  execute(branch.getElse());
 }
 
 void Tracer::execute_loop(const Stmt& code) {
@@ -118,8 +177,7 @@ void Tracer::execute_loop(const Stmt& code) {
   std::optional<std::int64_t> trips;
   if (const auto* loop = std::get_if<CountedLoop>(&recognized)) {
     if (const auto* ranged = dyn_cast<CXXForRangeStmt>(&code)) execute(ranged->getInit());
-    indices_ = std::max(indices_, 1);
-    loops_.push_back(enter_loop(*loop));
+    loops_.push_back(enter_loop(*loop, false));
     trips = (loops_.back().highest - loops_.back().lowest + 1).constant();
     execute(loop->body);
     loops_.pop_back();
@@ -134,17 +192,21 @@ void Tracer::execute_loop(const Stmt& code) {
 
 void Tracer::declare(const VarDecl& variable, Value value) {
   if (!variable.getType()->isReferenceType()) {
-    const Mutation mutation = mutations_.of(variable);
+    const Mutation mutation = value.closure ? Mutation::none : mutations_.of(variable);
     const bool stays_near = mutation == Mutation::stepped && variable.getType()->isPointerType();
-    value = own(mutation == Mutation::none ? value : stays_near ? somewhere_near(value) : Value{});
+    value = own(mutation == Mutation::none ? value
+                : stays_near               ? somewhere_near(value)
+                                           : Value{},
+                frames_.size());
   }
   locals_[&variable] = std::move(value);
   if (const auto* parts = dyn_cast<DecompositionDecl>(&variable)) {
-    for (const BindingDecl* binding : parts->bindings()) {
+    for (const BindingDecl* binding : parts->flat_bindings()) {
       if (const VarDecl* holder = binding->getHoldingVar())
         declare(*holder, evaluate(holder->getInit()));
       Value part = evaluate(binding->getBinding());
-      locals_[binding] = part.place.kind == Kind::own ? own() : std::move(part);
+      locals_[binding] =
+          part.place.kind == Place::Kind::own ? own({}, part.depth) : std::move(part);
     }
   }
 }
@@ -171,139 +233,15 @@ void Tracer::discard(const Expr* expression) {
   }
 }
 
-Value Tracer::own(Value held) {
-  return {.place = {.kind = Kind::own}, .held = std::make_shared<Value>(std::move(held))};
-}
-
-Value Tracer::somewhere_near(Value pointer) {
-  std::ranges::fill(pointer.place.subscripts, Polynomial());
-  pointer.place.irregular |= !pointer.place.steppable;
-  pointer.held = nullptr;
-  return pointer;
-}
-
-Value Tracer::name(const DeclRefExpr& expression) {
-  const ValueDecl& named = *expression.getDecl();
-  if (!isa<VarDecl, BindingDecl>(named)) return own();
-  if (expression.refersToEnclosingVariableOrCapture() && !frames_.empty() &&
-      !born_inside_.contains(cast<Decl>(frames_.back().function->getParent()))) {
-    return captured(named);
-  }
-  if (const auto local = locals_.find(&named); local != locals_.end()) return local->second;
-  const auto* variable = dyn_cast<VarDecl>(&named);
-  const bool in_loop_text = llvm::all_of(frames_, [&](const Frame& frame) {
-    return born_inside_.contains(cast<Decl>(frame.function->getParent()));
-  });
-  const bool global = variable != nullptr && variable->hasGlobalStorage();
-  return {.place = {.kind = Kind::variable,
-                    .root = {.variable = cast<ValueDecl>(named.getCanonicalDecl()), .members = {}},
-                    .by_name = !global || (in_loop_text && !expression.hasQualifier() &&
-                                           !born_inside_.contains(&named))}};
-}
-
-// A variable as a closure that was made before the loop sees it.
-Value Tracer::captured(const ValueDecl& variable) {
-  const auto* closure = dyn_cast<CXXRecordDecl>(frames_.back().function->getParent());
-  llvm::DenseMap<const ValueDecl*, FieldDecl*> fields;
-  FieldDecl* self = nullptr;
-  if (closure != nullptr) closure->getCaptureFields(fields, self);
-  const FieldDecl* field = fields.lookup(&variable);
-  if (field != nullptr && !field->getType()->isReferenceType()) {
-    Value copy = member(frames_.back().self, *field);
-    copy.place.by_name = false;
-    return copy;
-  }
-  return {.place = {.kind = Kind::variable, .root = {.variable = &variable, .members = {}}}};
-}
-
-Value Tracer::member(Value whole, const FieldDecl& field) {
-  if (field.getType()->isReferenceType()) return {};
-  Place& place = whole.place;
-  if (place.kind == Kind::own) {
-    const bool is_copy = whole.held && whole.held->place.kind >= Kind::variable;
-    return own(is_copy ? contents(member(*whole.held, field), field.getType()) : Value{});
-  }
-  place.steppable = false;
-  if (place.kind == Kind::variable && !place.irregular) {
-    place.root.members.push_back(&field);
-  } else {
-    // Neighbouring bit-fields share their bytes, as a union's members do.
-    const bool shares = field.getParent()->isUnion() || field.isBitField() || place.irregular;
-    place.subscripts.push_back(shares ? Polynomial() : Polynomial(field.getFieldIndex()));
-    place.irregular |= shares;
-  }
-  return whole;
-}
-
-Value Tracer::offset(Value pointer, const Polynomial& distance) {
-  if (distance == 0) return pointer;
-  Place& place = pointer.place;
-  if (!place.steppable || place.subscripts.empty()) return somewhere_near(pointer);
-  place.subscripts.back() = place.subscripts.back() + distance;
-  return pointer;
-}
-
-Value Tracer::contents(const Value& location, QualType type) {
-  const Place& place = location.place;
-  if (place.kind == Kind::own) return location.held ? *location.held : Value{};
-  if (place.kind == Kind::unknown || type.isVolatileQualified()) return {};
-  if (type->isPointerType() || is_ndarray(type)) {
-    if (place.kind != Kind::variable || !place.subscripts.empty() || place.irregular) return {};
-    Place target{.kind = Kind::memory, .root = place.root, .by_name = place.by_name};
-    if (type->isPointerType()) target.subscripts = {0};
-    target.steppable = type->isPointerType();
-    return {.place = std::move(target)};
-  }
-  if (type->isRecordType()) return {.place = place};
-  if (!type->isIntegralOrEnumerationType()) return {};
-  // If the loop also writes this, that is found as a dependence of its own.
-  std::string label = fmt::format("{}{}{}", fmt::ptr(place.root.variable),
-                                  static_cast<int>(place.kind), place.flat);
-  for (const FieldDecl* field : place.root.members) label += fmt::format(".{}", fmt::ptr(field));
-  return {.number = place.irregular && place.kind == Kind::memory
-                        ? Polynomial()
-                        : opaque(label, place.subscripts)};
-}
-
-Value Tracer::load(const Value& location, const Expr& expression) {
-  record(location.place, Access::Mode::read, expression);
-  return contents(location, expression.getType());
-}
-
-Access* Tracer::record(const Place& place, Access::Mode mode, const Expr& expression) {
-  if (expression.getType().isVolatileQualified())
-    doubt(expression, "it accesses something volatile");
-  if (place.kind == Kind::own) return nullptr;
-  spend(static_cast<int>(place.kind != Kind::variable));
-  effects_.writes_unseen |= place.kind == Kind::unknown && mode != Access::Mode::read;
-  effects_.accesses.push_back({.place = place,
-                               .mode = mode,
-                               .inner_loops = loops_,
-                               .expression = site_ != nullptr ? site_ : &expression});
-  return &effects_.accesses.back();
-}
-
-void Tracer::doubt(const Stmt& where, std::string what) {
-  if (!effects_.doubt) effects_.doubt = {site_ != nullptr ? site_ : &where, std::move(what)};
+void Tracer::object(const Stmt& where, std::string what) {
+  if (!effects_.obstacle) effects_.obstacle = {site_ != nullptr ? site_ : &where, std::move(what)};
 }
 
 void Tracer::lose_track(const Stmt& where, std::string what) {
-  if (!effects_.lost_track) effects_.lost_track = {site_ != nullptr ? site_ : &where, what};
-  doubt(where, std::move(what));
-  effects_.writes_unseen = true;
-}
-
-// Through const_cast, a mutable member or a temporary, even a known value can change.
-Access* Tracer::record_write(const Value& target, Access::Mode mode, const Expr& expression) {
-  const bool steps_pointer =
-      mode == Access::Mode::update && expression.getType()->isPointerType() && target.held &&
-      llvm::none_of(target.held->place.subscripts, std::mem_fn(&Polynomial::known));
-  if (target.held && !steps_pointer &&
-      (target.held->number.known() || target.held->place.kind >= Kind::variable)) {
-    lose_track(expression, fmt::format("'{}' changes behind the compiler's back",
-                                       source_text(context_, expression)));
-  }
-  return record(target.place, mode, expression);
+  if (!effects_.untraced) effects_.untraced = {site_ != nullptr ? site_ : &where, what};
+  object(where, std::move(what));
+  effects_.writes_unseen = effects_.observes_addresses = true;
+  shallowest_write_ = 0;
 }
 
 void Tracer::spend(int operations) {

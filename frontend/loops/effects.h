@@ -3,64 +3,28 @@
 
 #include "frontend/loops/counted_loop.h"
 #include "frontend/loops/dependence.h"
+#include "frontend/loops/place.h"
 #include "frontend/loops/update.h"
 
 namespace jitrun::frontend {
-
-/// An object that exists before the loop does, or a member of one. Below a fixed array of structs,
-/// a member stands for that member of every element.
-struct Root {
-  const clang::ValueDecl* variable = nullptr;  ///< Null for `*this`.
-  const clang::CXXRecordDecl* self = nullptr;  ///< The class of `*this`.
-  std::vector<const clang::FieldDecl*> members;
-
-  /// "stats.total".
-  std::string name() const;
-  clang::QualType type() const;
-  bool same_object(const Root& other) const {
-    return variable == other.variable && self == other.self;
-  }
-  /// Whether one is, or is part of, the other.
-  bool overlaps(const Root& other) const;
-  friend auto operator<=>(const Root&, const Root&) = default;
-};
-
-struct Place {
-  enum class Kind : std::uint8_t {
-    unknown,
-    own,       ///< Private to the iteration.
-    variable,  ///< The root itself.
-    memory,    ///< What the root, an ndarray or a pointer, refers to.
-  };
-
-  Kind kind = Kind::unknown;
-  Root root{};
-  /// Below the root. A member of an element counts as a constant subscript.
-  std::vector<Polynomial> subscripts{};
-  /// The loop's own text names the root, so a local of that name would take its place.
-  bool by_name = false;
-  bool flat = false;       ///< The subscript counts from data(), across all dimensions.
-  bool steppable = false;  ///< Pointer arithmetic moves the last subscript.
-  bool irregular = false;  ///< Not simply a number in the root, or in the root's array.
-
-  friend bool operator==(const Place&, const Place&) = default;
-};
 
 struct Access {
   enum class Mode : std::uint8_t { read, write, update, atomic };
 
   Place place;
   Mode mode = Mode::read;
-  std::optional<Operator> reduction{};  ///< For an update whose result is not used.
-  bool exact = true;
-  bool truncates = false;
+  Fold fold{};  ///< For an update whose result is not used.
+  /// It is in the loop's bound or step, which a parallel loop evaluates once and not each time.
+  bool in_header = false;
+  bool in_one_iteration = false;  ///< It is under a test such as `i == 0`.
   std::vector<IndexRange> inner_loops{};
   const clang::Expr* expression = nullptr;  ///< In the user's code.
 
   bool writes() const { return mode != Mode::read; }
 };
 
-struct Doubt {
+/// Something to tell the user about a piece of code.
+struct Remark {
   const clang::Stmt* where;
   std::string what;
 };
@@ -74,19 +38,28 @@ struct WindowRead {
 
 struct Effects {
   IndexRange range;
-  std::vector<Access> accesses;  ///< To anything but the iteration's own.
-  std::optional<Doubt> doubt;    ///< The first thing that no proof of independence could cover.
-  bool writes_unseen = false;    ///< Something may write where `accesses` does not show.
-  std::optional<Doubt> lost_track{};  ///< The first code that could not be followed.
+  std::vector<Access> accesses{};    ///< To anything but the iteration's own.
+  std::optional<Remark> obstacle{};  ///< The first thing that no proof of independence could cover.
+  std::optional<Remark> untraced{};  ///< The first code whose effects are unknown.
+  /// The first use of something that another thread would see differently.
+  std::optional<Remark> needs_callers_thread{};
+  bool writes_unseen = false;  ///< Something may write where `accesses` does not show.
+  /// It may compare, keep or convert an address, and so could tell a variable from its copy.
+  bool observes_addresses = false;
   std::vector<WindowRead> window_reads{};
   bool header_is_pure = true;
+  std::vector<Place> header_reads{};  ///< The start's too.
   /// About the operations in one iteration, or 0 if there is no telling.
   int cost = 1;
+
+  /// Whether it may touch anything where `accesses` does not show.
+  bool is_incomplete() const;
 };
 
 /// `unit_stride` says whether every array's last axis is contiguous.
 Effects effects_of(const CountedLoop& loop, Mutations& mutations, bool unit_stride);
-/// For any statement, such as a loop that is not counted. The range is then unknown.
-Effects effects_of(const clang::Stmt& code, const clang::ASTContext& context, Mutations& mutations);
+/// For any statement of `function`, such as a loop that is not counted. The range is then unknown.
+Effects effects_of(const clang::Stmt& code, const clang::FunctionDecl& function,
+                   Mutations& mutations);
 
 }  // namespace jitrun::frontend

@@ -53,7 +53,7 @@ Mutation Mutations::within(const Stmt& code, const ValueDecl& variable) {
         Mutation& worst = table[name->getDecl()];
         worst = std::max(worst, uses.lookup_or(name, Mutation::any));
       }
-      return !isa<UnaryExprOrTypeTraitExpr>(part);
+      return !isa<Expr>(part) || !is_inert(cast<Expr>(part));
     });
   }
   return table.lookup(&variable);
@@ -61,8 +61,10 @@ Mutation Mutations::within(const Stmt& code, const ValueDecl& variable) {
 
 Mutation Mutations::of(const VarDecl& variable) {
   const auto* function = dyn_cast_or_null<FunctionDecl>(variable.getParentFunctionOrMethod());
-  return function != nullptr && function->hasBody() ? within(*function->getBody(), variable)
-                                                    : Mutation::any;
+  if (function == nullptr || !function->hasBody()) return Mutation::any;
+  Mutation worst = Mutation::none;
+  for (const Stmt* code : code_of(*function)) worst = std::max(worst, within(*code, variable));
+  return worst;
 }
 
 }  // namespace jitrun::frontend

@@ -14,7 +14,7 @@ std::optional<std::int64_t> bound(Polynomial offset, ArrayRef<IndexRange> loops,
     const auto slope = offset.coefficient(loop.symbol).constant();
     const auto length = (loop.highest - loop.lowest).constant();
     const auto stride = loop.stride.constant();
-    // A longer step may stop short of the loop's bound, and too wide a border is a wrong one.
+    // The range must end at a value that the index takes: too wide a border is a wrong one.
     const bool meets_bounds = stride == 1 || (length && stride > 0 && *length % *stride == 0);
     if (!slope || !meets_bounds) return std::nullopt;
     offset = offset.with(loop.symbol, *slope * sign > 0 ? loop.highest : loop.lowest);
@@ -47,7 +47,7 @@ std::optional<Completion> infer_neighborhood(const FunctionDecl& entry, Mutation
   const CallExpr* call = find_question(entry, "interior");
   if (call == nullptr) return std::nullopt;
   const ASTContext& context = entry.getASTContext();
-  const Effects effects = effects_of(*entry.getBody(), context, mutations);
+  const Effects effects = effects_of(*entry.getBody(), entry, mutations);
   if (call->getNumArgs() > 1) {
     check_given(*call, effects, context);
     return std::nullopt;
@@ -60,7 +60,7 @@ std::optional<Completion> infer_neighborhood(const FunctionDecl& entry, Mutation
                        "option, such as neighborhood=[{}]",
                        reason, join(std::vector<std::string>(rank, "[-2, 2]"))));
   };
-  if (effects.lost_track) give_up(*effects.lost_track->where, effects.lost_track->what);
+  if (effects.untraced) give_up(*effects.untraced->where, effects.untraced->what);
   std::vector<std::int64_t> bounds(2 * rank);
   for (const WindowRead& read : effects.window_reads) {
     for (const auto& [axis, offset] : llvm::enumerate(read.offsets)) {

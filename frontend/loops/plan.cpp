@@ -25,15 +25,31 @@ const Stmt* sole_loop_in(const Stmt* body) {
   }
 }
 
+// Whether it calls a function of the standard library's that takes a range as `first, last` or so.
+bool is_algorithm_call(const Stmt& code) {
+  const auto* call = dyn_cast<CallExpr>(&code);
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  if (callee == nullptr || !callee->isInStdNamespace() || !is_ours(*callee) ||
+      !callee->isTemplateInstantiation() || callee->getNumParams() < 2 ||
+      is_our_function(callee,
+                      "min max minmax clamp swap exchange distance advance next prev make_pair "
+                      "make_tuple tie")) {
+    return false;
+  }
+  return holds_pointer(callee->getParamDecl(0)->getType().getNonReferenceType());
+}
+
 // What instantiations must agree on in order to share one rewriting.
 std::string shape_of(const ParallelNest& nest) {
   std::set<std::string> reductions;
   for (const Reduction& r : nest.verdict.reductions)
     reductions.insert(r.root.name() + std::string(symbol(r.op)));
-  return join(reductions);
+  return fmt::format("{} {}", nest.loops[0].direction * !nest.loops[0].is_prange(),
+                     join(reductions));
 }
 
 std::string summarize(const ParallelNest& nest) {
+  if (nest.verdict.in_order) return std::string(serial_prefix) + nest.verdict.in_order->what;
   std::string text =
       nest.loops[0].is_prange() ? "parallel: prange" : "parallel: proven independent";
   for (const Reduction& r : nest.verdict.reductions) {
@@ -59,7 +75,11 @@ class Planner {
     do {
       round_ = {};
       plan_function(points_to_.functions()[0]);
+      plan_other_instantiations();
     } while (!reconcile());
+    for (const auto& [place, site] : round_.sites) {
+      for (const ParallelNest& nest : site.parallel) warn_if_in_order(nest);
+    }
     if (target_ == Target::cuda) warn_of_serial_access();
 
     LoopPlan plan{.parallel = {}, .report = {}, .warnings = std::move(warnings_)};
@@ -84,21 +104,23 @@ class Planner {
   struct Site {
     std::vector<ParallelNest> parallel;
     std::optional<std::string> serial;  // Why, if any instantiation is.
+    std::set<const Stmt*> planned;
   };
   struct Round {
     std::set<const FunctionDecl*> planned;
     std::map<SourceLocation, Site> sites;
     std::map<SourceLocation, std::string> notes;
-    std::vector<const Stmt*> serial_loops;  // With no parallel loop inside.
+    // Loops with no parallel loop inside, and calls of the standard library's algorithms.
+    std::vector<std::pair<const Stmt*, const FunctionDecl*>> serial_code;
     std::set<const FunctionDecl*> leads_to_parallel;
   };
 
   const SourceManager& sources() const { return context_.getSourceManager(); }
-  Diagnostic at(const Doubt& doubt, Severity severity) const {
-    return locate(sources(), doubt.where->getBeginLoc(), doubt.what, severity);
+  Diagnostic at(const Remark& remark, Severity severity) const {
+    return locate(sources(), remark.where->getBeginLoc(), remark.what, severity);
   }
-  std::string with_line(const Doubt& doubt) const {
-    return fmt::format("on line {}, {}", at(doubt, Severity::note).line, doubt.what);
+  std::string with_line(const Remark& remark) const {
+    return fmt::format("on line {}, {}", at(remark, Severity::note).line, remark.what);
   }
   void note(const Stmt& loop, const std::string& text) {
     round_.notes.try_emplace(loop.getBeginLoc(), text);
@@ -135,9 +157,9 @@ class Planner {
         if (!is_prange_loop(code)) return;
         const auto loop = std::get<CountedLoop>(recognize(code, mutations_));
         const Verdict verdict = judge(loop, effects(loop), points_to_);
-        for (const Doubt& obstacle : verdict.obstacles)
+        for (const Remark& obstacle : verdict.obstacles)
           add_once(errors, at(obstacle, Severity::error));
-        for (const Doubt& warning : verdict.warnings)
+        for (const Remark& warning : verdict.warnings)
           add_once(warnings_, at(warning, Severity::warning));
       });
     }
@@ -148,8 +170,10 @@ class Planner {
   bool plan_function(const FunctionDecl* function) {
     function = function != nullptr ? function->getDefinition() : nullptr;
     if (function == nullptr) return false;
-    if (round_.planned.insert(function).second && plan_code(function->getBody(), *function)) {
-      round_.leads_to_parallel.insert(function);
+    if (round_.planned.insert(function).second) {
+      bool found = false;
+      for (const Stmt* code : code_of(*function)) found |= plan_code(code, *function);
+      if (found) round_.leads_to_parallel.insert(function);
     }
     return round_.leads_to_parallel.contains(function);
   }
@@ -158,25 +182,50 @@ class Planner {
     if (code == nullptr || isa<LambdaExpr>(code)) return false;
     const bool is_candidate = is_loop(*code) && !is_ours(function);
     if (is_candidate && plan_loop(*code, function)) return true;
-    const std::size_t earlier = round_.serial_loops.size();
+    const std::size_t earlier = round_.serial_code.size();
     bool found = false;
     for (const Stmt* child : code->children()) found |= plan_code(child, function);
-    if (const auto* name = dyn_cast<DeclRefExpr>(code))
-      found |= plan_function(dyn_cast<FunctionDecl>(name->getDecl()));
-    if (const auto* member = dyn_cast<CXXMemberCallExpr>(code))
-      found |= plan_function(member->getMethodDecl());
-    if (const auto* made = dyn_cast<CXXConstructExpr>(code))
-      found |= plan_function(made->getConstructor());
-    if (is_candidate && !found) {
-      round_.serial_loops.resize(earlier);  // One warning serves a whole nest.
-      round_.serial_loops.push_back(code);
+    if (const auto* expression = dyn_cast<Expr>(code);
+        isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(code))
+      found |= plan_code(stood_for(*expression).value_or(nullptr), function);
+    for (const FunctionDecl* callee : functions_run_by(*code)) found |= plan_function(callee);
+    if ((is_candidate && !found) || (is_algorithm_call(*code) && !is_ours(function))) {
+      if (is_candidate) round_.serial_code.resize(earlier);  // One warning serves a whole nest.
+      round_.serial_code.emplace_back(code, &function);
     }
     return found;
   }
 
-  bool plan_loop(const Stmt& code, const FunctionDecl& function) {
+  // Not counting what its children run.
+  SmallVector<const FunctionDecl*> functions_run_by(const Stmt& code) const {
+    if (const auto* name = dyn_cast<DeclRefExpr>(&code))
+      return {dyn_cast<FunctionDecl>(name->getDecl())};
+    if (const auto* made = dyn_cast<CXXConstructExpr>(&code))
+      return {made->getConstructor(), made->getConstructor()->getParent()->getDestructor()};
+    const auto* expression = dyn_cast<CallExpr>(&code);
+    if (expression == nullptr) return {};
+    const Call call(*expression);
+    return call.is_virtual ? points_to_.overriders(*call.callee) : SmallVector{call.callee};
+  }
+
+  // A template's loop has one text. If that is rewritten, it is so for the instantiations that only
+  // other loops call, too.
+  void plan_other_instantiations() {
+    for (const FunctionDecl* function : points_to_.functions()) {
+      for_each_loop(*function, [&](const Stmt& loop) {
+        const auto site = round_.sites.find(loop.getBeginLoc());
+        if (site != round_.sites.end() && !site->second.parallel.empty() &&
+            !site->second.planned.contains(&loop)) {
+          plan_loop(loop, *function, /*is_nested=*/true);
+        }
+      });
+    }
+  }
+
+  bool plan_loop(const Stmt& code, const FunctionDecl& function, bool is_nested = false) {
     Site& site = round_.sites[code.getBeginLoc()];
-    auto outcome = try_parallel(code, function);
+    site.planned.insert(&code);
+    auto outcome = try_parallel(code, function, is_nested);
     if (auto* reason = std::get_if<std::string>(&outcome)) {
       note(code, std::string(serial_prefix) + *reason);
       site.serial = std::move(*reason);
@@ -221,11 +270,24 @@ class Planner {
     return (limit == depths_.end() || nest.loops.size() < limit->second) &&
            (inner.is_prange() || trips.value_or(shortest_joined_loop) >= shortest_joined_loop) &&
            (ranged == nullptr || ranged->getInit() == nullptr) && effects(inner).header_is_pure &&
-           llvm::none_of(nest.loops, uses_index);
+           llvm::none_of(nest.loops, uses_index) &&
+           (nest.loops[0].is_prange() || !may_change_header(effects(inner)));
+  }
+
+  // A joined loop's header is evaluated once, not in each iteration of the loops around it.
+  bool may_change_header(const Effects& inner) const {
+    return llvm::any_of(inner.header_reads, [&](const Place& read) {
+      return read.kind != Place::Kind::variable &&
+             llvm::any_of(inner.accesses, [&](const Access& access) {
+               return access.writes() &&
+                      may_alias(objects_of(read, points_to_), objects_of(access.place, points_to_));
+             });
+    });
   }
 
   std::variant<ParallelNest, std::string> try_parallel(const Stmt& code,
-                                                       const FunctionDecl& function) {
+                                                       const FunctionDecl& function,
+                                                       bool is_nested) {
     auto outcome = try_alone(code, function);
     auto* nest = std::get_if<ParallelNest>(&outcome);
     if (nest == nullptr) return outcome;
@@ -242,7 +304,20 @@ class Planner {
     if (!for_gpu) nest->verdict.by_row.clear();  // Only transfers care, and it slows a compile.
     nest->captures =
         find_captures(nest->loops, function, whole, nest->verdict, points_to_, mutations_, for_gpu);
-    const auto fault = for_gpu ? find_unshareable(nest->captures, whole, points_to_) : std::nullopt;
+    for (const Capture& capture : nest->captures) {
+      if (!capture.address_matters) continue;
+      nest->verdict.distinct.erase(capture.variable);
+      const auto is_reduced = [&](const Reduction& r) {
+        return r.root.variable == capture.variable;
+      };
+      if (!is_prange_loop(code) && llvm::any_of(nest->verdict.reductions, is_reduced))
+        return with_line({capture.first_use, "it uses the address of a variable that it reduces"});
+    }
+    // A loop that starts on the GPU has nothing of the host's, but it shares the lambda's captures.
+    const bool crosses =
+        for_gpu &&
+        (!is_nested || llvm::any_of(nest->captures, std::mem_fn(&Capture::by_reference)));
+    const auto fault = crosses ? find_unshareable(nest->captures, whole, points_to_) : std::nullopt;
     if (!fault) return outcome;
     if (is_prange_loop(code)) throw Rejection(at(*fault, Severity::error));
     return with_line(*fault);
@@ -256,7 +331,7 @@ class Planner {
         const ParallelNest& first = site.parallel[0];
         if (site.serial || shape_of(nest) != shape_of(first)) {
           const std::string reason =
-              site.serial.value_or("its instantiations reduce different variables");
+              site.serial.value_or("its instantiations differ in direction or in what they reduce");
           if (nest.loops[0].is_prange())
             throw Rejection(
                 locate(sources(), place, "this prange loop cannot be spread: " + reason));
@@ -271,19 +346,36 @@ class Planner {
     return agreed;
   }
 
-  void warn_of_serial_access() {
-    for (const Stmt* loop : round_.serial_loops) {
-      const auto touches_array = [&](const Access& access) {
-        return access.place.kind == Place::Kind::memory &&
-               llvm::any_of(objects_of(access.place, points_to_),
-                            [](const Object& o) { return o.kind == Object::Kind::argument; });
-      };
-      if (llvm::none_of(effects_of(*loop, context_, mutations_).accesses, touches_array)) continue;
+  void warn_if_in_order(const ParallelNest& nest) {
+    if (const std::optional<Remark>& reason = nest.verdict.in_order) {
       add_once(warnings_,
-               at({loop, fmt::format("this serial loop runs on the host and touches array "
-                                     "elements on the GPU, which is slow. It is serial because {}",
-                                     round_.sites[loop->getBeginLoc()].serial.value_or(""))},
+               at({reason->where, "the loop runs in order, on one thread, because " + reason->what},
                   Severity::warning));
+    }
+  }
+
+  void warn_of_serial_access() {
+    const auto is_array = [](const Object& object) {
+      return object.kind == Object::Kind::argument;
+    };
+    const auto touches_array = [&](const Access& access) {
+      return access.place.kind == Place::Kind::memory &&
+             llvm::any_of(objects_of(access.place, points_to_), is_array);
+    };
+    const auto warn = [&](const Stmt* code, std::string_view subject, std::string_view detail) {
+      add_once(warnings_, at({code, fmt::format("{} runs on the host and touches array elements on "
+                                                "the GPU, which is slow. {}",
+                                                subject, detail)},
+                             Severity::warning));
+    };
+    for (const auto& [code, function] : round_.serial_code) {
+      if (const auto* call = dyn_cast<CallExpr>(code)) {
+        if (llvm::any_of(points_to_.operands(*call), is_array))
+          warn(code, "std::" + call->getDirectCallee()->getNameAsString(), "Write a parallel loop");
+      } else if (llvm::any_of(effects_of(*code, *function, mutations_).accesses, touches_array)) {
+        warn(code, "this serial loop",
+             "It is serial because " + round_.sites[code->getBeginLoc()].serial.value_or(""));
+      }
     }
   }
 

@@ -1,5 +1,7 @@
 #include "frontend/loops/points_to.h"
 
+#include <clang/AST/Attr.h>
+
 #include "frontend/isolation.h"
 
 namespace jitrun::frontend {
@@ -7,40 +9,59 @@ namespace {
 
 using namespace clang;
 
-Object object_for(const ValueDecl& variable) {
+Object cell(const Decl& owner) { return {Object::Kind::cell, owner.getCanonicalDecl()}; }
+
+// What a pointer to the function really calls. That differs for a lambda's.
+const FunctionDecl& behind_invoker(const FunctionDecl& function) {
+  const auto* invoker = dyn_cast<CXXMethodDecl>(&function);
+  if (invoker == nullptr || !invoker->isLambdaStaticInvoker()) return function;
+  const CXXRecordDecl& closure = *invoker->getParent();
+  if (!closure.isGenericLambda()) return *closure.getLambdaCallOperator();
+  void* position = nullptr;
+  return *closure.getDependentLambdaCallOperator()->findSpecialization(
+      invoker->getTemplateSpecializationArgs()->asArray(), position);
+}
+
+// An argument as it was before its conversion to `void*`.
+const Expr* before_void_cast(const Expr* argument) {
+  const auto* conversion = dyn_cast<ImplicitCastExpr>(argument);
+  return conversion != nullptr && conversion->getType()->isVoidPointerType() &&
+                 llvm::is_contained({CK_BitCast, CK_NoOp}, conversion->getCastKind())
+             ? before_void_cast(conversion->getSubExpr())
+             : argument;
+}
+
+// Whether it is a memcpy between objects of one type, which keeps their pointers whole.
+bool copies_like_for_like(const Call& call) {
+  if (!is_our_function(call.callee, "memcpy memmove __builtin_memcpy __builtin_memmove"))
+    return false;
+  const QualType to = before_void_cast(call.arguments[0])->getType()->getPointeeType();
+  const QualType from = before_void_cast(call.arguments[1])->getType()->getPointeeType();
+  return !to.isNull() && !from.isNull() && ASTContext::hasSameUnqualifiedType(to, from);
+}
+
+}  // namespace
+
+bool intersect(const Objects& a, const Objects& b) {
+  return llvm::any_of(a, [&](const Object& object) { return b.contains(object); });
+}
+
+bool may_alias(const Objects& a, const Objects& b) {
+  const Object anything{Object::Kind::foreign};
+  return a.empty() || b.empty() || a.contains(anything) || b.contains(anything) || intersect(a, b);
+}
+
+Object PointsTo::object_for(const ValueDecl& variable) {
   const auto* var = dyn_cast<VarDecl>(&variable);
   const bool global = var != nullptr && var->hasGlobalStorage();
   const auto* first = cast<ValueDecl>(variable.getCanonicalDecl());
   return {global ? Object::Kind::global : Object::Kind::local, first, first};
 }
 
-Object cell(const Decl& owner) { return {Object::Kind::cell, owner.getCanonicalDecl()}; }
-
-}  // namespace
-
-bool may_alias(const Objects& a, const Objects& b) {
-  const Object anything{Object::Kind::foreign};
-  return a.empty() || b.empty() || a.contains(anything) || b.contains(anything) ||
-         llvm::any_of(a, [&](const Object& object) { return b.contains(object); });
-}
-
 PointsTo::PointsTo(const FunctionDecl& entry, const std::vector<bool>& overlapping) {
-  for (std::size_t k = 0; k < overlapping.size(); ++k) {
-    const ParmVarDecl& parameter = *entry.getParamDecl(k);
-    const QualType type = parameter.getType().getNonReferenceType();
-    if (parameter.getType()->isReferenceType())
-      store({object_for(parameter)}, {{Object::Kind::local, &parameter}});
-    if (is_ndarray(type) || type->isPointerType()) {
-      const Object memory{Object::Kind::argument, overlapping[k] ? nullptr : &parameter};
-      store(storage(parameter), {memory});
-      if (holds_pointer(is_ndarray(type) ? element_of(type) : type->getPointeeType())) {
-        store({memory}, foreign());
-      }
-    } else if (holds_pointer(type)) {
-      store(storage(parameter), foreign());
-    }
-  }
   reach(&entry);
+  receive_arguments(entry, overlapping);
+  add_static_initializers(*entry.getTranslationUnitDecl());
   while (std::exchange(changed_, false)) {
     check_limits();
     // NOLINTBEGIN(modernize-loop-convert): both lists grow meanwhile
@@ -55,13 +76,77 @@ PointsTo::PointsTo(const FunctionDecl& entry, const std::vector<bool>& overlappi
       run(current_->getBody());
     }
     // NOLINTEND(modernize-loop-convert)
+    propagate_escapes();
   }
+}
+
+void PointsTo::receive_arguments(const FunctionDecl& entry, const std::vector<bool>& overlapping) {
+  for (const auto& [k, parameter] : llvm::enumerate(entry.parameters())) {
+    if (k >= overlapping.size()) {
+      construct({object_for(*parameter)}, parameter->getType(), evaluate(parameter->getInit()));
+      continue;
+    }
+    const QualType type = parameter->getType().getNonReferenceType();
+    if (parameter->getType()->isReferenceType())
+      store({object_for(*parameter)}, {{Object::Kind::local, parameter}});
+    Objects given = storage(*parameter);
+    QualType element = type;
+    if (is_ndarray(type) || type->isPointerType()) {
+      const Objects memory{{Object::Kind::argument, overlapping[k] ? nullptr : parameter}};
+      store(std::exchange(given, memory), memory);
+      element = is_ndarray(type) ? element_of(type) : type->getPointeeType();
+    }
+    if (!holds_pointer(element)) continue;
+    store(given, foreign());
+    has_foreign_ = true;
+  }
+}
+
+// What runs when the code is loaded may call the same helpers as the entry, with other arguments.
+void PointsTo::add_static_initializers(const DeclContext& scope) {
+  for (const Decl* declared : scope.noload_decls()) {
+    if (declared->isFromASTFile() || declared->isTemplated()) continue;
+    if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(declared))
+      add_static_initializers(*cast<DeclContext>(declared));
+    if (declared->hasAttr<ConstructorAttr>()) reach(declared->getAsFunction());
+    const auto* variable = dyn_cast<VarDecl>(declared);
+    if (variable != nullptr && variable->hasInit() && !variable->hasConstantInitialization())
+      add_global(*variable);
+  }
+}
+
+void PointsTo::add_global(const VarDecl& variable) {
+  if (!globals_.insert(&variable)) return;
+  changed_ = true;
+  // An earlier call may have left any address there, or may have kept the variable's own.
+  if (holds_pointer(variable.getType()) &&
+      !is_immutable(variable.getType(), variable.getASTContext()))
+    store({object_for(variable)}, foreign());
+}
+
+void PointsTo::store(const Objects& places, const Objects& values) {
+  for (const Object& place : places) {
+    for (const Object& value : values) changed_ |= contents_[place].insert(value).second;
+  }
+}
+
+void PointsTo::propagate_escapes() {
+  const Objects escaped = targets(foreign());
+  store(escaped, foreign());
+  escape(targets(escaped));
+  // Unknown code may call whatever has an address.
+  if (!calls_unknown_code_) return;
+  for (const FunctionDecl* function :
+       llvm::concat<const FunctionDecl* const>(address_taken_, virtuals_))
+    expose_to_any_caller(*function);
 }
 
 Objects PointsTo::storage(const ValueDecl& variable) const {
   if (const auto* binding = dyn_cast<BindingDecl>(&variable)) {
-    const VarDecl* holder = binding->getHoldingVar();
-    return holder != nullptr ? storage(*holder) : storage(*binding->getDecomposedDecl());
+    if (const VarDecl* holder = binding->getHoldingVar()) return storage(*holder);
+    const Objects whole = storage(*binding->getDecomposedDecl());
+    const auto* member = dyn_cast_or_null<MemberExpr>(binding->getBinding());
+    return member && member->getMemberDecl()->getType()->isReferenceType() ? targets(whole) : whole;
   }
   const Objects own{object_for(variable)};
   return variable.getType()->isReferenceType() ? targets(own) : own;
@@ -80,31 +165,35 @@ Objects PointsTo::targets(const Objects& objects) const {
   return all;
 }
 
-Objects PointsTo::foreign() {
-  has_foreign_ = true;
-  return {{Object::Kind::foreign}};
-}
-
-void PointsTo::store(const Objects& places, const Objects& values) {
-  for (const Object& place : places) {
-    for (const Object& value : values) changed_ |= contents_[place].insert(value).second;
+Objects PointsTo::reachable_from(const Objects& objects) const {
+  Objects holders = objects;
+  holders.merge(foreign());
+  for (const VarDecl* global : globals_) holders.insert(object_for(*global));
+  Objects reached;
+  for (std::size_t before = 0; holders.size() != std::exchange(before, holders.size());) {
+    reached = targets(holders);
+    holders.insert(reached.begin(), reached.end());
   }
+  return reached;
 }
 
-void PointsTo::reach(const FunctionDecl* function) {
-  function = function->getDefinition();
-  if (function == nullptr || !function->hasBody() || !seen_.insert(function).second) return;
-  functions_.push_back(function);
-  changed_ = true;
+Objects PointsTo::operands(const CallExpr& call) const {
+  const auto known = operands_.find(&call);
+  return known != operands_.end() ? known->second : Objects{};
 }
 
-void PointsTo::initialize(const VarDecl& variable) {
-  store({object_for(variable)}, evaluate(variable.getAnyInitializer()));
-  if (const auto* parts = dyn_cast<DecompositionDecl>(&variable)) {
-    for (const BindingDecl* binding : parts->bindings()) {
-      if (binding->getHoldingVar() != nullptr) initialize(*binding->getHoldingVar());
-    }
-  }
+SmallVector<const FunctionDecl*> PointsTo::overriders(const FunctionDecl& method) const {
+  SmallVector<const FunctionDecl*> found;
+  llvm::copy_if(virtuals_, std::back_inserter(found), [&](const FunctionDecl* candidate) {
+    return candidate->getDeclName() == method.getDeclName() &&
+           candidate->getNumParams() == method.getNumParams();
+  });
+  return found;
+}
+
+const VarDecl* PointsTo::any_thread_local() const {
+  const auto* found = llvm::find_if(globals_, [](auto* global) { return is_per_thread(*global); });
+  return found != globals_.end() ? *found : nullptr;
 }
 
 void PointsTo::run(const Stmt* code) {
@@ -115,8 +204,11 @@ void PointsTo::run(const Stmt* code) {
       store({cell(*current_)}, evaluate(exit->getRetValue()));
     } else if (const auto* declarations = dyn_cast<DeclStmt>(&part)) {
       for (const Decl* declared : declarations->decls()) {
+        for (const Expr* bound : variable_bounds(*declared)) evaluate(bound);
         if (const auto* variable = dyn_cast<VarDecl>(declared)) initialize(*variable);
       }
+    } else if (isa<AsmStmt>(part)) {
+      for (const Stmt* operand : part.children()) call_unknown({}, evaluate(cast<Expr>(operand)));
     } else {
       return true;
     }
@@ -124,138 +216,137 @@ void PointsTo::run(const Stmt* code) {
   });
 }
 
-Objects PointsTo::evaluate(const Expr* expression) {
-  if (expression == nullptr || isa<UnaryExprOrTypeTraitExpr>(expression)) return {};
-  Objects objects = evaluate_node(*expression);
-  return expression->isGLValue() || holds_pointer(expression->getType()) ? objects : Objects{};
+void PointsTo::initialize(const VarDecl& variable) {
+  const Objects home{object_for(variable)};
+  construct(home, variable.getType(), evaluate(variable.getAnyInitializer()));
+  if (const auto* cleanup = variable.getAttr<CleanupAttr>())
+    call(*cleanup->getFunctionDecl(), {}, storage(variable));
+  if (const auto* parts = dyn_cast<DecompositionDecl>(&variable)) {
+    for (const BindingDecl* binding : parts->flat_bindings()) {
+      if (binding->getHoldingVar() != nullptr) initialize(*binding->getHoldingVar());
+    }
+  }
 }
 
-Objects PointsTo::evaluate_node(const Expr& expression) {
-  if (const auto* name = dyn_cast<DeclRefExpr>(&expression)) return evaluate_name(*name->getDecl());
-  if (const auto* call = dyn_cast<CallExpr>(&expression)) return evaluate_call(*call);
-  if (const auto* made = dyn_cast<CXXConstructExpr>(&expression))
-    return evaluate_construction(*made);
-  if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(&expression)) {
-    evaluate_name(*inherited->getConstructor());
-    return foreign();
-  }
-  if (isa<CXXThisExpr>(expression))
-    return storage(*expression.getType()->getPointeeCXXRecordDecl());
-  if (isa<StringLiteral, PredefinedExpr, SourceLocExpr>(expression))
-    return {{Object::Kind::global}};
-  if (const auto meant = stood_for(expression)) return evaluate(*meant);
-  if (const auto* member = dyn_cast<MemberExpr>(&expression)) {
-    const Objects whole = evaluate(member->getBase());
-    const ValueDecl& part = *member->getMemberDecl();
-    if (isa<VarDecl>(part)) return evaluate_name(part);
-    return part.getType()->isReferenceType() ? targets(whole) : whole;
-  }
-  if (const auto* temporary = dyn_cast<MaterializeTemporaryExpr>(&expression)) {
-    const Objects place{{Object::Kind::local, temporary}};
-    store(place, evaluate(temporary->getSubExpr()));
-    return place;
-  }
-  if (const auto* lambda = dyn_cast<LambdaExpr>(&expression)) {
-    Objects captured;
-    for (const Expr* capture : lambda->capture_inits()) captured.merge(evaluate(capture));
-    for (const LambdaCapture& capture : lambda->captures()) {
-      if (lambda->isInitCapture(&capture)) initialize(*cast<VarDecl>(capture.getCapturedVar()));
+// An object begins its life. Its constructors and destructors see it as `*this`.
+void PointsTo::construct(const Objects& places, QualType type, const Objects& value) {
+  store(places, value);
+  for_each_subobject(type, [&](const CXXRecordDecl& record) {
+    if (record.isTrivial() || record.isLambda() || is_ours(record)) return;
+    store({cell(record)}, places);
+    if (record.hasNonTrivialDestructor()) reach(record.getDestructor());
+    for (const CXXMethodDecl* method : record.methods()) {
+      if (method->isVirtual() && method->hasBody()) changed_ |= virtuals_.insert(method);
     }
-    return captured;
-  }
-  if (const auto* binary = dyn_cast<BinaryOperator>(&expression);
-      binary && binary->isAssignmentOp()) {
-    const Objects places = evaluate(binary->getLHS());
-    store(places, evaluate(binary->getRHS()));
-    return places;
-  }
+  });
+}
 
-  Objects objects;
-  for (const Stmt* child : expression.children()) {
-    if (const auto* operand = dyn_cast_or_null<Expr>(child)) {
-      objects.merge(evaluate(operand));
+void PointsTo::reach(const FunctionDecl* function) {
+  function = function != nullptr ? function->getDefinition() : nullptr;
+  if (function != nullptr && function->hasBody()) changed_ |= functions_.insert(function);
+}
+
+Objects PointsTo::call(const FunctionDecl& callee, const Objects& self, Arguments arguments) {
+  const FunctionDecl* definition = behind_invoker(callee).getDefinition();
+  if (definition == nullptr || !definition->hasBody()) return call_unknown(self, arguments);
+  reach(definition);
+  if (const auto* method = dyn_cast<CXXMethodDecl>(definition))
+    store({cell(*method->getParent())}, self);
+  for (const auto& [k, value] : llvm::enumerate(arguments)) {
+    if (k >= definition->getNumParams()) {
+      escape(value);
     } else {
-      run(child);
+      const ParmVarDecl& parameter = *definition->getParamDecl(k);
+      construct({object_for(parameter)}, parameter.getType(), value);
     }
   }
-  if (const auto* list = dyn_cast<InitListExpr>(&expression))
-    objects.merge(evaluate(list->getArrayFiller()));
-  const auto* conversion = dyn_cast<CastExpr>(&expression);
-  const auto* unary = dyn_cast<UnaryOperator>(&expression);
-  const CastKind kind = conversion != nullptr ? conversion->getCastKind() : CK_NoOp;
-  if (kind == CK_IntegralToPointer || isa<CXXNewExpr>(expression)) return foreign();
-  const bool loads = kind == CK_LValueToRValue || kind == CK_LValueToRValueBitCast ||
-                     (unary != nullptr && unary->isPostfix());
-  return loads ? targets(objects) : objects;
+  return targets({cell(*definition)});
 }
 
-Objects PointsTo::evaluate_name(const ValueDecl& name) {
-  if (const auto* function = dyn_cast<FunctionDecl>(&name)) {  // Its address: anyone may call it.
-    reach(function);
-    const FunctionDecl* body = function->getDefinition() ? function->getDefinition() : function;
-    for (const ParmVarDecl* parameter : body->parameters()) {
-      if (holds_pointer(parameter->getType())) store({object_for(*parameter)}, foreign());
-    }
-    return {{Object::Kind::global}};
-  }
-  const auto* variable = dyn_cast<VarDecl>(&name);
-  if (variable != nullptr && variable->hasGlobalStorage() && seen_.insert(variable).second) {
-    globals_.push_back(variable);
-    changed_ = true;
-    // An earlier call may have left any address there.
-    if (holds_pointer(name.getType()) && !name.getType().isConstant(name.getASTContext())) {
-      store({object_for(name)}, foreign());
-    }
-  }
-  return storage(name);
+Objects PointsTo::call_unknown(const Objects& self, Arguments arguments) {
+  changed_ |= !std::exchange(calls_unknown_code_, true);
+  escape(self);
+  for (const Objects& value : arguments) escape(value);
+  return foreign();
 }
 
-void PointsTo::pass(const FunctionDecl& callee, ArrayRef<const Expr*> arguments) {
-  reach(&callee);
-  for (std::size_t k = 0; k < arguments.size(); ++k) {
-    const Objects value = evaluate(arguments[k]);
-    if (k < callee.getNumParams()) store({object_for(*callee.getParamDecl(k))}, value);
-  }
+void PointsTo::expose_to_any_caller(const FunctionDecl& function) {
+  SmallVector<Objects> arguments;
+  for (const ParmVarDecl* parameter : function.parameters())
+    arguments.push_back(holds_pointer(parameter->getType()) ? foreign() : Objects{});
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  escape(call(function, method && method->isInstance() ? foreign() : Objects{}, arguments));
 }
 
 Objects PointsTo::evaluate_call(const CallExpr& expression) {
-  const Call call(expression);
-  Objects self = evaluate(call.object);
-  if (call.is_trivial_assignment()) {
-    store(self, targets(evaluate(call.arguments[0])));
-    return self;
+  const Call parts(expression);
+  const FunctionDecl* callee = parts.callee;
+  const Objects self = evaluate(parts.object);
+  const bool copies = copies_like_for_like(parts);
+  SmallVector<Objects> arguments;
+  for (const Expr* argument : parts.arguments)
+    arguments.push_back(evaluate(copies ? before_void_cast(argument) : argument));
+  if (callee != nullptr && is_ours(*callee)) {
+    for (const Objects& value : arguments)
+      operands_[&expression].insert(value.begin(), value.end());
+  }
+
+  if (parts.is_trivial_assignment() || copies) {
+    const Objects& destination = copies ? arguments[0] : self;
+    store(destination, targets(arguments[copies ? 1 : 0]));
+    return destination;
   }
   // Following these into their bodies would merge all their callers.
-  const bool indexes = call.object != nullptr && is_ndarray(call.object->getType());
-  if (indexes || is_our_function(call.callee, "move forward as_packed")) {
-    Objects operands;
-    for (const Expr* argument : call.arguments) operands = evaluate(argument);
-    return indexes ? targets(self) : operands;
+  if (parts.object != nullptr && is_ndarray(parts.object->getType())) return targets(self);
+  if (is_our_function(callee, "fail")) return {};
+  if (is_our_function(callee, "move forward as_packed") && arguments.size() == 1)
+    return arguments[0];
+  if (callee != nullptr && !callee->hasBody() && (is_ours(*callee) || callee->isTrivial()))
+    return evaluate_library_call(expression, arguments);
+  if (callee != nullptr && !parts.is_virtual) return call(*callee, self, arguments);
+
+  Objects results;
+  if (callee != nullptr) {
+    for (const FunctionDecl* overrider : overriders(*callee))
+      results.merge(call(*overrider, self, arguments));
+    if (self.contains({Object::Kind::foreign})) results.merge(call_unknown(self, arguments));
+    return results;
   }
-  if (call.callee == nullptr || call.is_virtual || !call.callee->hasBody()) {
-    if (call.callee == nullptr) evaluate(expression.getCallee());
-    SmallVector<Objects> operands;
-    for (const Expr* argument : call.arguments) operands.push_back(evaluate(argument));
-    if (is_our_function(call.callee, "memcpy memmove __builtin_memcpy")) {
-      store(operands[0], targets(operands[1]));
-      return operands[0];
-    }
-    return expression.isGLValue() || holds_pointer(expression.getType()) ? foreign() : Objects{};
+  const Objects candidates = evaluate(expression.getCallee());
+  for (const Object& candidate : candidates) {
+    if (candidate.kind == Object::Kind::function)
+      results.merge(call(*cast<FunctionDecl>(candidate.variable), {}, arguments));
   }
-  if (call.object != nullptr) store({cell(*cast<CXXMethodDecl>(call.callee)->getParent())}, self);
-  pass(*call.callee, call.arguments);
-  return targets({cell(*call.callee)});
+  if (isa<CXXMemberCallExpr>(expression) || candidates.contains({Object::Kind::foreign}))
+    results.merge(call_unknown(self, arguments));
+  return results;
+}
+
+// One of the C library's functions, or one of the compiler's. None keeps a pointer that it is
+// given. Those that copy bytes take `void*`, and the conversion to that has let any pointers in
+// them escape.
+Objects PointsTo::evaluate_library_call(const CallExpr& expression, Arguments arguments) {
+  const FunctionDecl* callee = expression.getDirectCallee();
+  if (is_our_function(callee, "malloc")) return {{Object::Kind::local, &expression}};
+  if (is_our_function(callee, "memcpy memmove memset __builtin_assume_aligned"))
+    return arguments[0];
+  const bool handles_pointers = expression.isGLValue() || holds_pointer(expression.getType()) ||
+                                llvm::any_of(expression.arguments(), [](const Expr* argument) {
+                                  return holds_pointer(argument->getType()->getPointeeType());
+                                });
+  return handles_pointers ? call_unknown({}, arguments) : Objects{};
 }
 
 Objects PointsTo::evaluate_construction(const CXXConstructExpr& expression) {
   const CXXConstructorDecl& constructor = *expression.getConstructor();
-  if (constructor.isTrivial()) {
-    return expression.getNumArgs() == 0 ? Objects{} : targets(evaluate(expression.getArg(0)));
-  }
+  SmallVector<Objects> arguments;
+  for (const Expr* argument : expression.arguments()) arguments.push_back(evaluate(argument));
+  if (constructor.isTrivial()) return arguments.empty() ? Objects{} : targets(arguments[0]);
   const Objects made{{Object::Kind::local, &expression}};
-  store({cell(*constructor.getParent())}, made);
-  pass(constructor.getDefinition() != nullptr ? *constructor.getDefinition() : constructor,
-       {expression.getArgs(), expression.getNumArgs()});
+  construct(made, expression.getType(), {});
+  call(constructor, made, arguments);
+  if (constructor.isInheritingConstructor())
+    call(*constructor.getInheritedConstructor().getConstructor(), made, arguments);
   return targets(made);
 }
 

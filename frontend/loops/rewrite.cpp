@@ -13,8 +13,12 @@
 //
 // Each header stays a `for`, so that a pragma before it still has its loop, and an inner header is
 // evaluated only if the outer loop runs. Within `do`, a `continue` ends the iteration.
+//
+// `__func__`, and `decltype` of a bound variable, would mean something else within the lambda. So
+// each is given a name before it, and BODY uses that.
 #include "frontend/loops/rewrite.h"
 
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/Lex/Lexer.h>
 
 #include "runtime/source/edits.h"
@@ -39,10 +43,22 @@ const Stmt* last_statement(const Stmt* code) {
 }
 
 // The variable, or the member of `*this`, that a reduction copies, and the members below that.
-std::pair<const ValueDecl*, ArrayRef<const FieldDecl*>> split_root(const Root& root) {
-  if (root.variable != nullptr) return {root.variable, root.members};
-  return {root.members[0], ArrayRef(root.members).drop_front()};
+std::pair<const ValueDecl*, std::vector<const FieldDecl*>> split_root(const Root& root) {
+  const std::vector<const FieldDecl*> members = root.named_members();
+  if (root.variable != nullptr) return {root.variable, members};
+  return {members[0], {members.begin() + 1, members.end()}};
 }
+
+// Each `decltype(name)` in some code, which a walk over its statements would miss.
+struct DecltypeFinder final : ConstDynamicRecursiveASTVisitor {
+  SmallVector<std::pair<SourceRange, const ValueDecl*>> found;
+
+  bool VisitDecltypeTypeLoc(DecltypeTypeLoc type) override {
+    if (const auto* name = dyn_cast<DeclRefExpr>(type.getUnderlyingExpr()))
+      found.emplace_back(type.getSourceRange(), name->getDecl());
+    return true;
+  }
+};
 
 // A member's private copy cannot take the member's name, which a local may have.
 std::string private_name(const ValueDecl& variable) {
@@ -56,7 +72,8 @@ class Rewriter {
 
   void rewrite(const std::vector<ParallelNest>& instances, int id) {
     const std::vector<CountedLoop>& loops = instances[0].loops;
-    const Closure closure = closure_for(instances);
+    const Lambda lambda = lambda_for(instances);
+    const std::string hoisted = hoist_context(instances, lambda);
     for (std::size_t level = 0; level < loops.size(); ++level) {
       const Stmt& loop = *loops[level].loop;
       const auto* plain = dyn_cast<ForStmt>(&loop);
@@ -69,11 +86,21 @@ class Rewriter {
       const bool innermost = level + 1 == loops.size();
       edits_.replace(
           begin, end,
-          header(instances, level) + (innermost ? open_call(instances, closure, id) : ""));
+          header(instances, level) + (innermost ? hoisted + open_call(instances, lambda, id) : ""));
     }
     for (const ParallelNest& nest : instances) rename_reduced_members(nest);
-    edits_.insert(end_of(loops.back()), fmt::format(" while (false); }}{});", closure.bindings));
+    edits_.insert(end_of(loops.back()), fmt::format(" while (false); }}{});", lambda.bindings));
     for (const CountedLoop& loop : llvm::reverse(loops)) edits_.insert(end_of(loop), " break; }");
+  }
+
+  void wrap(ArrayRef<BoolRead> reads) {
+    std::set<std::pair<std::size_t, std::size_t>> done;  // Instantiations share their text.
+    for (const auto& [place, is_updated] : reads) {
+      const auto [from, to] = offsets(place->getSourceRange());
+      if (failed_ || !done.emplace(from, to).second) continue;
+      edits_.insert(from, fmt::format("{}{}(", ours, is_updated ? "made_canonical" : "canonical"));
+      edits_.insert(to, ")");
+    }
   }
 
   void complete(const Completion& completion) {
@@ -85,10 +112,11 @@ class Rewriter {
   }
 
  private:
-  struct Closure {
+  struct Lambda {
     std::vector<std::string> captures;
     std::string parameters;
     std::string bindings;
+    std::set<std::string> bound;  // The variables that are parameters.
   };
 
   std::size_t offset(SourceLocation place) {
@@ -122,6 +150,50 @@ class Rewriter {
     }
   }
 
+  std::pair<std::size_t, std::size_t> offsets(SourceRange tokens) {
+    const std::size_t from = offset(tokens.getBegin());
+    return {from, offset(Lexer::getLocForEndOfToken(tokens.getEnd(), 0, sources_,
+                                                    context_.getLangOpts()))};
+  }
+
+  void replace(SourceRange tokens, std::string replacement) {
+    const auto [from, to] = offsets(tokens);
+    if (!failed_) edits_.replace(from, to, std::move(replacement));
+  }
+
+  // Returns the declarations that must precede the lambda.
+  std::string hoist_context(const std::vector<ParallelNest>& instances, const Lambda& lambda) {
+    std::set<std::string> declarations;
+    for (const ParallelNest& nest : instances) {
+      const Stmt* body = nest.loops.back().body;
+      DecltypeFinder types;
+      types.TraverseStmt(body);
+      for (const auto& [tokens, variable] : types.found) {
+        const std::string name = variable->getNameAsString();
+        if (!lambda.bound.contains(name) || isa<FieldDecl>(variable) ||
+            !sources_.isBeforeInTranslationUnit(variable->getLocation(), body->getBeginLoc())) {
+          continue;
+        }
+        declarations.insert(fmt::format(" using jitrun_type_of_{0} = decltype({0});", name));
+        replace(tokens, "jitrun_type_of_" + name);
+      }
+      walk(body, [&](const Stmt& code) {
+        const auto* question = dyn_cast<SourceLocExpr>(&code);
+        if (const auto* predefined = dyn_cast<PredefinedExpr>(&code)) {
+          const std::string_view word = predefined->getIdentKindName();
+          declarations.insert(fmt::format(" constexpr auto& jitrun{0} = {0};", word));
+          replace(code.getSourceRange(), fmt::format("jitrun{}", word));
+        } else if (question != nullptr &&
+                   question->getIdentKind() == SourceLocIdentKind::Function) {
+          declarations.insert(" constexpr const char* jitrun_function = __builtin_FUNCTION();");
+          replace(code.getSourceRange(), "jitrun_function");
+        }
+        return !isa<LambdaExpr>(code);
+      });
+    }
+    return join(declarations, "");
+  }
+
   void rename_reduced_members(const ParallelNest& nest) {
     walk(nest.loops.back().body, [&](const Stmt& code) {
       const auto* use = dyn_cast<MemberExpr>(&code);
@@ -130,11 +202,7 @@ class Rewriter {
       };
       if (use != nullptr && is_member_of_this(*use) &&
           llvm::any_of(nest.verdict.reductions, is_used)) {
-        const SourceLocation end =
-            Lexer::getLocForEndOfToken(use->getEndLoc(), 0, sources_, context_.getLangOpts());
-        const std::size_t from = offset(use->getBeginLoc());
-        const std::size_t to = offset(end);
-        if (!failed_) edits_.replace(from, to, private_name(*use->getMemberDecl()));
+        replace(use->getSourceRange(), private_name(*use->getMemberDecl()));
       }
       return !isa<LambdaExpr>(code);
     });
@@ -164,36 +232,44 @@ class Rewriter {
         plain != nullptr ? plain->getInit() : cast<CXXForRangeStmt>(loop.loop)->getInit();
     std::string init(start != nullptr ? text(start->getSourceRange()) : "");
     if (!init.ends_with(';')) init += ';';
-    const std::string axis =
-        loop.is_prange()
-            ? fmt::format("<{}, {}>({})", index_type(instances, level), step,
-                          text(loop.range->getSourceRange()))
-            : fmt::format("<{}, {}, {}>({}, {}, {}long({}), __FILE__, __LINE__)", step,
-                          loop.direction, loop.inclusive, loop.index->getName().str(),
-                          text(loop.bound->getSourceRange()), loop.subtracts_step ? "-" : "",
-                          loop.step != nullptr ? text(loop.step->getSourceRange()) : "1");
+    const std::string axis = loop.is_prange()
+                                 ? fmt::format("<{}, {}>({})", index_type(instances, level), step,
+                                               text(loop.range->getSourceRange()))
+                                 : plain_axis(loop, step);
     return fmt::format("for ({} const auto jitrun_axis{} = {}axis{};) {{", init, level, ours, axis);
   }
 
-  std::string open_call(const std::vector<ParallelNest>& instances, const Closure& closure,
-                        int id) {
+  std::string plain_axis(const CountedLoop& loop, std::int64_t constant_step) {
+    std::string step(loop.step != nullptr ? text(loop.step->getSourceRange()) : "1");
+    if (constant_step == 0) {  // A loop that does not run does not evaluate its step.
+      step = fmt::format("({}) ? +({}) : 0",
+                         text(cast<ForStmt>(loop.loop)->getCond()->getSourceRange()), step);
+    }
+    return fmt::format("<{}, {}, {}, {}>({}, +({}), +({}), __FILE__, __LINE__)", constant_step,
+                       loop.direction, loop.inclusive, loop.subtracts_step,
+                       loop.index->getName().str(), text(loop.bound->getSourceRange()), step);
+  }
+
+  std::string open_call(const std::vector<ParallelNest>& instances, const Lambda& lambda, int id) {
     std::string space = "jitrun_axis0";
     std::vector<std::string> indices;
     std::string declarations;
+    std::set<std::string> checks;  // The loop runs in order if any holds.
     for (const auto& [level, loop] : llvm::enumerate(instances[0].loops)) {
       if (level > 0) space = fmt::format("{}nest({}, jitrun_axis{})", ours, space, level);
       indices.push_back(fmt::format("decltype(jitrun_axis{0}.first) jitrun_index{0}", level));
       // Each index gets a scope of its own: an inner one may hide an outer.
-      declarations += fmt::format("if ({} = +jitrun_index{}; true) ",
+      declarations += fmt::format("if ({} = {}jitrun_index{}; true) ",
                                   loop.is_prange()
                                       ? text({loop.index->getBeginLoc(), loop.index->getLocation()})
                                       : "auto " + loop.index->getName().str(),
-                                  level);
+                                  loop.is_prange() ? "+" : "", level);
+      if (!loop.is_prange()) checks.insert(fmt::format("jitrun_axis{}.wraps", level));
     }
-    std::set<std::string> checks;
     int cost = instances[0].cost;
     for (const ParallelNest& nest : instances) {
       cost = cost == 0 || nest.cost == 0 ? 0 : std::max(cost, nest.cost);
+      if (nest.verdict.in_order) checks.insert("true");
       for (const OverlapCheck& check : nest.verdict.checks) {
         checks.insert(
             fmt::format("{}interfere({}, {}, {})", ours, check.a, check.b, check.same_is_safe));
@@ -202,11 +278,11 @@ class Rewriter {
     const bool streams = agreed(instances, false, [](auto& nest) { return nest.verdict.streams; });
     return fmt::format(" {}parallel_for<{}, {}, {}>({}, {}, [{}]({}{}) mutable {{ {}do ", ours, id,
                        cost, streams, space, checks.empty() ? "false" : join(checks, " || "),
-                       join(closure.captures), join(indices), closure.parameters, declarations);
+                       join(lambda.captures), join(indices), lambda.parameters, declarations);
   }
 
-  static Closure closure_for(const std::vector<ParallelNest>& instances) {
-    Closure closure;
+  static Lambda lambda_for(const std::vector<ParallelNest>& instances) {
+    Lambda lambda;
     struct Copy {
       std::string original;
       std::vector<std::string> parts;
@@ -225,8 +301,9 @@ class Rewriter {
       copy.parts.push_back(part + ">");
     }
     for (const auto& [name, copy] : reduced) {
-      closure.parameters += fmt::format(", decltype({})& {}", copy.original, name);
-      closure.bindings += fmt::format(", {}reduced<{}>({})", ours, join(copy.parts), copy.original);
+      lambda.bound.insert(name);
+      lambda.parameters += fmt::format(", decltype({})& {}", copy.original, name);
+      lambda.bindings += fmt::format(", {}reduced<{}>({})", ours, join(copy.parts), copy.original);
     }
 
     std::set<std::string> done;
@@ -240,15 +317,16 @@ class Rewriter {
           });
         };
         if (is_always(&Verdict::distinct) && !is_pack(capture.variable)) {
-          closure.parameters += fmt::format(", {}value_t<decltype({})> {}", ours, name, name);
-          closure.bindings += fmt::format(
-              ", {}{}({})", ours, is_always(&Verdict::by_row) ? "by_row" : "distinct", name);
+          lambda.bound.insert(name);
+          lambda.parameters += fmt::format(", {}referent_t<decltype({})> {}", ours, name, name);
+          lambda.bindings += fmt::format(", {}{}({})", ours,
+                                         is_always(&Verdict::by_row) ? "by_row" : "distinct", name);
         } else {
-          closure.captures.push_back(spell_capture(instances, capture));
+          lambda.captures.push_back(spell_capture(instances, capture));
         }
       }
     }
-    return closure;
+    return lambda;
   }
 
   static std::string name_of(const ValueDecl* variable) {
@@ -288,9 +366,11 @@ class Rewriter {
 
 }  // namespace
 
-std::optional<std::string> rewrite_loops(const LoopPlan& plan, std::string_view main) {
+std::optional<std::string> rewrite_loops(const LoopPlan& plan, ArrayRef<BoolRead> bool_reads,
+                                         std::string_view main) {
   if (plan.parallel.empty()) return std::string(main);
   Rewriter rewriter(plan.parallel[0][0].loops[0].index->getASTContext(), main);
+  rewriter.wrap(bool_reads);
   for (const auto& [id, instances] : llvm::enumerate(plan.parallel)) {
     rewriter.rewrite(instances, static_cast<int>(id));
   }

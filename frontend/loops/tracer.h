@@ -1,8 +1,11 @@
 // The symbolic interpreter behind effects_of(). It walks every path of an iteration once, entering
 // the helpers that it calls, and keeps what it can know of integers and addresses.
 //
-// A private variable is known only if nothing changes it after its initialiser, so the order of
-// statements never matters. effects.cpp has statements and places, tracer_values.cpp expressions,
+// It reads only the constructs that it lists. Any other is reported as untraced, so that a loop
+// with one is never proven. A private variable is known only if nothing changes it after its
+// initialiser, so the order of statements never matters.
+//
+// effects.cpp has statements, tracer_places.cpp names and memory, tracer_values.cpp expressions,
 // and tracer_calls.cpp calls.
 #pragma once
 
@@ -12,6 +15,8 @@
 
 namespace jitrun::frontend {
 
+struct Closure;
+
 /// What is known of an expression. By default, nothing.
 struct Value {
   Polynomial number{};
@@ -19,54 +24,76 @@ struct Value {
   /// Where a glvalue is; what a pointer or an ndarray refers to; or what a struct is a copy of.
   Place place{};
   std::shared_ptr<const Value> held{};  ///< The value at an `own` place.
+  std::size_t depth = 0;                ///< How many calls deep an `own` place was made, at least.
+  std::shared_ptr<const Closure> closure{};  ///< Of a lambda that the iteration made.
+};
+
+struct Closure {
+  llvm::DenseMap<const clang::ValueDecl*, Value> captures;  ///< Null stands for `this`.
+  bool in_loop_text = false;
 };
 
 class Tracer {
  public:
-  Tracer(const clang::ASTContext& context, Mutations& mutations, bool unit_stride)
-      : context_(context), mutations_(mutations), unit_stride_(unit_stride) {}
+  /// `function` holds the code to trace.
+  Tracer(const clang::FunctionDecl& function, Mutations& mutations, bool unit_stride)
+      : function_(function),
+        context_(function.getASTContext()),
+        mutations_(mutations),
+        unit_stride_(unit_stride) {}
 
   Effects trace(const CountedLoop& loop) &&;
   Effects trace(const clang::Stmt& code) &&;
 
  private:
   struct Frame {
-    const clang::FunctionDecl* function;
+    const clang::FunctionDecl* function;  // Null for a member's default initialiser.
     Value self;
+    std::size_t outer_loops = 0;
     std::vector<Value> returned{};
   };
 
   // Statements.
   void execute(const clang::Stmt* code);
+  void execute_declaration(const clang::Decl& declared, const clang::Stmt& statement);
+  void execute_branch(const clang::IfStmt& branch);
   void execute_loop(const clang::Stmt& code);
-  IndexRange enter_loop(const CountedLoop& loop);
+  IndexRange enter_loop(const CountedLoop& loop, bool is_outermost);
   void declare(const clang::VarDecl& variable, Value value);
   void discard(const clang::Expr* expression);
+  void object(const clang::Stmt& where, std::string what);
+  /// An obstacle that may also read and write what the tracer does not see.
+  void lose_track(const clang::Stmt& where, std::string what);
+  void spend(int operations);
 
   // Places.
-  static Value own(Value held = {});
+  static Value own(Value held = {}, std::size_t depth = 0);
   static Value somewhere_near(Value pointer);
-  Value name(const clang::DeclRefExpr& expression);
-  Value captured(const clang::ValueDecl& variable);
   static Value member(Value whole, const clang::FieldDecl& field);
   static Value offset(Value pointer, const Polynomial& distance);
   static Value contents(const Value& location, clang::QualType type);
+  Value name(const clang::DeclRefExpr& expression);
+  Value global(const clang::VarDecl& variable, const clang::Expr& use, bool is_unqualified);
+  Value self(const clang::CXXThisExpr& expression);
+  Value captured(const clang::ValueDecl* variable, const clang::Expr& use);
+  bool in_lambda() const;
+  bool in_loop_text() const;
   Value load(const Value& location, const clang::Expr& expression);
   Access* record(const Place& place, Access::Mode mode, const clang::Expr& expression);
-  void doubt(const clang::Stmt& where, std::string what);
-  /// A doubt about code that may also write what the tracer does not see.
-  void lose_track(const clang::Stmt& where, std::string what);
-  Access* record_write(const Value& target, Access::Mode mode, const clang::Expr& expression);
-  void spend(int operations);
+  Access* record_write(const Value& target, Access::Mode mode, const clang::Expr& expression,
+                       bool is_step = false);
 
   // Expressions.
   Value evaluate(const clang::Expr* expression);
   Value evaluate_node(const clang::Expr& expression);
+  Value evaluate_children(const clang::Expr& expression);
   Value read(const clang::Expr& location);
+  Value evaluate_member(const clang::MemberExpr& part);
   Value evaluate_cast(const clang::CastExpr& cast);
   Value evaluate_unary(const clang::UnaryOperator& unary);
   Value evaluate_binary(const clang::BinaryOperator& binary);
   Value evaluate_lambda(const clang::LambdaExpr& lambda);
+  Value evaluate_block(const clang::StmtExpr& block);
   Polynomial unless_wrapping(const Polynomial& number, clang::QualType type) const;
   Value assign(const Assignment& assignment, const clang::Expr& expression, bool discarded);
   static Value either(const Value& a, const Value& b);
@@ -81,18 +108,19 @@ class Tracer {
   Value enter(const clang::FunctionDecl& callee, Value self,
               llvm::ArrayRef<const clang::Expr*> arguments, const clang::Expr& site);
 
+  const clang::FunctionDecl& function_;
   const clang::ASTContext& context_;
   Mutations& mutations_;
   bool unit_stride_;
   Effects effects_;
-  llvm::DenseMap<const clang::ValueDecl*, Value> locals_;  // Where each name leads.
-  llvm::SmallPtrSet<const clang::Decl*, 4> born_inside_;   // Closure types and static variables.
+  llvm::DenseMap<const clang::ValueDecl*, Value> locals_;     // Where each name leads.
+  llvm::SmallPtrSet<const clang::Decl*, 4> declared_inside_;  // Static and extern variables.
   llvm::SmallPtrSet<const clang::Decl*, 4> recursive_;
-  llvm::DenseMap<const clang::DeclContext*, const clang::FunctionDecl*>
-      makers_;  // Of closure types.
   std::vector<IndexRange> loops_;
   std::vector<Frame> frames_;
   const clang::Expr* site_ = nullptr;  // The user's call, while in a function of ours.
+  bool in_one_iteration_ = false;
+  std::size_t shallowest_write_ = 0;  // The least depth written to, since assign() reset it.
   int indices_ = 0;
   int steps_ = 0;
 };

@@ -1,5 +1,6 @@
 // The tracer's reading of calls: our own functions by what they are known to do, and the user's by
 // their bodies.
+#include <clang/Basic/Builtins.h>
 #include <numeric>
 
 #include "frontend/loops/tracer.h"
@@ -27,10 +28,18 @@ bool takes_only_numbers(const FunctionDecl& function) {
   });
 }
 
-std::string label_of(const Place& array, std::size_t axis) {
-  std::string label = fmt::format("{}/{}", fmt::ptr(array.root.variable), axis);
-  for (const FieldDecl* field : array.root.members) label += fmt::format(".{}", fmt::ptr(field));
-  return label;
+// The compiler's own functions that do no more than their prototypes show: they may read and write
+// what their arguments point to.
+bool is_plain_builtin(const FunctionDecl& function) {
+  constexpr std::string_view listed =
+      "add_overflow sub_overflow mul_overflow assume assume_aligned unreachable prefetch memcpy "
+      "memmove memset memcmp strlen strcmp frexp frexpf modf modff remquo remquof lgamma lgammaf";
+  const Builtin::Context& builtins = function.getASTContext().BuiltinInfo;
+  const unsigned id = function.getBuiltinID();
+  StringRef name = function.getName();
+  return builtins.isConst(id) || builtins.isPure(id) ||
+         builtins.isConstWithoutErrnoAndExceptions(id) || builtins.isConstWithoutExceptions(id) ||
+         (name.consume_front("__builtin_") && is_one_of(name, listed));
 }
 
 }  // namespace
@@ -43,14 +52,17 @@ Value Tracer::evaluate_call(const CallExpr& expression) {
     record_write(target, Mode::write, *call.object);
     return target;
   }
-  if (call.object != nullptr && is_ndarray(call.object->getType()))
+  if (call.object != nullptr && is_ndarray(call.object->getType()) && call.callee != nullptr)
     return index_ndarray(call, expression);
   if (call.object != nullptr && is_our_class(call.object->getType(), "window"))
     return read_window(call, expression);
-  if (call.callee != nullptr && call.object == nullptr && is_ours(*call.callee)) {
+  if (call.callee != nullptr && call.object == nullptr && is_ours(*call.callee) &&
+      (!call.callee->isImplicit() ||
+       (call.callee->getBuiltinID() != 0 && is_plain_builtin(*call.callee)))) {
     if (auto result = call_library(call, expression)) return *std::move(result);
   }
-  if (call.callee != nullptr && call.callee->hasBody() && !call.is_virtual) {
+  if (call.callee != nullptr && call.callee->hasBody() && !call.is_virtual &&
+      !isa<CXXDestructorDecl>(call.callee)) {
     return enter(*call.callee, evaluate(call.object), call.arguments, expression);
   }
   for (const Stmt* child : expression.children()) evaluate(cast<Expr>(child));
@@ -65,7 +77,7 @@ Value Tracer::evaluate_construction(const CXXConstructExpr& expression) {
   if (constructor.isTrivial())
     return expression.getNumArgs() == 0 ? Value{} : read(*expression.getArg(0));
   const FunctionDecl* definition = constructor.getDefinition();
-  enter(definition != nullptr ? *definition : constructor, own(),
+  enter(definition != nullptr ? *definition : constructor, own({}, frames_.size() + 1),
         {expression.getArgs(), expression.getNumArgs()}, expression);
   return {};
 }
@@ -79,13 +91,16 @@ Value Tracer::index_ndarray(const Call& call, const CallExpr& expression) {
   const std::size_t fixed = place.subscripts.size();
   const std::size_t rank = fixed + rank_of(call.object->getType());
 
+  const auto extent = [&](std::size_t axis) {
+    return Polynomial::extent(fmt::format("{}/{}", place.root.label(), axis));
+  };
   if (is_our_function(call.callee, "shape")) {
     const auto axis = numbers[0].constant();
-    return {.number = axis ? Polynomial::extent(label_of(place, fixed + *axis)) : Polynomial()};
+    return {.number = axis ? extent((*axis < 0 ? rank : fixed) + *axis) : Polynomial()};
   }
   if (is_our_function(call.callee, "size")) {
     Polynomial size = 1;
-    for (std::size_t k = fixed; k < rank; ++k) size = size * Polynomial::extent(label_of(place, k));
+    for (std::size_t k = fixed; k < rank; ++k) size = size * extent(k);
     return {.number = size};
   }
   place.steppable = rank == 1 && unit_stride_;
@@ -119,7 +134,7 @@ std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expr
       takes_only_numbers(callee) && !callee.isVariadic() && !holds_pointer(expression.getType());
   if (!is_pure && !is_atomic && callee.hasBody() && name != "fail") return std::nullopt;
   if (is_atomic || is_one_of(name, "printf puts putchar malloc free")) {
-    doubt(expression, fmt::format("it calls {}", name));
+    object(expression, fmt::format("it calls {}", name));
   }
 
   SmallVector<Polynomial> numbers;
@@ -129,10 +144,16 @@ std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expr
     if (!argument->getType()->isPointerType() || name == "fail") continue;
     // Those that take untyped or text pointers reach any distance; the rest, one number.
     const QualType pointee = argument->getType()->getPointeeType();
-    const bool reads = pointee.isConstQualified() || callee.isVariadic();
+    const bool reads = pointee.isConstQualified() || name == "printf";
     const Value reached =
         pointee->isVoidType() || pointee->isCharType() ? somewhere_near(value) : value;
-    record(reached.place, is_atomic ? Mode::atomic : reads ? Mode::read : Mode::write, *argument);
+    if (reads) {
+      record(reached.place, Mode::read, *argument);
+    } else {
+      record_write({.place = reached.place, .depth = reached.depth},
+                   is_atomic ? Mode::atomic : Mode::write, *argument);
+    }
+    effects_.observes_addresses |= name == "printf";
   }
   const auto extreme = extremum(&callee);
   spend(extreme || name == "fail" || is_one_of(name, cheap_math) || callee.isOverloadedOperator()
@@ -141,7 +162,7 @@ std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expr
 
   Value result;
   if (is_pure && expression.getType()->isIntegerType() && !numbers.empty())
-    result.number = opaque(name, numbers);
+    result.number = opaque(fmt::format("{}", fmt::ptr(&callee)), numbers);
   if (extreme == Operator::minimum && numbers.size() == 2) {
     result.at_most = numbers[0].known() && !numbers[0].is_invariant() ? numbers[0] : numbers[1];
   }
@@ -150,15 +171,9 @@ std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expr
 
 Value Tracer::enter(const FunctionDecl& callee, Value self, ArrayRef<const Expr*> arguments,
                     const Expr& site) {
-  SmallVector<Value> values;
+  std::vector<Value> values;
   for (const Expr* argument : arguments) values.push_back(evaluate(argument));
 
-  // A closure's captures are looked up in its maker's variables, which a later call replaces.
-  const FunctionDecl* maker = makers_.lookup(callee.getParent());
-  if (maker != nullptr &&
-      llvm::none_of(frames_, [&](const Frame& f) { return f.function == maker; })) {
-    lose_track(site, "it calls a lambda that a helper returned");
-  }
   const bool recurs = llvm::any_of(frames_, [&](const Frame& f) { return f.function == &callee; });
   if (recurs || steps_ > most_steps || !callee.hasBody()) {
     effects_.cost = 0;
@@ -168,6 +183,9 @@ Value Tracer::enter(const FunctionDecl& callee, Value self, ArrayRef<const Expr*
       lose_track(site,
                  fmt::format("the calls of '{}' cannot be followed", callee.getNameAsString()));
     }
+    for (const auto& [argument, value] : llvm::zip(arguments, values)) {
+      if (argument->isGLValue()) load(value, *argument);
+    }
     recursive_.insert(&callee);
     return {};
   }
@@ -175,9 +193,11 @@ Value Tracer::enter(const FunctionDecl& callee, Value self, ArrayRef<const Expr*
   const std::size_t first_access = effects_.accesses.size();
   const Expr* const outer_site = site_;
   site_ = !is_ours(callee) ? nullptr : site_ != nullptr ? site_ : &site;
-  for (const auto& [parameter, value] : llvm::zip(callee.parameters(), values))
+  frames_.push_back({&callee, std::move(self), loops_.size()});
+  for (const auto& [parameter, value] : llvm::zip(callee.parameters(), values)) {
+    for (const Expr* bound : variable_bounds(*parameter)) evaluate(bound);
     declare(*parameter, value);
-  frames_.push_back({&callee, std::move(self)});
+  }
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee)) {
     for (const CXXCtorInitializer* member : constructor->inits()) evaluate(member->getInit());
   }
@@ -189,6 +209,7 @@ Value Tracer::enter(const FunctionDecl& callee, Value self, ArrayRef<const Expr*
   if (recursive_.contains(&callee)) {
     for (Access& access : llvm::drop_begin(effects_.accesses, first_access)) {
       std::ranges::fill(access.place.subscripts, Polynomial());
+      access.in_one_iteration = false;
     }
   }
   if (returned.empty()) return {};

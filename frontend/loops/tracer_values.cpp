@@ -1,11 +1,35 @@
-// The tracer's reading of expressions other than calls.
+// The tracer's reading of expressions other than calls. evaluate_node() is the list of those that
+// it understands.
 #include "frontend/loops/tracer.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {
 
+namespace {
+
 using namespace clang;
 using Kind = Place::Kind;
+
+// Whether it has two bases of one type, whose members a Root could not tell apart.
+bool has_repeated_base(const CXXRecordDecl& record, llvm::SmallPtrSetImpl<const Decl*>& seen) {
+  return llvm::any_of(record.bases(), [&](const CXXBaseSpecifier& specifier) {
+    const CXXRecordDecl* base = specifier.getType()->getAsCXXRecordDecl();
+    return (!base->isEmpty() && !seen.insert(base).second) || has_repeated_base(*base, seen);
+  });
+}
+
+bool has_repeated_base(QualType type) {
+  llvm::SmallPtrSet<const Decl*, 4> seen;
+  return has_repeated_base(
+      *(type->isPointerType() ? type->getPointeeType() : type)->getAsCXXRecordDecl(), seen);
+}
+
+// An operation means something else for other types.
+std::string typed(std::string_view operation, QualType type) {
+  return fmt::format("{}{}", operation, fmt::ptr(type.getCanonicalType().getTypePtr()));
+}
+
+}  // namespace
 
 Value Tracer::evaluate(const Expr* expression) {
   if (expression == nullptr) return {};
@@ -36,49 +60,48 @@ Value Tracer::evaluate_node(const Expr& expression) {
     return evaluate_construction(*made);
   if (const auto* lambda = dyn_cast<LambdaExpr>(&expression)) return evaluate_lambda(*lambda);
   if (const auto* full = dyn_cast<FullExpr>(&expression)) return evaluate(full->getSubExpr());
+  if (const auto* part = dyn_cast<MemberExpr>(&expression)) return evaluate_member(*part);
+  if (const auto* object = dyn_cast<CXXThisExpr>(&expression)) return self(*object);
+  if (const auto* block = dyn_cast<StmtExpr>(&expression)) return evaluate_block(*block);
+  if (const auto* initializer = dyn_cast<CXXDefaultInitExpr>(&expression)) {
+    frames_.push_back({nullptr, own({}, frames_.size() + 1)});  // Its `this` is the new object.
+    Value value = evaluate(initializer->getExpr());
+    frames_.pop_back();
+    return value;
+  }
   if (const auto meant = stood_for(expression)) return evaluate(*meant);
   if (const auto* constant = dyn_cast<SubstNonTypeTemplateParmExpr>(&expression)) {
     return evaluate(constant->getReplacement());
   }
   if (const auto* temporary = dyn_cast<MaterializeTemporaryExpr>(&expression)) {
-    Value value = evaluate(temporary->getSubExpr());
-    return own(temporary->getType().isConstQualified() || is_ndarray(temporary->getType())
-                   ? value
-                   : Value{});
+    const QualType type = temporary->getType();
+    const Value value = evaluate(temporary->getSubExpr());
+    return own(type.isConstQualified() || is_ndarray(type) || value.closure ? value : Value{},
+               frames_.size() + static_cast<int>(temporary->getExtendingDecl() == nullptr));
   }
   if (const auto* element = dyn_cast<ArraySubscriptExpr>(&expression)) {
     const Value base = evaluate(element->getBase());
     return offset(base, evaluate(element->getIdx()).number);
-  }
-  if (const auto* part = dyn_cast<MemberExpr>(&expression)) {
-    Value whole = evaluate(part->getBase());
-    if (is_member_of_this(*part) && frames_.empty()) whole.place.by_name = true;
-    if (const auto* field = dyn_cast<FieldDecl>(part->getMemberDecl()))
-      return member(whole, *field);
-    return {.place = {.kind = Kind::variable,
-                      .root = {.variable = part->getMemberDecl(), .members = {}}}};
-  }
-  if (isa<CXXThisExpr>(expression)) {
-    const CXXRecordDecl* record = expression.getType()->getPointeeCXXRecordDecl();
-    for (const Frame& frame : llvm::reverse(frames_)) {
-      const auto* owner = dyn_cast<CXXRecordDecl>(frame.function->getParent());
-      if (owner == record) return frame.self;
-      if (owner == nullptr || !born_inside_.contains(owner)) return {};
-    }
-    return {.place = {.kind = Kind::variable, .root = {.self = record, .members = {}}}};
   }
   if (const auto* choice = dyn_cast<ConditionalOperator>(&expression)) {
     evaluate(choice->getCond());
     const Value first = evaluate(choice->getTrueExpr());
     return either(first, evaluate(choice->getFalseExpr()));
   }
-  if (isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(expression)) return {};
-  if (isa<StringLiteral, PredefinedExpr>(expression)) return own();
-  if (isa<CXXNewExpr, CXXDeleteExpr, AtomicExpr, CXXBindTemporaryExpr, StmtExpr,
-          CXXInheritedCtorInitExpr>(expression)) {
-    lose_track(expression, fmt::format("it has '{}'", source_text(context_, expression)));
-  }
+  if (is_inert(expression)) return {};
+  if (isa<StringLiteral, PredefinedExpr, SourceLocExpr>(expression))
+    return expression.getType()->isIntegerType() ? Value{} : own();
 
+  if (!only_combines_operands(expression) && !isa<CompoundLiteralExpr>(expression))
+    lose_track(expression, fmt::format("it has '{}'", source_text(context_, expression)));
+  const Value last = evaluate_children(expression);
+  const auto* list = dyn_cast<InitListExpr>(&expression);
+  return list != nullptr && list->getNumInits() == 1 && list->isTransparent() ? last : Value{};
+}
+
+// Returns the last one's value.
+Value Tracer::evaluate_children(const Expr& expression) {
+  evaluate(array_filler(expression));
   Value last;
   for (const Stmt* child : expression.children()) {
     if (const auto* operand = dyn_cast_or_null<Expr>(child)) {
@@ -87,18 +110,41 @@ Value Tracer::evaluate_node(const Expr& expression) {
       execute(child);
     }
   }
-  const auto* list = dyn_cast<InitListExpr>(&expression);
-  if (list != nullptr) evaluate(list->getArrayFiller());
-  const bool wraps_one = list != nullptr && list->getNumInits() == 1 && list->isTransparent();
-  return wraps_one ? last : Value{};
+  return last;
+}
+
+Value Tracer::evaluate_member(const MemberExpr& part) {
+  Value whole = evaluate(part.getBase());
+  const ValueDecl* named = part.getMemberDecl();
+  if (const auto* variable = dyn_cast<VarDecl>(named)) return global(*variable, part, false);
+  const auto* field = dyn_cast<FieldDecl>(named);
+  if (field == nullptr) return {};
+  if (is_member_of_this(part) && frames_.empty()) whole.place.by_name = true;
+  effects_.observes_addresses |= field->getParent()->isUnion() && holds_pointer(field->getType());
+  return member(whole, *field);
+}
+
+Value Tracer::evaluate_block(const StmtExpr& block) {
+  const Expr* result = result_of(block);
+  for (const Stmt* statement : block.getSubStmt()->body()) {
+    if (result != nullptr && statement == block.getSubStmt()->body_back()) return evaluate(result);
+    execute(statement);
+  }
+  return {};
 }
 
 Value Tracer::evaluate_cast(const CastExpr& cast) {
   const Expr& operand = *cast.getSubExpr();
   if (cast.getCastKind() == CK_LValueToRValue) return read(operand);
   Value value = evaluate(&operand);
+  // Variables that are named only as const are taken to keep their values.
+  if (casts_away_const(cast) && value.place.kind == Kind::own && site_ == nullptr)
+    lose_track(cast, fmt::format("'{}' casts away const", source_text(context_, cast)));
   switch (cast.getCastKind()) {
-    case CK_LValueToRValueBitCast: load(value, operand); return {};
+    case CK_LValueToRValueBitCast: load(value, operand); [[fallthrough]];
+    case CK_PointerToIntegral:
+      effects_.observes_addresses |= holds_pointer(operand.getType());
+      return {};
     case CK_ArrayToPointerDecay:
       value.place.subscripts.emplace_back(value.place.irregular ? Polynomial() : Polynomial(0));
       value.place.steppable = true;
@@ -112,17 +158,22 @@ Value Tracer::evaluate_cast(const CastExpr& cast) {
         }
         return value;
       }
-      return {.number = opaque(cast.getType().getAsString(), value.number)};
+      return {.number = opaque(typed("cast", cast.getType()), value.number)};
     case CK_NoOp:
     case CK_ConstructorConversion:
     case CK_UserDefinedConversion: return value;
     case CK_DerivedToBase:
     case CK_UncheckedDerivedToBase:
-      if (is_ndarray(operand.getType()) || value.place.kind != Kind::memory) return value;
+      if (is_ndarray(operand.getType()) ||
+          (value.place.kind != Kind::memory && !has_repeated_base(operand.getType()))) {
+        return value;
+      }
       [[fallthrough]];
     case CK_BaseToDerived:
     case CK_BitCast:
     case CK_LValueBitCast:
+      effects_.observes_addresses |=
+          holds_pointer(cast.isGLValue() ? operand.getType() : operand.getType()->getPointeeType());
       value = somewhere_near(value);
       value.place.irregular = true;
       return value;
@@ -162,8 +213,10 @@ Value Tracer::evaluate_binary(const BinaryOperator& binary) {
     const bool leads = binary.getLHS()->getType()->isPointerType();
     return offset(leads ? a : b, (leads ? b : a).number * (op == BO_Sub ? -1 : 1));
   }
+  const QualType operands = binary.getLHS()->getType();
+  effects_.observes_addresses |= operands->isPointerType();
   if (!binary.getType()->isIntegerType()) return {};
-  Polynomial number = opaque(binary.getOpcodeStr(), {a.number, b.number});
+  Polynomial number = opaque(typed(binary.getOpcodeStr(), operands), {a.number, b.number});
   const std::int64_t shift = b.number.constant().value_or(-1);
   if (op == BO_Add) number = a.number + b.number;
   if (op == BO_Sub) number = a.number - b.number;
@@ -185,18 +238,21 @@ Polynomial Tracer::unless_wrapping(const Polynomial& number, QualType type) cons
 }
 
 Value Tracer::evaluate_lambda(const LambdaExpr& lambda) {
-  born_inside_.insert(lambda.getLambdaClass());
-  if (!frames_.empty() && lambda.capture_size() != 0)
-    makers_[lambda.getLambdaClass()] = frames_.back().function;
-  for (const auto& [capture, value] : llvm::zip(lambda.captures(), lambda.capture_inits())) {
-    Value initial = evaluate(value);
-    if (lambda.isInitCapture(&capture)) {
-      const bool fixed =
-          !lambda.isMutable() || capture.getCapturedVar()->getType()->isReferenceType();
-      declare(*cast<VarDecl>(capture.getCapturedVar()), fixed ? initial : Value{});
+  Closure closure;
+  closure.in_loop_text = in_loop_text();
+  for (const auto& [capture, initializer] : llvm::zip(lambda.captures(), lambda.capture_inits())) {
+    if (capture.capturesVLAType()) continue;
+    const ValueDecl* variable = capture.capturesThis() ? nullptr : capture.getCapturedVar();
+    Value value = evaluate(initializer);
+    if (llvm::is_contained({LCK_ByCopy, LCK_StarThis}, capture.getCaptureKind())) {
+      const bool may_change = lambda.isMutable() && !value.closure &&
+                              (variable == nullptr ||
+                               mutations_.within(*lambda.getBody(), *variable) != Mutation::none);
+      value = own(may_change ? Value{} : value);
     }
+    closure.captures[variable] = std::move(value);
   }
-  return {};
+  return {.closure = std::make_shared<Closure>(std::move(closure))};
 }
 
 Value Tracer::assign(const Assignment& assignment, const Expr& expression, bool discarded) {
@@ -208,13 +264,16 @@ Value Tracer::assign(const Assignment& assignment, const Expr& expression, bool 
     }
   }
   spend(1);
+  const std::size_t earlier = std::exchange(shallowest_write_, frames_.size() + 1);
   const Value target = evaluate(assignment.target);
+  // In `h[k++] = h[k++] + 1` the two look alike, but are different elements.
+  const bool is_elsewhere = assignment.old_value != nullptr && shallowest_write_ <= frames_.size();
+  shallowest_write_ = std::min(shallowest_write_, earlier);
+  if (is_elsewhere) read(*assignment.old_value);
+
   const auto mode = assignment.reads_target ? Access::Mode::update : Access::Mode::write;
-  if (Access* access = record_write(target, mode, *assignment.target); access && discarded) {
-    access->reduction = assignment.reduction;
-    access->exact = assignment.exact;
-    access->truncates = assignment.truncates;
-  }
+  Access* access = record_write(target, mode, *assignment.target, assignment.is_compound);
+  if (access != nullptr && discarded && !is_elsewhere) access->fold = assignment.fold;
   // A stepped pointer is known no better after the step than before.
   return expression.isGLValue() ? target : contents(target, assignment.target->getType());
 }
@@ -227,7 +286,7 @@ Value Tracer::either(const Value& a, const Value& b) {
   Value near = somewhere_near(a.place.subscripts.size() <= b.place.subscripts.size() ? a : b);
   near.place.by_name = a.place.by_name && b.place.by_name;
   near.place.irregular = true;
-  return near;
+  return {.place = near.place};
 }
 
 // The result of an operation that polynomials cannot express, which is a symbol if it is invariant.

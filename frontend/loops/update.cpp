@@ -10,6 +10,7 @@ struct Operation {
   BinaryOperatorKind kind = BO_Comma;  // For min and max, meaningless.
   SmallVector<const Expr*, 2> operands;
   std::optional<Operator> family;
+  bool compares = false;  // It is std::min or std::max, which pick by `<` alone.
 };
 
 std::optional<Operator> family_of(BinaryOperatorKind kind) {
@@ -52,6 +53,7 @@ Operation as_operation(const Expr& expression) {
     llvm::append_range(operation.operands, cast<InitListExpr>(bare(list->getSubExpr()))->inits());
   }
   operation.family = extremum(call->getDirectCallee());
+  operation.compares = call->getDirectCallee()->isInStdNamespace();
   return operation;
 }
 
@@ -72,17 +74,24 @@ class Matcher {
   // Follows operations of one family down to the target, collecting the other operands.
   bool match(const Expr& value, Assignment& out) const {
     const Expr& node = *bare(&value);
-    if (is_target(node)) return out.reduction.has_value();
+    if (is_target(node)) {
+      out.old_value = &node;
+      return out.fold.op.has_value();
+    }
     const Operation operation = as_operation(node);
     if (!operation.family || BinaryOperator::isAssignmentOp(operation.kind) ||
-        out.reduction.value_or(*operation.family) != operation.family) {
+        out.fold.op.value_or(*operation.family) != operation.family) {
       return false;
     }
     const std::size_t candidates = operation.kind == BO_Sub ? 1 : operation.operands.size();
     for (std::size_t k = 0; k < candidates; ++k) {
       Assignment deeper = out;
-      deeper.reduction = operation.family;
+      deeper.fold.op = operation.family;
       if (!match(*operation.operands[k], deeper) || !check_types(node.getType(), deeper)) continue;
+      if (operation.compares && !node.getType()->isIntegerType()) {
+        deeper.fold.keeps_nan_start = true;
+        if (k != 0) deeper.fold.order = Fold::Order::restarts_at_nan;
+      }
       for (const Expr* other : operation.operands) {
         if (other != operation.operands[k]) deeper.operands.push_back(other);
       }
@@ -96,12 +105,12 @@ class Matcher {
   bool check_types(QualType wide, Assignment& out) const {
     const QualType type = target_.getType();
     if (!is_number(type) || !is_number(wide)) return false;
-    if (!type->isIntegerType()) return true;
+    const bool is_extremum = out.fold.op >= Operator::minimum;
+    if (!type->isIntegerType()) return !is_extremum || !wide->isIntegerType();
     if (!wide->isIntegerType()) return false;
-    const bool is_extremum = out.reduction >= Operator::minimum;
-    if (type->isBooleanType() && out.reduction <= Operator::multiply) return false;
-    if (is_extremum || (type->isBooleanType() && out.reduction == Operator::bit_xor)) {
-      out.exact &= ASTContext::hasSameUnqualifiedType(type, wide);
+    if (type->isBooleanType() && out.fold.op <= Operator::multiply) return false;
+    if (is_extremum || (type->isBooleanType() && out.fold.op == Operator::bit_xor)) {
+      if (!ASTContext::hasSameUnqualifiedType(type, wide)) out.fold.order = Fold::Order::narrows;
     }
     return true;
   }
@@ -117,13 +126,13 @@ class Matcher {
 std::string_view class_name(Operator op) {
   constexpr std::string_view names[] = {"Add",           "Multiply", "BitAnd",  "BitOr",
                                         "BitXor",        "Minimum",  "Maximum", "Extreme<false>",
-                                        "Extreme<true>", "KeepBest"};
+                                        "Extreme<true>", "KeepBest", "InOrder"};
   return names[static_cast<int>(op)];
 }
 
 std::string_view symbol(Operator op) {
-  constexpr std::string_view symbols[] = {"+",   "*",   "&",       "|",       "^",
-                                          "min", "max", "minimum", "maximum", "update"};
+  constexpr std::string_view symbols[] = {
+      "+", "*", "&", "|", "^", "min", "max", "minimum", "maximum", "update", "steps in order"};
   return symbols[static_cast<int>(op)];
 }
 
@@ -141,7 +150,7 @@ std::optional<Assignment> as_assignment(const Expr& expression, const ASTContext
     return Assignment{.target = call->getImplicitObjectArgument(),
                       .operands = {call->getArg(0), call->getArg(1)},
                       .reads_target = true,
-                      .reduction = Operator::best};
+                      .fold = {Operator::best}};
   }
   const Operation operation = as_operation(expression);
   if (!BinaryOperator::isAssignmentOp(operation.kind)) return std::nullopt;
@@ -157,16 +166,17 @@ std::optional<Assignment> as_assignment(const Expr& expression, const ASTContext
     });
     if (assignment.reads_target && matcher.match(*value, assignment)) return assignment;
   } else {
-    assignment.reads_target = true;
-    assignment.reduction = operation.family;
+    assignment.reads_target = assignment.is_compound = true;
+    assignment.fold.op = operation.family;
     const Expr* typed = value != nullptr ? bare(value) : assignment.target;
     const QualType wide = typed->getType()->isEnumeralType() ? context.IntTy : typed->getType();
-    if (!matcher.check_types(wide, assignment)) assignment.reduction.reset();
+    if (!matcher.check_types(wide, assignment)) assignment.fold.op.reset();
   }
   if (value == nullptr) return assignment;
   assignment.operands.push_back(value);
-  assignment.truncates = assignment.reads_target && assignment.target->getType()->isIntegerType() &&
-                         bare(value)->getType()->isFloatingType();
+  assignment.fold.truncates = assignment.reads_target &&
+                              assignment.target->getType()->isIntegerType() &&
+                              bare(value)->getType()->isFloatingType();
   return assignment;
 }
 

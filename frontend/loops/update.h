@@ -16,7 +16,8 @@ enum class Operator : std::uint8_t {
   maximum,
   nan_minimum,  ///< jitrun::minimum, which keeps a NaN.
   nan_maximum,
-  best,  ///< The update() of a jitrun::argmin or argmax.
+  best,      ///< The update() of a jitrun::argmin or argmax.
+  in_order,  ///< Whatever the steps make of it, in a loop that keeps their order.
 };
 
 /// Its class in the prelude.
@@ -26,17 +27,34 @@ std::string_view symbol(Operator op);
 /// The family of a call of our min or max, in any spelling.
 std::optional<Operator> extremum(const clang::FunctionDecl* callee);
 
+/// What an update would be as a step of a reduction.
+struct Fold {
+  /// What a change in the order of steps can do, besides rounding.
+  enum class Order : std::uint8_t {
+    free,
+    narrows,  ///< Each step narrows its result, which matters if that does not fit.
+    /// `std::min(e, m)` of floating values: a NaN `e` replaces `m`, and the next `e` replaces that.
+    restarts_at_nan,
+  };
+
+  std::optional<Operator> op{};  ///< Nothing if it is no such step.
+  Order order = Order::free;
+  bool keeps_nan_start = false;  ///< As `std::min(m, e)` does, unlike `fmin`.
+  /// Whether it updates an integer with a floating-point value, which is why it is no such step.
+  bool truncates = false;
+
+  friend bool operator==(const Fold&, const Fold&) = default;
+};
+
 /// Any assignment, increment or decrement of a number or a pointer, or an argmin's update.
 struct Assignment {
   const clang::Expr* target = nullptr;
-  /// What else it evaluates. For a reduction, that excludes the target's old value.
-  llvm::SmallVector<const clang::Expr*, 2> operands;
+  /// The `x` on the right of `x = x + e`, if that is a step of a reduction.
+  const clang::Expr* old_value = nullptr;
+  llvm::SmallVector<const clang::Expr*, 2> operands;  ///< What else it evaluates.
   bool reads_target = false;
-  std::optional<Operator> reduction;
-  /// False if a step narrows the value, so that the order of steps could matter.
-  bool exact = true;
-  /// Whether it updates an integer with a floating-point value, which is why it is no reduction.
-  bool truncates = false;
+  bool is_compound = false;  ///< As `+=` and `++` are.
+  Fold fold{};
 };
 
 std::optional<Assignment> as_assignment(const clang::Expr& expression,

@@ -13,45 +13,19 @@ using Mode = Access::Mode;
 constexpr std::int64_t largest_reduction_bytes = 16 << 10;
 constexpr std::string_view use_atomics = "Reduce into a local variable, or use atomicAdd";
 
-// What `name` may mean in a class: its own member, or else one for each way to a base that has it.
-void look_up(const CXXRecordDecl& record, DeclarationName name,
-             SmallVector<const NamedDecl*>& found) {
-  if (const auto own = record.lookup(name); !own.empty()) {
-    found.push_back(own.front()->getUnderlyingDecl());
-    return;
-  }
-  for (const CXXBaseSpecifier& base : record.bases()) {
-    look_up(*base.getType()->getAsCXXRecordDecl(), name, found);
-  }
-}
-
-// Whether generated code can spell the way from the root's variable to its member.
-bool is_nameable(const Place& place) {
-  QualType owner = Root{place.root.variable, place.root.self, {}}.type();
-  for (const FieldDecl* field : place.root.members) {
-    const bool within_class = place.root.variable == nullptr && field == place.root.members[0];
-    const CXXRecordDecl* record = owner->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-    if (record == nullptr || field->getName().empty() || field->isBitField() ||
-        field->getParent()->isUnion() || (field->getAccess() != AS_public && !within_class)) {
-      return false;
-    }
-    SmallVector<const NamedDecl*> meanings;
-    look_up(*record, field->getDeclName(), meanings);
-    if (meanings.size() != 1 || meanings[0] != field) return false;
-    owner = field->getType();
-  }
-  return place.by_name;
-}
-
 std::string spell(const Root& root) {
   return (root.variable != nullptr ? "" : "this->") + root.name();
 }
 
-// (&first)[i], for a reference to an array's element: a copy of `first` has no neighbours.
-bool reaches_beyond_referent(const Place& place) {
-  const ValueDecl* variable = place.root.variable;
-  return place.kind == Kind::variable && place.irregular && place.subscripts.empty() &&
-         variable != nullptr && variable->getType()->isReferenceType();
+QualType element_type(const Root& array) {
+  const QualType type = array.type();
+  return is_ndarray(type) ? element_of(type) : type->getPointeeType();
+}
+
+// Whether equal subscripts mean the same bytes in both, where they start at one address.
+bool are_indexed_alike(const Root& a, const Root& b) {
+  return is_ndarray(a.type()) == is_ndarray(b.type()) &&
+         ASTContext::hasSameUnqualifiedType(element_type(a), element_type(b));
 }
 
 class Judge {
@@ -64,7 +38,8 @@ class Judge {
     for (const Access& access : effects.accesses) {
       const auto same = [&](const Access* other) {
         return other->place == access.place && other->mode == access.mode &&
-               other->reduction == access.reduction && other->exact == access.exact &&
+               other->fold == access.fold && other->in_header == access.in_header &&
+               other->in_one_iteration == access.in_one_iteration &&
                other->inner_loops == access.inner_loops;
       };
       check_limits();
@@ -81,10 +56,9 @@ class Judge {
                                       word)
                         : fmt::format("'{}' leaves it early", word));
     }
-    if (!loop_.is_prange() && effects_.doubt) verdict_.obstacles.push_back(*effects_.doubt);
+    if (!loop_.is_prange() && effects_.obstacle) verdict_.obstacles.push_back(*effects_.obstacle);
+    verdict_.in_order = need_for_callers_thread();
     for (const Access* access : accesses_) {
-      if (reaches_beyond_referent(access->place))
-        verdict_.shared.insert(access->place.root.variable);
       if (access->place.kind == Kind::variable && access->writes()) judge_outer_write(*access);
       if (!access->writes() || (!loop_.is_prange() && !verdict_.obstacles.empty())) continue;
       if (loop_.is_prange()) {
@@ -112,6 +86,15 @@ class Judge {
            may_alias(objects_of(a, points_to_), objects_of(b, points_to_));
   }
 
+  std::optional<Remark> need_for_callers_thread() const {
+    if (effects_.needs_callers_thread || !effects_.untraced) return effects_.needs_callers_thread;
+    const VarDecl* variable = points_to_.any_thread_local();
+    if (variable == nullptr) return std::nullopt;
+    return Remark{effects_.untraced->where,
+                  fmt::format("{}, and so may use '{}', which is thread_local",
+                              effects_.untraced->what, variable->getNameAsString())};
+  }
+
   bool is_surely_same(const Place& other, const Place& variable) const {
     const Objects home = objects_of(variable, points_to_);
     const Object only = home.size() == 1 ? *home.begin() : Object{Object::Kind::foreign};
@@ -122,18 +105,20 @@ class Judge {
   // Why the write is no reduction, if it is not.
   std::optional<std::string> reduction_fault(const Access& write) const {
     const Place& place = write.place;
-    if (write.truncates)
+    if (write.fold.truncates)
       return "from floating-point values, which an integer truncates at each step";
-    if (!write.reduction)
+    if (!write.fold.op)
       return "in a way that is no reduction (+= -= *= &= |= ^=, x = min(x, e), x = max(x, e))";
-    if (!write.exact && !loop_.is_prange()) return "with a narrowing whose order matters";
-    const Root whole{place.root.variable, place.root.self, {}};
-    const QualType copied = whole.variable != nullptr || place.root.members.empty()
-                                ? whole.type()
-                                : place.root.members[0]->getType();
+    if (write.fold.order == Fold::Order::narrows && !loop_.is_prange())
+      return "with a narrowing whose order matters";
+    const Root whole = place.root.whole();
+    const auto members = place.root.named_members();
+    const QualType copied =
+        whole.variable != nullptr || members.empty() ? whole.type() : members[0]->getType();
     if (whole.variable == nullptr && !place.by_name)
       return "through 'this', outside the loop's own text";
-    if (!is_nameable(place) || place.irregular) return "by a way that the loop cannot make private";
+    if (!place.is_nameable() || place.irregular)
+      return "by a way that the loop cannot make private";
     if (!copied.isTriviallyCopyableType(context_) || copied->isVariablyModifiedType() ||
         context_.getTypeSizeInChars(copied).getQuantity() > largest_reduction_bytes) {
       return fmt::format("and it is not a plain value of at most {} bytes",
@@ -148,7 +133,11 @@ class Judge {
       if (other->place.kind != Kind::variable) continue;
       const bool same_copy = other->place.root.same_object(place.root) && whole.variable != nullptr;
       if (other->place.root.overlaps(place.root)) {
-        if (other->reduction == write.reduction && other->place.root == place.root) continue;
+        const bool treats_nan_alike = other->fold.keeps_nan_start == write.fold.keeps_nan_start;
+        if (other->fold.op == write.fold.op && other->place.root == place.root &&
+            (treats_nan_alike || loop_.is_prange())) {
+          continue;
+        }
         return fmt::format("and also {} on line {}",
                            !other->writes() ? "read" : "updated another way", line_of(*other));
       }
@@ -179,10 +168,23 @@ class Judge {
                        "inside the loop, make it a reduction, or use atomicAdd on an array element",
                        shown_name(root), *fault)
                  : fmt::format("the outer variable '{}' is written {}", shown_name(root), *fault));
-    } else if (llvm::none_of(verdict_.reductions,
-                             [&](auto& known) { return known.root == root; })) {
-      verdict_.reductions.push_back({root, write.reduction.value_or(Operator::add)});
+    } else {
+      add_reduction(write);
     }
+  }
+
+  void add_reduction(const Access& write) {
+    const Root& root = write.place.root;
+    auto known = std::ranges::find(verdict_.reductions, root, &Reduction::root);
+    if (known == verdict_.reductions.end())
+      known = verdict_.reductions.insert(known, {root, write.fold.op.value_or(Operator::add)});
+    if (write.fold.order != Fold::Order::restarts_at_nan) return;
+    known->op = Operator::in_order;
+    verdict_.in_order = {
+        write.expression,
+        fmt::format("a NaN would make '{0}' depend on the order of the iterations. Put it first, "
+                    "as in {0} = std::{1}({0}, e), which passes over a NaN",
+                    root.name(), symbol(write.fold.op.value_or(Operator::minimum)))};
   }
 
   bool never_meet(const Access& a, const Access& b) const {
@@ -222,13 +224,18 @@ class Judge {
 
   // The user vouches for a prange, so only what is plainly or probably a race is reported.
   void judge_in_prange(const Access& write) {
-    if (write.place.kind != Kind::memory) return;
+    if (write.place.kind != Kind::memory && write.mode != Mode::atomic) return;
     // Memory that is some local variable's must not be copied out from under the write.
     for (const Access* other : accesses_) {
-      if (other->place.kind == Kind::variable && alias(write.place, other->place)) {
+      if (write.place.kind != Kind::unknown && other->place.kind == Kind::variable &&
+          alias(write.place, other->place)) {
         verdict_.shared.insert(other->place.root.variable);
       }
     }
+    const IndexRange& range = effects_.range;
+    const bool runs_once =
+        write.in_one_iteration || (range.highest - range.lowest).constant().value_or(1) <= 0;
+    if (write.place.kind != Kind::memory || runs_once) return;
     for (const Access* other : accesses_) {
       if (!is_shifted_copy(write, *other)) continue;
       verdict_.warnings.push_back(
@@ -263,11 +270,11 @@ class Judge {
     if (a.kind == Kind::variable && b.kind == Kind::variable && a.root.same_object(b.root)) return;
     const bool same_array = a.kind == Kind::memory && b.kind == Kind::memory && a.root == b.root;
     if (same_array ? never_meet(write, other) : !alias(a, b)) return;
-    if (!same_array && a.kind == Kind::memory && b.kind == Kind::memory && is_nameable(a) &&
-        is_nameable(b)) {
+    // Running in order is no cure for a bound that changes: the count is taken only once.
+    if (!same_array && a.kind == Kind::memory && b.kind == Kind::memory && a.is_nameable() &&
+        b.is_nameable() && !other.in_header && spell(a.root) != spell(b.root)) {
       const auto [first, second] = std::minmax({spell(a.root), spell(b.root)});
-      const bool safe =
-          never_meet(write, other) && is_ndarray(a.root.type()) == is_ndarray(b.root.type());
+      const bool safe = never_meet(write, other) && are_indexed_alike(a.root, b.root);
       if (!safe) verdict_.checks.erase({first, second, true});
       if (!verdict_.checks.contains({first, second, false}))
         verdict_.checks.insert({first, second, safe});

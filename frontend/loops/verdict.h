@@ -21,8 +21,10 @@ struct OverlapCheck {
 
 struct Verdict {
   /// For a prange these are errors. For a plain loop, the first is why it stays serial.
-  std::vector<Doubt> obstacles;
-  std::vector<Doubt> warnings;
+  std::vector<Remark> obstacles;
+  std::vector<Remark> warnings;
+  /// Why the iterations, though they pass every other test, must run one after another.
+  std::optional<Remark> in_order;
 
   std::vector<Reduction> reductions;
   std::set<OverlapCheck> checks;

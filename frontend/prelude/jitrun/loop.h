@@ -47,6 +47,33 @@ JITRUN_OPERATOR(Maximum, false, outer, a < b || a != a ? b : a)
 #undef JITRUN_OPERATOR
 #undef JITRUN_REASSOCIATE
 
+/// For a loop that runs in order, and so is one piece, whose value is the result.
+struct InOrder {
+  static constexpr bool rounds = false;
+  template <class T>
+  JITRUN_INLINE static T start(const T& outer) {
+    return outer;
+  }
+  template <class T>
+  JITRUN_INLINE static T apply([[maybe_unused]] const T& a, [[maybe_unused]] const T& b) {
+#ifdef __CUDACC_RTC__
+    return a;  // The first thread has the piece, and the others only the start.
+#else
+    return b;
+#endif
+  }
+};
+
+template <class T>
+struct Referent : Identity<T> {};
+template <class T>
+struct Referent<T&> : Identity<T> {};
+template <class T>
+struct Referent<T&&> : Identity<T> {};
+/// T without a reference.
+template <class T>
+using referent_t = typename Referent<T>::type;
+
 template <class T>
 struct Scalar : Identity<T> {};
 template <class T, size_t N>

@@ -30,6 +30,22 @@ struct Value<T&&> : Value<T> {};
 template <class T>
 using value_t = typename Value<T>::type;
 
+/// An array's element as C++ would have it. That changes only a `bool`: any byte but 0 is true.
+template <class T>
+JITRUN_INLINE constexpr decltype(auto) canonical(T&& element) {
+  if constexpr (is_same<value_t<T>, bool>) {
+    if (__builtin_is_constant_evaluated()) return bool(element);
+    return *reinterpret_cast<const unsigned char*>(&element) != 0;
+  } else {
+    return static_cast<T&&>(element);
+  }
+}
+template <class T>
+JITRUN_INLINE constexpr T& made_canonical(T& element) {
+  if constexpr (is_same<T, bool>) element = canonical(element);
+  return element;
+}
+
 // For Clang, boundscheck works on the IR. For NVRTC, an index carries the line that it is on.
 #ifdef JITRUN_BOUNDSCHECK
 struct Subscript {
@@ -214,7 +230,9 @@ struct Arrays {
   }
   template <class T>
   static abi::Footprint footprint(T* pointer) {
-    return {(const void*)pointer, sizeof(T), -1, nullptr, nullptr};
+    long size = 1;
+    if constexpr (requires { sizeof(T); }) size = sizeof(T);  // It may be void.
+    return {(const void*)pointer, size, -1, nullptr, nullptr};
   }
 };
 

@@ -23,11 +23,16 @@ JITRUN_INLINE ndarray<T, Rank> part_of(const ndarray<T, N>& array, int64_t k) {
   }
 }
 
+template <class A, class T>
+JITRUN_INLINE A element_as(const T& element) {
+  return static_cast<A>(canonical(element));
+}
+
 /// Combines items[first], items[first + 1], ...: `Count` of them, as values of type A.
 template <int Count, class A, class F, class Items>
 JITRUN_INLINE A fold(F f, const Items& items, int64_t first) {
   if constexpr (Count == 1) {
-    return static_cast<A>(items[first]);
+    return element_as<A>(items[first]);
   } else {
     const A left = fold<Count / 2, A>(f, items, first);
     return f(left, fold<Count - Count / 2, A>(f, items, first + Count / 2));
@@ -119,10 +124,10 @@ JITRUN_INLINE A fold_run(F f, const ndarray<const T>& row, int64_t first, int64_
 #pragma unroll 1
   for (; at < last; at += step) {
     const int64_t mine = at + team.lane * packet;
-    A value = static_cast<A>(row[min(mine, last - 1)]);
+    A value = element_as<A>(row[min(mine, last - 1)]);
 #pragma unroll
     for (int k = 1; k < packet; ++k) {
-      if (mine + k < last) value = f(value, static_cast<A>(row[mine + k]));
+      if (mine + k < last) value = f(value, element_as<A>(row[mine + k]));
     }
     add(team.combine(f, value, min((last - at + packet - 1) / packet, team.size)));
   }
@@ -216,8 +221,8 @@ JITRUN_INLINE int64_t fold_level(F f, const Items& from, [[maybe_unused]] bool i
   }
   first += 4 * fours;
   if (first == last) return to - start;
-  *to = static_cast<A>(from[first]);
-  for (int k = 1; k < 3 && first + k < last; ++k) *to = f(*to, static_cast<A>(from[first + k]));
+  *to = element_as<A>(from[first]);
+  for (int k = 1; k < 3 && first + k < last; ++k) *to = f(*to, element_as<A>(from[first + k]));
   return to + 1 - start;
 }
 
@@ -264,8 +269,8 @@ JITRUN_INLINE void reduce_rows(F f, const ndarray<const T, N>& x, const ndarray<
                                int64_t span, int64_t task) {
   const auto fold_row = [&](int64_t k) JITRUN_INLINE {
     const ndarray<const T> row = part_of<1>(x, k);
-    A total = static_cast<A>(row[0]);
-    for (int64_t j = 1; j < row.size(); ++j) total = f(total, static_cast<A>(row[j]));
+    A total = element_as<A>(row[0]);
+    for (int64_t j = 1; j < row.size(); ++j) total = f(total, element_as<A>(row[j]));
     return total;
   };
   const int64_t last = min(span * (task + 1), x.size() / x.shape(N - 1));
@@ -298,7 +303,7 @@ JITRUN_INLINE
     for (int64_t k = 0; k < width; ++k) totals[k] = fold<batch, A>(f, Column<T>{x, left + k}, row);
     row += batch;
   } else {
-    for (int64_t k = 0; k < width; ++k) totals[k] = static_cast<A>(x(row, left + k));
+    for (int64_t k = 0; k < width; ++k) totals[k] = element_as<A>(x(row, left + k));
     ++row;
   }
   for (; row + batch <= last; row += batch) {
@@ -307,7 +312,7 @@ JITRUN_INLINE
     }
   }
   for (; row < last; ++row) {
-    for (int64_t k = 0; k < width; ++k) totals[k] = f(totals[k], static_cast<A>(x(row, left + k)));
+    for (int64_t k = 0; k < width; ++k) totals[k] = f(totals[k], element_as<A>(x(row, left + k)));
   }
   for (int64_t k = 0; k < width; ++k) out[left + k] = totals[k];
 }

@@ -24,6 +24,8 @@ struct Axis {
   Index first;
   int64_t any_step;
   int64_t count;
+  /// The index wraps around. Its values are then not those that the loop was proven for.
+  bool wraps = false;
 
   JITRUN_INLINE explicit operator bool() const { return count > 0; }
   JITRUN_INLINE Index index(int64_t k) const {
@@ -65,19 +67,58 @@ JITRUN_INLINE Axis<Index, Step> axis(const prange& range) {
   return {static_cast<Index>(end.first), end.step, end.taken};
 }
 
-/// Of `for (i = first; i < bound; i += step)`. With Direction -1 the test is `>`; with Inclusive,
-/// `<=` or `>=`.
-template <long Step, int Direction, bool Inclusive, class Index, class Bound>
-JITRUN_INLINE Axis<Index, Step> axis(Index first, Bound bound, int64_t step, const char* file,
+/// Whether `i < bound`. With Direction -1 the test is `>`; with Inclusive, `<=` or `>=`.
+template <int Direction, bool Inclusive, class Index, class Bound>
+JITRUN_INLINE bool passes(Index i, Bound bound) {
+  using Compared = decltype(i + bound);
+  const Compared low = Direction > 0 ? Compared(i) : Compared(bound);
+  const Compared high = Direction > 0 ? Compared(bound) : Compared(i);
+  return Inclusive ? low <= high : low < high;
+}
+
+/// Counts the iterations of a loop whose index wraps around, by stepping as the loop would.
+template <int Direction, bool Inclusive, class Index, class Bound>
+__noinline__ int64_t count_by_stepping(Index first, Bound bound, int64_t step, const char* file,
+                                       int line) {
+  int64_t count = 0;
+  for (Index i = first; passes<Direction, Inclusive>(i, bound); ++count) {
+    i = static_cast<Index>(i + static_cast<uint64_t>(step));
+    if (i == first) fail("the loop never ends: its index comes back to its start", file, line);
+    if (count >> 32 != 0)
+      fail("the index wraps around, and the loop does not end within 2^32 steps", file, line);
+  }
+  return count;
+}
+
+/// Of `for (i = first; i < bound; i += amount)`, or of `i -= amount`, with the test of passes().
+template <long Step, int Direction, bool Inclusive, bool Subtracts, class Index, class Bound,
+          class Amount>
+JITRUN_INLINE Axis<Index, Step> axis(Index first, Bound bound, Amount amount, const char* file,
                                      int line) {
+  int64_t step = Subtracts ? -static_cast<uint64_t>(amount) : amount;
   if constexpr (sizeof(Index) == 4) step = static_cast<int>(step);  // An unsigned -1 steps down.
+  if (!passes<Direction, Inclusive>(first, bound)) return {first, step, 0};
   using Compared = decltype(first + bound);
-  const Compared low = Direction > 0 ? Compared(first) : Compared(bound);
-  const Compared high = Direction > 0 ? Compared(bound) : Compared(first);
-  if (Inclusive ? high < low : high <= low) return {first, step, 0};
-  if (step * Direction <= 0) fail("the step leads away from the loop's end", file, line);
-  return {first, step,
-          steps_between(low, static_cast<uint64_t>(high) + Inclusive, step * Direction)};
+  const uint64_t low = Direction > 0 ? Compared(first) : Compared(bound);
+  const uint64_t high = Direction > 0 ? Compared(bound) : Compared(first);
+  const uint64_t pace = Direction > 0 ? step : -static_cast<uint64_t>(step);
+  const bool approaches = static_cast<int64_t>(pace) > 0;
+  Axis<Index, Step> axis{first, step, approaches ? steps_between(low, high + Inclusive, pace) : 0};
+
+  // A step of 1 meets the bound before it could pass it, and a signed sum may not overflow.
+  using Sum = decltype(first + amount);
+  constexpr bool may_wrap =
+      (Step != Direction || Inclusive) &&
+      (Sum(-1) > 0 || Compared(-1) > 0 || Index(-1) > 0 || sizeof(Sum) > sizeof(Index));
+  if constexpr (may_wrap) {
+    // The count is right if the index that follows the last one fails the test.
+    axis.wraps = axis.count <= 0 || passes<Direction, Inclusive>(axis.index(axis.count), bound);
+    if (axis.wraps)
+      axis.count = count_by_stepping<Direction, Inclusive>(first, bound, step, file, line);
+  } else if constexpr (Step == 0) {
+    if (!approaches) fail("the step leads away from the loop's end", file, line);
+  }
+  return axis;
 }
 
 /// A space with one more loop inside it.

@@ -52,7 +52,7 @@ class window<const T, N> {
   JITRUN_INLINE T read(const Rows& rows, int64_t offset, Rest... rest) const {
     const int64_t i = detail::bring_inside(centre_[Axis] + offset, rows.shape(0), border_);
     if constexpr (sizeof...(Rest) == 0) {
-      return rows[i];
+      return detail::canonical(rows[i]);
     } else {
       return read<Axis + 1>(rows[i], rest...);
     }

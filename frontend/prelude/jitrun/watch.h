@@ -15,5 +15,12 @@ void __jitrun_enter_loop(bool in_order) noexcept;
 void __jitrun_leave_loop() noexcept;
 /// The body is about to run with these indices, each a `long`.
 void __jitrun_iteration(...) noexcept;
+
+/// The compiler calls this before code that a check may fail in, to learn what must be destroyed
+/// there. It has a body so that such code stays constant.
+constexpr void __jitrun_may_fail() {
+  void __jitrun_unwind();
+  if (!__builtin_is_constant_evaluated()) __jitrun_unwind();
+}
 }
 #endif

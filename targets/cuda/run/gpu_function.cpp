@@ -87,11 +87,12 @@ class GpuFunction final : public Callable {
 
   void run(const abi::gpu::Loop& loop, GpuCall& call) const {
     call.check_stop();
-    if (loop.in_order && !warned_of_overlap_.test_and_set()) {
-      log_.write(LogLevel::warning,
-                 "warning: {}: arrays overlap, so a plain loop keeps its order by running on one "
-                 "GPU thread",
-                 call.entry.name);
+    if (loop.in_order && !warned_of_order_.test_and_set()) {
+      log_.write(
+          LogLevel::warning,
+          "warning: {}: a loop runs on one GPU thread to keep its order, as when arrays overlap "
+          "or an index wraps around",
+          call.entry.name);
     }
     if (call.arguments != nullptr) {
       // The host's code must not go on past a loop that fails.
@@ -111,7 +112,7 @@ class GpuFunction final : public Callable {
   Cubin cubin_;
   LoopKernels kernels_;
   native::SharedObject host_;
-  mutable std::atomic_flag warned_of_overlap_;
+  mutable std::atomic_flag warned_of_order_;
 };
 
 }  // namespace

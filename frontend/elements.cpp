@@ -1,0 +1,101 @@
+#include "frontend/elements.h"
+
+#include <clang/AST/RecordLayout.h>
+
+#include "runtime/support/text.h"
+
+namespace jitrun::frontend {
+namespace {
+
+using namespace clang;
+
+constexpr std::size_t most_fields = 4096;
+
+struct FieldLister {
+  void add(QualType type, const std::string& name, std::size_t offset) {
+    if (const ConstantArrayType* array = context.getAsConstantArrayType(type)) {
+      const std::size_t step = context.getTypeSizeInChars(array->getElementType()).getQuantity();
+      for (std::size_t k = 0; k < array->getZExtSize() && fields.size() < most_fields; ++k)
+        add(array->getElementType(), fmt::format("{}[{}]", name, k), offset + (k * step));
+    } else if (const auto dtype = dtype_of(context, type); dtype == DType::record) {
+      is_our_class(type, "tuple") ? add_tuple(type, name, offset) : add_members(type, name, offset);
+    } else if (dtype) {
+      fields.push_back({name, *dtype, offset});
+      if (signs == Signs::either &&
+          (type->isEnumeralType() || type->isSpecificBuiltinType(BuiltinType::Char_S)))
+        add_with_other_sign(type, name, offset);
+    }
+  }
+
+  void add_with_other_sign(QualType type, const std::string& name, std::size_t offset) {
+    const QualType other = context.getIntTypeForBitwidth(context.getTypeSize(type),
+                                                         !type->isSignedIntegerOrEnumerationType());
+    if (const auto dtype = dtype_of(context, other)) fields.push_back({name, *dtype, offset});
+  }
+
+  // A tuple holds a tuple of the rest, and then its first.
+  void add_tuple(QualType type, const std::string& name, std::size_t offset) {
+    const CXXRecordDecl* tuple = type->getAsCXXRecordDecl();
+    for (int k = 0; !tuple->field_empty(); ++k) {
+      const FieldDecl* rest = *tuple->field_begin();
+      const FieldDecl* first = *std::next(tuple->field_begin());
+      add(first->getType(), fmt::format("{}[{}]", name, k),
+          offset + (context.getFieldOffset(first) / 8));
+      offset += context.getFieldOffset(rest) / 8;
+      tuple = rest->getType()->getAsCXXRecordDecl();
+    }
+  }
+
+  void add_members(QualType type, const std::string& name, std::size_t offset) {
+    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    const ASTRecordLayout& layout = context.getASTRecordLayout(record);
+    for (const CXXBaseSpecifier& base : record->bases()) {
+      const auto shift = layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl());
+      add(base.getType(), name, offset + shift.getQuantity());
+    }
+    for (const FieldDecl* field : record->fields()) {
+      if (field->isBitField()) continue;
+      const std::string own = is_our_class(type, "array") ? "" : field->getNameAsString();
+      add(field->getType(),
+          fmt::format("{}{}{}", name, name.empty() || own.empty() ? "" : ".", own),
+          offset + (layout.getFieldOffset(field->getFieldIndex()) / 8));
+    }
+  }
+
+  const ASTContext& context;
+  Signs signs;
+  std::vector<Field> fields{};
+};
+
+}  // namespace
+
+std::optional<DType> dtype_of(const ASTContext& context, QualType type) {
+  if (const auto* enumeration = type->getAsEnumDecl()) type = enumeration->getIntegerType();
+  if (type->isBooleanType()) return DType::bool_;
+  if (type->isIntegerType() && context.getTypeSize(type) <= 64) {
+    const DType narrowest = type->isSignedIntegerType() ? DType::int8 : DType::uint8;
+    return static_cast<DType>(static_cast<int>(narrowest) +
+                              llvm::Log2_64(context.getTypeSize(type) / 8));
+  }
+  if (type->isSpecificBuiltinType(BuiltinType::Float)) return DType::float32;
+  if (type->isSpecificBuiltinType(BuiltinType::Double)) return DType::float64;
+  if (is_our_class(type, "__half")) return DType::float16;
+  if (is_our_class(type, "complex")) {
+    const auto part = dtype_of(context, element_of(type));
+    if (part == DType::float32) return DType::complex64;
+    if (part == DType::float64) return DType::complex128;
+  }
+  if (type->isRecordType() && !is_ndarray(type) && type.isTriviallyCopyableType(context)) {
+    return DType::record;
+  }
+  return std::nullopt;
+}
+
+std::vector<Field> fields_of(const ASTContext& context, QualType type, Signs signs) {
+  FieldLister lister{context, signs};
+  if (type->isRecordType() && !type->isIncompleteType() && dtype_of(context, type) == DType::record)
+    lister.add(type, "", 0);
+  return std::move(lister.fields);
+}
+
+}  // namespace jitrun::frontend
