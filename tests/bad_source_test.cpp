@@ -253,6 +253,33 @@ TEST_SUITE("bad_source") {
     CHECK_FAILS(ArgumentError, View(&element, std::vector(17, 1)), "at most 16 dimensions");
   }
 
+  TEST_CASE("huge globals") {
+    check_refused(
+        "char table[1 << 30] = {1};" + entry("return table[x];"),
+        "with 'table', initialised global variables take 1073741824 bytes, but the limit is");
+    check_refused("double grid[1L << 34];" + entry("return grid[x]++;"),
+                  "with 'grid', global variables take");
+    check_gives("char zeros[1 << 30];" + entry("return ++zeros[x];"), 1);
+  }
+
+  TEST_CASE("refused compiles leave room for valid ones" *
+            doctest::skip(JITRUN_SANITIZER_OWNS_HEAP)) {
+    in_fresh_process([] {
+      constexpr rlim_t address_space = 3'000'000'000;
+      const rlimit limit{address_space, address_space};
+      REQUIRE(::setrlimit(RLIMIT_AS, &limit) == 0);
+      const std::string numbers = "#define M0 1,\n" + series("#define M{0} M{1} M{1}\n", 30);
+      for (int k = 0; k < 10; ++k) {
+        CHECK_FAILS(CompileError, jit(entry("return " + repeat("!", 90'000) + "x;"))(1),
+                    "nests too deeply");
+        if (k < 4)
+          CHECK_FAILS(CompileError, jit(numbers + entry("int t[] = {M30}; return t[x];"))(1),
+                      "tokens");
+      }
+      CHECK(run_number(default_runtime(), 7) == Cache::miss);
+    });
+  }
+
   TEST_CASE("a huge stack frame") {
     const auto with_local = [](std::string_view size) {
       return entry(fmt::format("volatile char local[{}]; local[x] = 3; return local[x];", size));

@@ -1,4 +1,4 @@
-// Parallel loops across SIMD lanes. The suite simd_random has the random programs.
+// Parallel loops across SIMD lanes. The suite random has the random programs.
 
 #include <cmath>
 #include <numeric>

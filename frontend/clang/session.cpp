@@ -3,7 +3,6 @@
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
-#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -18,6 +17,7 @@
 #include "frontend/clang/file_system.h"
 #include "frontend/clang/host_cpu.h"
 #include "frontend/clang/messages.h"
+#include "frontend/clang/unwinding.h"
 #include "frontend/isolation.h"
 #include "runtime/support/limits.h"
 #include "runtime/support/text.h"
@@ -56,6 +56,8 @@ std::vector<std::string> arguments_for(const Dialect& dialect) {
   if (dialect.prelude == kernel_prelude) {
     for (const std::string_view flag : split(kernel_flags, ' ')) arguments.emplace_back(flag);
     arguments.insert(arguments.end(), {"-I", fmt::format("{}/jitrun/toolkit", header_folder)});
+  } else {  // Destructors run when a call fails, though source can neither throw nor catch.
+    arguments.insert(arguments.end(), {"-fexceptions", "-U__EXCEPTIONS"});
   }
   arguments.insert(arguments.end(), {"-x", "c++", "-I", std::string(header_folder)});
   // CUDA mode would number lambdas too, but it also changes overload resolution.
@@ -63,35 +65,57 @@ std::vector<std::string> arguments_for(const Dialect& dialect) {
   return arguments;
 }
 
+// Clang then reports nothing more, and instantiates nothing more. Unlike abandon(), that frees all.
+void stop(clang::DiagnosticsEngine& engine, const std::string& reason) {
+  engine.Report(engine.getCustomDiagID(clang::DiagnosticsEngine::Fatal, "%0")) << reason;
+}
+
 class InstantiationWatcher final : public clang::TemplateInstantiationCallback {
   void initialize(const clang::Sema&) override {}
   void finalize(const clang::Sema&) override {}
-  void atTemplateBegin(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {
+  void atTemplateBegin(const clang::Sema& sema, const clang::Sema::CodeSynthesisContext&) override {
     check_limits();
-    if (++steps_ > limits::instantiations) {
-      abandon(
-          fmt::format("the source needs over {} template instantiations", limits::instantiations));
-    }
+    if (++steps_ < limits::instantiations) return;
+    const std::string reason =
+        fmt::format("the source needs over {} template instantiations", limits::instantiations);
+    if (steps_ > 2 * limits::instantiations) abandon(reason);
+    if (steps_ == limits::instantiations) stop(sema.getDiagnostics(), reason);
   }
   void atTemplateEnd(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {}
 
   std::size_t steps_ = 0;
 };
 
-void watch_tokens(clang::Preprocessor& preprocessor) {
-  preprocessor.setPreprocessToken(true);  // Macro arguments can explode before any token is out.
-  preprocessor.setTokenWatcher(
-      [total = std::size_t{0}, run = std::size_t{0}](const clang::Token& token) mutable {
-        check_limits();
-        run = token.isOneOf(clang::tok::semi, clang::tok::comma) ? 0 : run + 1;
-        if (run > limits::tokens_per_expression) {
-          abandon(fmt::format("an expression has over {} tokens", limits::tokens_per_expression));
-        }
-        if (++total > limits::tokens) {
-          abandon(fmt::format("the source expands to over {} tokens", limits::tokens));
-        }
-      });
-}
+class TokenWatcher {
+ public:
+  explicit TokenWatcher(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {
+    preprocessor.setPreprocessToken(true);  // Macro arguments can explode before any token is out.
+  }
+
+  void operator()(const clang::Token& token) {
+    check_limits();
+    const bool is_for_parser =
+        std::exchange(parsed_, preprocessor_.getTokenCount()) != preprocessor_.getTokenCount();
+    run_ = token.isOneOf(clang::tok::semi, clang::tok::comma) ? 0 : run_ + 1;
+    if (!stopped_ && (run_ > limits::tokens_per_expression || ++total_ > limits::tokens)) {
+      const std::string reason =
+          total_ > limits::tokens
+              ? fmt::format("the source expands to over {} tokens", limits::tokens)
+              : fmt::format("an expression has over {} tokens", limits::tokens_per_expression);
+      if (!is_for_parser) abandon(reason);
+      stop(preprocessor_.getDiagnostics(), reason);
+      stopped_ = true;
+    }
+    // The parser takes this for the end of the file, and returns.
+    if (stopped_ && is_for_parser) const_cast<clang::Token&>(token).setKind(clang::tok::eof);
+  }
+
+ private:
+  clang::Preprocessor& preprocessor_;
+  std::size_t total_ = 0, run_ = 0;
+  unsigned parsed_ = 0;
+  bool stopped_ = false;
+};
 
 // Any of Clang's actions, within our limits.
 template <class Action>
@@ -101,7 +125,7 @@ class Watched : public Action {
 
   void ExecuteAction() override {
     clang::CompilerInstance& instance = this->getCompilerInstance();
-    watch_tokens(instance.getPreprocessor());
+    instance.getPreprocessor().setTokenWatcher(TokenWatcher(instance.getPreprocessor()));
     if (instance.hasASTConsumer()) {
       instance.createSema(this->getTranslationUnitKind(), nullptr);
       instance.getSema().TemplateInstCallbacks.push_back(std::make_unique<InstantiationWatcher>());
@@ -215,15 +239,19 @@ class InspectAction : public clang::SyntaxOnlyAction {
 
 class GenerateAction : public clang::EmitLLVMOnlyAction {
  public:
-  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+  GenerateAction(llvm::LLVMContext* context, bool has_checks)
+      : EmitLLVMOnlyAction(context), has_checks_(has_checks) {}
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& instance,
                                                         llvm::StringRef file) override {
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(make_divisor_hider(instance.getASTContext()));
     consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
-    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+    return with_unwinding(std::move(consumers), has_checks_);
   }
+
+ private:
+  bool has_checks_;
 };
 
 class PreprocessAction : public clang::PreprocessorFrontendAction {
@@ -280,7 +308,7 @@ std::unique_ptr<llvm::Module> generate_ir(const TranslationUnit& unit, llvm::LLV
   }
   if (settings.racecheck && unit.dialect.prelude == kernel_prelude)
     flags += " -include jitrun/watch_returns.h";
-  Watched<GenerateAction> action(&context);
+  Watched<GenerateAction> action(&context, settings.boundscheck || settings.check_division);
   compile(unit, action, flags);
   return action.takeModule();
 }

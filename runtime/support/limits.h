@@ -17,6 +17,12 @@ inline constexpr std::size_t instantiations = 200'000;
 inline constexpr double compile_seconds = 120;
 /// The local variables of one function. Threads with smaller stacks exist, but few.
 inline constexpr std::size_t stack_frame_bytes = 1 << 20;
+/// The global and static variables of one source, together. Code reaches them by 32-bit offsets.
+inline constexpr std::size_t global_bytes = 2047UL << 20;
+/// Those that do not start as zeros, which the compiled code must hold.
+inline constexpr std::size_t initialized_global_bytes = 1023 << 20;
+/// One file of the disk cache. Larger code is compiled each time.
+inline constexpr std::size_t cache_entry_bytes = 256 << 20;
 inline constexpr std::size_t arguments = 128;
 /// Compiled forms of one function that `specialize` keeps loaded.
 inline constexpr std::size_t specializations = 64;

@@ -57,7 +57,7 @@ void redirect(Instruction& access, Use& pointer, Type* type, abi::Use use) {
 }
 
 // The C library's functions that kernels may give an address.
-void redirect_library_call(CallInst& call) {
+void redirect_library_call(CallBase& call) {
   const llvm::Function* callee = call.getCalledFunction();
   const std::string_view name =
       callee != nullptr && callee->isDeclaration() ? callee->getName() : "";
@@ -84,7 +84,7 @@ void redirect(Instruction& access) {
     if (auto* copy = dyn_cast<MemTransferInst>(block))
       redirect(access, copy->getRawSourceUse(), block->getLength(), abi::Use::read);
     redirect(access, block->getRawDestUse(), block->getLength(), abi::Use::write);
-  } else if (auto* call = dyn_cast<CallInst>(&access)) {
+  } else if (auto* call = dyn_cast<CallBase>(&access)) {
     for (Use& argument : call->args()) {
       const unsigned k = argument.getOperandNo();
       if (call->isByValArgument(k))

@@ -11,9 +11,9 @@
 namespace jitrun::cuda {
 namespace {
 
-View bytes_of(ByteRange range) {
+View bytes_of(ByteRange range, ElementType type = ElementType::of<std::byte>()) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return {reinterpret_cast<std::byte*>(range.begin), {range.size()}};
+  return {reinterpret_cast<void*>(range.begin), type, {range.size()}};
 }
 
 }  // namespace
@@ -76,7 +76,12 @@ void ResidentArguments::add(std::size_t k) {
 }
 
 View ResidentArguments::source_of(const Copy& copy) const {
-  return copy.packed ? view(copy.arguments[0]) : bytes_of(copy.range);
+  if (copy.packed) return view(copy.arguments[0]);
+  // upload() makes each true bool 1, which only a `__global__` kernel needs.
+  const auto is_bools = [&](std::size_t k) { return view(k).dtype() == DType::bool_; };
+  return !invocation_.entry.symbol.empty() && std::ranges::all_of(copy.arguments, is_bools)
+             ? bytes_of(copy.range, DType::bool_)
+             : bytes_of(copy.range);
 }
 
 bool ResidentArguments::is_read(const Copy& copy) const {

@@ -1,5 +1,7 @@
 #include "targets/cuda/run/transfer.h"
 
+#include <numeric>
+
 #include "runtime/arrays/copy.h"
 #include "runtime/arrays/layout.h"
 #include "targets/cuda/run/relay.h"
@@ -14,6 +16,14 @@ bool try_relay(Device& device, const Cargo& cargo, StreamHandle stream) {
   device.synchronize(stream);
   relay.run();
   return true;
+}
+
+// Whether it may hold a `true` that is not 1, which CUDA C++ would take for a number.
+bool has_unusual_bools(const View& host) {
+  if (host.dtype() != DType::bool_) return false;
+  if (!is_contiguous(host)) return true;
+  const std::span bytes(static_cast<const std::uint8_t*>(host.data()), byte_size(host));
+  return std::reduce(bytes.begin(), bytes.end(), std::uint8_t{0}, std::bit_or<>()) > 1;
 }
 
 // A strided array on the GPU, with all the bytes that it spans, as an array on the host.
@@ -42,12 +52,16 @@ class HostImage {
 
 void upload(Device& device, const View& host, void* packed, StreamHandle stream) {
   const Cargo cargo{.host = host, .packed = static_cast<std::byte*>(packed), .goes_in = true};
-  if (try_relay(device, cargo, stream)) return;
-  if (is_contiguous(host)) {
+  const bool needs_mending = has_unusual_bools(host);
+  if (!needs_mending && try_relay(device, cargo, stream)) return;
+  if (!needs_mending && is_contiguous(host)) {
     device.enqueue_copy(packed, host.data(), byte_size(host), stream);
   } else {
     std::vector<std::byte> bytes(byte_size(host));
     gather(host, 0, host.size(), bytes.data());
+    if (needs_mending) {
+      for (std::byte& value : bytes) value = std::byte{value != std::byte{0}};
+    }
     device.enqueue_copy(packed, bytes.data(), bytes.size(), stream);
     device.synchronize(stream);
   }

@@ -13,6 +13,7 @@
 
 #include "frontend/isolation.h"
 #include "targets/native/compile/debug_info.h"
+#include "targets/native/compile/unwinding.h"
 
 namespace jitrun::native {
 
@@ -44,7 +45,7 @@ FunctionSet functions_reaching(Module& module, InstructionTest wanted) {
     Function* function = pending.pop_back_val();
     if (!found.insert(function).second) continue;
     for (User* user : function->users()) {
-      if (auto* call = dyn_cast<CallInst>(user)) pending.push_back(call->getFunction());
+      if (auto* call = dyn_cast<CallBase>(user)) pending.push_back(call->getFunction());
     }
   }
   return found;
@@ -62,7 +63,7 @@ void inline_everywhere(Module& module, const FunctionSet& functions) {
   for (Function* function : callees_first) {
     if (!isInlineViable(*function).isSuccess()) continue;
     for (User* user : to_vector(function->users())) {
-      auto* call = dyn_cast<CallInst>(user);
+      auto* call = dyn_cast<CallBase>(user);
       if (call == nullptr || call->getCalledFunction() != function) continue;
       frontend::check_limits();
       InlineFunctionInfo info;
@@ -77,7 +78,8 @@ void inline_towards(Module& module, InstructionTest wanted) {
   functions.remove_if([](const Function* f) {
     const DISubprogram* source = f->getSubprogram();
     const bool is_users = source != nullptr && is_users_file(source->getFilename());
-    return is_exact(*f) || (f->hasFnAttribute(Attribute::NoInline) && !is_users);
+    return is_exact(*f) || must_stay_a_call(*f) ||
+           (f->hasFnAttribute(Attribute::NoInline) && !is_users);
   });
   inline_everywhere(module, functions);
 }

@@ -20,8 +20,8 @@ FunctionSet functions_reaching(llvm::Module& module, InstructionTest wanted);
 /// Inlines every direct call of one of `functions` that is not recursive. Erases those that are
 /// then unused, unless they have external linkage.
 void inline_everywhere(llvm::Module& module, const FunctionSet& functions);
-/// The same for those that reach a `wanted` instruction, unless they are exact, or are the
-/// prelude's and noinline.
+/// The same for those that reach a `wanted` instruction, unless they are exact, are needed for
+/// unwinding, or are the prelude's and noinline.
 void inline_towards(llvm::Module& module, InstructionTest wanted);
 /// Whether it is in jitrun::exact, with CUDA's rounding-mode intrinsics, whose arithmetic is never
 /// fused or reordered.

@@ -18,6 +18,7 @@
 #include "targets/native/compile/lowering.h"
 #include "targets/native/compile/optimizer.h"
 #include "targets/native/compile/running_sums.h"
+#include "targets/native/compile/unwinding.h"
 
 namespace jitrun::native {
 namespace {
@@ -129,14 +130,19 @@ std::string compile_shared_object(const Request& request, const frontend::Dialec
                             context, settings.check_division);
   context.setDiagnosticHandler(std::make_unique<Listener>(error, pipeline.notes));
 
+  if (const auto fault = find_oversized_globals(*module)) reject(request, *fault);
+  prepare_unwinding(*module);
   lower_index_checks(*module, settings);
   if (pipeline.before_optimizing) pipeline.before_optimizing(*module);
   erase_watch_calls(*module);
   define_division(*module, settings.check_division);
+  finish_unwinding(*module);
+  define_bools(*module);
   finish_debug_info(*module, settings, program.entry.name);
   relax_floating_point(*module, settings);
   if (program.arguments_overlap) forget_types_of_accesses(*module);
   export_entry_points(*module);
+  avoid_simplifier_errata(*module);
 
   Optimizer optimizer(*machine, settings.opt, pipeline.vectorize);
   optimizer.simplify(*module);

@@ -1,5 +1,7 @@
 #include "targets/native/compile/lowering.h"
 
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -101,6 +103,29 @@ void define_division(llvm::Module& module, bool fail_on_zero) {
   }
 }
 
+void define_bools(llvm::Module& module) {
+  const ConstantRange zero_or_one(APInt(8, 0), APInt(8, 2));
+  for (llvm::Function& function : module) {
+    for (Instruction& instruction : instructions(function)) {
+      auto* load = dyn_cast<LoadInst>(&instruction);
+      const MDNode* range = load != nullptr ? load->getMetadata(LLVMContext::MD_range) : nullptr;
+      if (range == nullptr || !load->getType()->isIntegerTy(8) ||
+          getConstantRangeFromMetadata(*range) != zero_or_one) {
+        continue;
+      }
+      const auto* local = dyn_cast<AllocaInst>(load->getPointerOperand());
+      if (local != nullptr && local->getAllocatedType() == load->getType()) continue;
+      // Nor is it told apart from other bytes, which GVN may merge it with (llvm-project #196787).
+      for (const unsigned promise : {LLVMContext::MD_range, LLVMContext::MD_tbaa})
+        load->setMetadata(promise, nullptr);
+      const SmallVector<Use*> uses(make_pointer_range(load->uses()));
+      IRBuilder<> build(load->getNextNode());
+      Value* truth = build.CreateZExt(build.CreateIsNotNull(load), load->getType());
+      for (Use* use : uses) use->set(truth);
+    }
+  }
+}
+
 void relax_floating_point(llvm::Module& module, const Settings& settings) {
   const FastMathFlags flags = flags_for(settings);
   for (llvm::Function& function : module) {
@@ -137,6 +162,26 @@ void export_entry_points(llvm::Module& module) {
     symbol.setLinkage(exported ? GlobalValue::ExternalLinkage : GlobalValue::InternalLinkage);
     if (auto* object = dyn_cast<GlobalObject>(&symbol)) object->setComdat(nullptr);
   }
+}
+
+std::optional<std::string> find_oversized_globals(const llvm::Module& module) {
+  std::uint64_t all = 0, stored = 0;
+  for (const GlobalVariable& variable : module.globals()) {
+    if (variable.isDeclaration()) continue;
+    const std::uint64_t bytes = module.getDataLayout().getTypeAllocSize(variable.getValueType());
+    all = SaturatingAdd(all, bytes);
+    if (variable.isConstant() || !variable.getInitializer()->isNullValue())
+      stored = SaturatingAdd(stored, bytes);
+    if (all <= limits::global_bytes && stored <= limits::initialized_global_bytes) continue;
+    const bool is_data = stored > limits::initialized_global_bytes;
+    return fmt::format(
+        "with '{}', {}global variables take {} bytes, but the limit is {}. Pass a large array as "
+        "an "
+        "argument",
+        demangle(variable.getName()), is_data ? "initialised " : "", is_data ? stored : all,
+        is_data ? limits::initialized_global_bytes : limits::global_bytes);
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> find_oversized_frame(const llvm::Module& module) {

@@ -4,6 +4,7 @@
 #include <llvm/Transforms/IPO/AlwaysInliner.h>
 
 #include "frontend/isolation.h"
+#include "targets/native/compile/errata.h"
 
 namespace jitrun::native {
 namespace {
@@ -26,6 +27,7 @@ struct Optimizer::Parts {
         builder(&machine, tuning_for(opt, vectorize), std::nullopt, &callbacks) {
     callbacks.registerBeforeNonSkippedPassCallback(
         [](llvm::StringRef, const llvm::Any&) { frontend::check_limits(); });
+    avoid_pass_errata(builder);
     builder.registerModuleAnalyses(modules);
     builder.registerCGSCCAnalyses(components);
     builder.registerFunctionAnalyses(functions);

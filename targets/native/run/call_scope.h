@@ -1,7 +1,7 @@
 // The call that this thread is running, and the services that every target gives it.
 //
 // A service fails by throwing. Compiled code has unwind tables and no handlers, so the exception
-// passes through it to the runtime's frame below.
+// passes through it, running destructors, to the runtime's frame below.
 #pragma once
 
 #include <utility>

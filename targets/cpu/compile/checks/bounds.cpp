@@ -131,7 +131,7 @@ class AddressChecker {
     if (const auto known = origins_.find(base); known != origins_.end()) return known->second;
     if (auto* join = dyn_cast<PHINode>(base)) return origin_of_join(*join);
     auto* definition = dyn_cast<Instruction>(base);
-    IRBuilder<> build(definition != nullptr ? definition->getNextNode()
+    IRBuilder<> build(definition != nullptr ? &**definition->getInsertionPointAfterDef()
                                             : &function_.getEntryBlock().front());
     Origin origin{};
     if (auto* choice = dyn_cast<SelectInst>(base)) {

@@ -9,7 +9,7 @@ constexpr unsigned most_instructions = 12'000;
 
 bool may_wait(const Function& function, SmallPtrSetImpl<const Function*>& seen);
 
-bool may_wait(const CallInst& call, SmallPtrSetImpl<const Function*>& seen) {
+bool may_wait(const CallBase& call, SmallPtrSetImpl<const Function*>& seen) {
   if (call.doesNotReturn() || call.doesNotAccessMemory()) return false;
   if (call.isInlineAsm()) return true;
   if (const Function* callee = call.getCalledFunction()) return may_wait(*callee, seen);
@@ -23,7 +23,7 @@ bool may_wait(const Function& function, SmallPtrSetImpl<const Function*>& seen) 
   const StringRef name = function.getName();
   if (name == "__cxa_guard_acquire" || name.starts_with("pthread_")) return true;
   return any_of(instructions(function), [&](const Instruction& instruction) {
-    const auto* call = dyn_cast<CallInst>(&instruction);
+    const auto* call = dyn_cast<CallBase>(&instruction);
     return call != nullptr ? is_collective(*call) || may_wait(*call, seen) : is_poll(instruction);
   });
 }
@@ -35,6 +35,7 @@ std::optional<StringRef> find_obstacle(const Function& function) {
   SmallPtrSet<const Function*, 8> seen;
   for (const Instruction& instruction : instructions(function)) {
     if (isa<IndirectBrInst, CallBrInst>(instruction)) return "it has a computed goto";
+    if (isa<InvokeInst>(instruction)) return "it may fail while a local needs its destructor";
     const auto* local = dyn_cast<AllocaInst>(&instruction);
     if (local != nullptr && !local->isStaticAlloca()) return "it has an array of variable length";
     const auto* call = dyn_cast<CallInst>(&instruction);

@@ -32,7 +32,8 @@ bool inline_helpers(Function& function) {
     CallBase& call = *calls[k];
     const Function* callee = call.getCalledFunction();
     if (callee == nullptr || callee->isDeclaration() || call.isNoInline() || call.doesNotReturn() ||
-        calls_itself(*callee) || size + callee->getInstructionCount() > most_inlined_instructions) {
+        any_of(*callee, std::mem_fn(&BasicBlock::isLandingPad)) || calls_itself(*callee) ||
+        size + callee->getInstructionCount() > most_inlined_instructions) {
       continue;
     }
     InlineFunctionInfo info;
