@@ -57,6 +57,22 @@ nb::object number_of(const Result& result, DType dtype) {
   }
 }
 
+nb::tuple to_tuple(const std::vector<Field>& fields) {
+  nb::list numbers;
+  for (const Field& field : fields) {
+    if (field.dtype == DType::record) continue;  // An array form's output, as a whole.
+    numbers.append(nb::make_tuple(field.name, name(field.dtype), field.offset));
+  }
+  return nb::tuple(numbers);
+}
+
+// Its text continues "the argument is ...". Empty if they agree.
+std::string struct_mismatch(nb::handle dtype, const nb::tuple& fields, const std::string& type) {
+  return nb::cast<std::string>(imported("jitrun._records", "mismatch")(dtype, fields, type));
+}
+
+nb::object dtype_of(nb::handle array) { return nb::getattr(array, "dtype", nb::none()); }
+
 }  // namespace
 
 const std::vector<Signature>& BoundFunction::signatures() {
@@ -65,6 +81,25 @@ const std::vector<Signature>& BoundFunction::signatures() {
     if (!signatures_) signatures_ = std::move(found);  // Another thread may be reading them.
   }
   return *signatures_;
+}
+
+void BoundFunction::check_struct(std::size_t position, nb::handle dtype) {
+  if (const auto last = checked_dtypes_.find(position);
+      last != checked_dtypes_.end() && last->second.is(dtype)) {
+    return;
+  }
+  std::string problem;
+  for (std::size_t k = 0; k < signatures().size(); ++k) {
+    const Signature& signature = signatures()[k];
+    if (position >= signature.size()) continue;
+    const Parameter& parameter = signature[position];
+    if (parameter.element && parameter.element->dtype != DType::record) continue;
+    const auto fields = without_gil([&] { return function.parameter_fields(k, position); });
+    problem = struct_mismatch(dtype, to_tuple(fields), parameter.type);
+    if (problem.empty()) break;
+  }
+  if (!problem.empty()) throw ArgumentError(problem);
+  checked_dtypes_[position] = nb::borrow(dtype);
 }
 
 void BoundFunction::show_warnings(Cache cache) {
@@ -125,6 +160,9 @@ Arg Call::convert(nb::handle argument) {
 
   const Parameter* parameter = next_parameter();
   if (parameter != nullptr && parameter->element) view = fit_record(view, *parameter->element);
+  // The library reports a struct of another size.
+  if (view.dtype() == DType::record && parameter != nullptr && view.type() == parameter->element)
+    callee_.check_struct(args_.size(), dtype_of(argument));
   // NumPy's scalars arrive as arrays of no dimensions, but a parameter may want a real one.
   const bool wants_array = parameter != nullptr && (parameter->kind == Parameter::Kind::pointer ||
                                                     parameter->kind == Parameter::Kind::array);
@@ -162,16 +200,25 @@ void Call::add_keywords(const nb::dict& keywords) {
 }
 
 // A buffer does not tell a struct's alignment, so that comes from the parameter or the result.
-View Call::fit_output(const View& out) {
+View Call::fit_output(nb::handle array) {
+  const std::string what = callee_.function.entry() + ": out";
+  const View out = loans_.borrow(array, what);
   if (out.dtype() != DType::record) return out;
-  const Parameter* parameter = next_parameter();
-  if (parameter != nullptr && parameter->element && parameter->element->dtype == DType::record)
-    return fit_record(out, *parameter->element);
   ElementType wanted = out.type();
-  for (const Field& field : without_gil([&] { return callee_.function.result_fields(args_); })) {
-    if (field.dtype == DType::record) continue;
-    wanted.alignment = std::max(wanted.alignment, ElementType(field.dtype).alignment);
+  std::vector<Field> fields;
+  if (const Parameter* parameter = next_parameter();
+      parameter != nullptr && parameter->element && parameter->element->dtype == DType::record) {
+    wanted = *parameter->element;
+    fields = without_gil([&] { return callee_.function.parameter_fields(0, args_.size()); });
+  } else {
+    fields = without_gil([&] { return callee_.function.result_fields(args_); });
+    for (const Field& field : fields) {
+      if (field.dtype == DType::record) continue;
+      wanted.alignment = std::max(wanted.alignment, ElementType(field.dtype).alignment);
+    }
   }
+  const std::string problem = struct_mismatch(dtype_of(array), to_tuple(fields), "the result");
+  if (!problem.empty()) throw ArgumentError(what + " is " + problem);
   return fit_record(out, wanted);
 }
 
@@ -180,7 +227,7 @@ void Call::set(std::string_view setting, nb::handle value) {
   if (setting == "stream") {
     stream_ = value;
   } else if (setting == "out") {
-    options_.out = fit_output(loans_.borrow(value, entry + ": out"));
+    options_.out = fit_output(value);
   } else if (nb::isinstance<std::stop_source>(value)) {
     options_.stop = nb::cast<std::stop_source&>(value).get_token();
   } else {
@@ -228,12 +275,7 @@ nb::object Call::value_of(const Result& result) const {
 }
 
 nb::tuple Call::record_fields() const {
-  nb::list fields;
-  for (const Field& field : without_gil([&] { return callee_.function.result_fields(args_); })) {
-    if (field.dtype == DType::record) continue;  // An array form's output, as a whole.
-    fields.append(nb::make_tuple(field.name, name(field.dtype), field.offset));
-  }
-  return nb::tuple(fields);
+  return to_tuple(without_gil([&] { return callee_.function.result_fields(args_); }));
 }
 
 nb::object Call::record_of(const Result& result, ElementType type) const {

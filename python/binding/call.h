@@ -1,6 +1,8 @@
 // One call from Python: its arguments on the way in, and its value on the way out.
 #pragma once
 
+#include <map>
+
 #include "python/binding/loans.h"
 
 namespace jitrun::python {
@@ -14,6 +16,9 @@ class BoundFunction {
 
   /// Asking may compile, so a plain call does without.
   const std::vector<Signature>& signatures();
+  /// Throws ArgumentError unless a structured `dtype` agrees with the struct that some overload
+  /// takes at `position`.
+  void check_struct(std::size_t position, nb::handle dtype);
   /// Hands the compiler's new warnings to Python's `warnings`, after a look-up that gave `cache`.
   void show_warnings(Cache cache);
 
@@ -22,6 +27,7 @@ class BoundFunction {
  private:
   std::optional<std::vector<Signature>> signatures_;
   std::optional<std::size_t> warnings_shown_;
+  std::map<std::size_t, nb::object> checked_dtypes_;  // The last that passed, by position.
 };
 
 /// What `kernel[grid, block]` has settled.
@@ -52,7 +58,7 @@ class Call {
   void add_keywords(const nb::dict& keywords);
   void set(std::string_view setting, nb::handle value);
   const Parameter* next_parameter();
-  View fit_output(const View& out);
+  View fit_output(nb::handle array);
   nb::tuple record_fields() const;
   nb::object record_of(const Result& result, ElementType type) const;
   nb::object sole_output(const Array& array) const;

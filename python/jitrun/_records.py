@@ -1,10 +1,10 @@
-"""Describes a struct that a function returned: as nested named tuples, or as a NumPy dtype."""
+"""A kernel's struct in NumPy's terms: as nested named tuples, as a dtype, or beside a dtype."""
 
 import collections
 import functools
 import re
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,54 @@ def dtype_of(size: int, fields: Fields) -> np.dtype[Any]:
         return np.dtype(f"V{size}")
     members = _tree(fields, lambda dtype, at: (np.dtype(dtype), at))
     return _struct_dtype({name: _place(node) for name, node in members.items()}, 0, size)
+
+
+def mismatch(dtype: object, fields: Fields, struct: str) -> str:
+    """Says how a structured dtype differs from the struct, or gives "" if it does not.
+
+    Names need not agree, but one that both use must mean the same bytes. A field may lie where the
+    struct has no number, as over a pointer, bit-fields or padding.
+    """
+    if not isinstance(dtype, np.dtype) or dtype.names is None:
+        return ""
+    members = [part for name, kind, at in fields for part in _numbers(np.dtype(kind), name, at)]
+    offsets = {name: at for name, _, at in members}
+    by_byte = collections.defaultdict(list)
+    for member in members:
+        for byte in range(member[2], member[2] + member[1].itemsize):
+            by_byte[byte].append(member)
+
+    for name, kind, at in _numbers(dtype, "", 0):
+        met = [member for byte in range(at, at + kind.itemsize) for member in by_byte[byte]]
+        if met and not any(member[1:] == (kind, at) for member in met):
+            theirs = met[0]
+        elif offsets.get(name, at) != at:
+            theirs = next(member for member in members if member[0] == name)
+        else:
+            continue
+        return (
+            f"a structured array whose '{name}' is {kind} at byte {at}, but in {struct}, "
+            f"'{theirs[0]}' is {theirs[1]} at byte {theirs[2]}. Give the dtype the struct's types "
+            "and order, with align=True."
+        )
+    return ""
+
+
+def _numbers(dtype: np.dtype[Any], path: str, at: int) -> Iterator[tuple[str, np.dtype[Any], int]]:
+    if dtype.subdtype is not None:
+        element, shape = dtype.subdtype
+        for k, index in enumerate(islice(np.ndindex(*shape), _MOST_FIELDS)):
+            subscripts = "".join(f"[{i}]" for i in index)
+            yield from _numbers(element, path + subscripts, at + k * element.itemsize)
+    elif dtype.fields is not None:
+        for name in dtype.names or ():
+            member, offset = dtype.fields[name][:2]
+            yield from _numbers(member, f"{path}.{name}" if path else name, at + offset)
+    elif dtype.kind == "c":  # As good as a pair of reals.
+        half = np.dtype(f"f{dtype.itemsize // 2}")
+        yield from ((f"{path}.real", half, at), (f"{path}.imag", half, at + half.itemsize))
+    elif dtype.kind in "biuf":
+        yield path, dtype, at
 
 
 def _tree(fields: Fields, number: Callable[[str, int], object]) -> dict[str, Any]:

@@ -84,6 +84,14 @@ std::vector<std::vector<Parameter>> Function::signatures() const {
   return all;
 }
 
+std::vector<Field> Function::parameter_fields(std::size_t overload, std::size_t position) const {
+  const ForkGuard guard;
+  const std::vector<Signature> all = impl_->signatures();
+  if (overload >= all.size() || position >= all[overload].size())
+    raise<ArgumentError>("{}: overload {} has no parameter {}.", entry(), overload, position);
+  return all[overload][position].fields;
+}
+
 std::vector<std::string> Function::Impl::warnings() const {
   const std::scoped_lock lock(mutex_);
   return warnings_;

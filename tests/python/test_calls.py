@@ -108,6 +108,45 @@ def test_pointers_take_none_and_arrays_of_no_dimensions():
     assert (store(None), store(cell), cell) == (False, True, 7)
 
 
+@pytest.mark.parametrize(
+    ("fields", "problem"),
+    [
+        ([("mass", "f8"), ("id", "f4")], "'id' is float32 at byte 8, but in .*'id' is int32"),
+        ([("mass", "i8"), ("id", "i4")], "'mass' is int64 at byte 0"),
+        ([("mass", "f8"), ("id", "u4")], "'id' is uint32"),
+        ([("id", "i4"), ("mass", "f8")], "'id' is int32 at byte 0, but in .*'mass' is float64"),
+        ([("mass", "f4", 2), ("id", "i8")], r"'mass\[0\]' is float32"),
+    ],
+)
+def test_a_structured_array_must_agree_with_the_struct(fields, problem):
+    given = np.zeros(2, np.dtype(fields, align=True))
+    for source, call in [
+        ("void f(ndarray<Particle> p) {}", lambda f: f(given)),
+        ("void f(Particle p) {}", lambda f: f(given[0])),
+        ("__global__ void f(Particle* p) {}", lambda f: f[1, 1](given)),
+        ("[[vectorize]] int f(Particle p) { return p.id; }", lambda f: f(given)),
+        (
+            "[[vectorize]] Particle f(int k) { return {1, k}; }",
+            lambda f: f(np.int32([1, 2]), out=given),
+        ),
+    ]:
+        with pytest.raises(jitrun.ArgumentError, match=problem):
+            call(jitrun.jit(PARTICLE + source))
+
+
+def test_a_structured_array_may_describe_the_same_bytes_another_way():
+    f = jitrun.jit("""#include <complex>
+        enum Kind { gas, dust };
+        struct Cell { float v[2]; std::complex<float> z; Kind kind; char tag[2]; short bits : 3; };
+        int f(ndarray<const Cell> c) { return c[0].kind; }""")
+    names = [("x", "f4"), ("y", "f4"), ("z", "f4", 2), ("kind", "i4"), ("tag", "S2"), ("b", "u2")]
+    assert f(np.ones(1, names)) == 1
+    assert f(np.zeros(1, "V24")) == 0
+    swapped = jitrun.jit("struct P { float x, y; }; void f(ndarray<P> p) {}")
+    with pytest.raises(jitrun.ArgumentError, match="'y' is float32 at byte 0"):
+        swapped(np.zeros(1, [("y", "f4"), ("x", "f4")]))
+
+
 def test_structs_in_and_out():
     heaviest = jitrun.jit(
         PARTICLE

@@ -124,6 +124,9 @@ class JITRUN_API Function {
   std::string device() const;
   /// The parameters of each overload of the entry, as the compiler saw them.
   std::vector<std::vector<Parameter>> signatures() const;
+  /// The numbers in the struct that a parameter of signatures() takes, or takes an array of. Where
+  /// a member is a `char` or an enum, it is listed as both signed and unsigned.
+  std::vector<Field> parameter_fields(std::size_t overload, std::size_t position) const;
   /// The numbers in the struct that a call with these arguments returns: about 4,096 at most, and
   /// no bit-fields. An array function lists its outputs first.
   std::vector<Field> result_fields(std::span<const Arg> args) const;
