@@ -1,6 +1,8 @@
 // Arguments and results: types, layouts, overlap, and what is refused.
 #include <complex>
 
+#include <set>
+
 #include "tests/support/support.h"
 
 namespace jitrun::test {
@@ -191,6 +193,22 @@ TEST_CASE("empty arrays") {
     CHECK(kernel(View(static_cast<double*>(nullptr), {3, 0})).value<double>() == 0);
     CHECK(kernel(Array::empty(DType::float64, {0, 3})).value<double>() == 0);
   });
+}
+
+TEST_CASE("a writable view is refused just where two of its elements share a byte") {
+  const Function fill =
+      jit("void f(ndarray<int, 2> m) { for (int i = 0; i < 3; ++i) for (int j = 0; j < 3; ++j) "
+          "m(i, j) = 3 * i + j; }");
+  std::vector<int> room(200);
+  for (int down = -9; down <= 9; ++down) {
+    for (int across = -9; across <= 9; ++across) {
+      std::set<int> elements;
+      for (int k = 0; k < 9; ++k) elements.insert((k / 3 * down) + (k % 3 * across));
+      const View view(&room[100], {3, 3}, {4 * down, 4 * across});
+      const std::string refusal = message_of<ArgumentError>([&] { fill(view); });
+      CHECK_MESSAGE(has(refusal, "overlap itself") == (elements.size() < 9), down, " ", across);
+    }
+  }
 }
 
 TEST_CASE("overlapping arguments keep a plain loop's serial answer") {

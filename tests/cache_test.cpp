@@ -414,6 +414,15 @@ TEST_SUITE("cache") {
     }
   }
 
+  TEST_CASE_FIXTURE(Workspace, "an entry too large to read is a miss, and is replaced") {
+    run_number(runtime(), 1);
+    for (const char* extension : {".manifest", ".kernel"})
+      std::filesystem::resize_file(only_file(extension), 1L << 40);
+    CHECK(runtime().cache_entries().size() == 1);
+    CHECK(run_number(runtime(), 1) == Cache::miss);
+    CHECK(run_number(runtime(), 1) == Cache::disk);
+  }
+
   TEST_CASE_FIXTURE(Workspace, "a sound entry of another format version is a miss") {
     run_number(runtime(), 1);
     const auto set_version = [&](char version) {

@@ -258,6 +258,17 @@ TEST_CASE("specialize compiles once for each value") {
               "names 'a'", "are: n");
 }
 
+TEST_CASE("specialize keeps the sign of a NaN") {
+  on_every_target([](Target target) {
+    const Kernel kernel(
+        target,
+        "int f(double x) { int s = 0; for (auto i : prange(1)) s += std::signbit(x); return s; }",
+        {{"specialize", {"x"}}});
+    CHECK(kernel(-std::nan("")).value<int>() == 1);
+    CHECK(kernel(std::nan("")).value<int>() == 0);
+  });
+}
+
 TEST_CASE("threads sets how many threads run") {
   constexpr const char* source = R"(extern "C" long pthread_self(); extern "C" int usleep(unsigned);
     void f(ndarray<long> who) { for (auto i : prange(who.size())) { usleep(20000); who[i] = pthread_self(); } })";

@@ -31,6 +31,28 @@ class SortedAxes {
   std::size_t count_ = 0;
 };
 
+// Whether steps along `axes`, forwards or back, can bring `distance` to less than `size` bytes. At
+// least one step must be taken, unless `has_moved`. The search is exact, but that it answers yes
+// once its `effort` is spent.
+bool can_come_back(std::span<const Axis> axes, std::int64_t distance, bool has_moved,
+                   std::int64_t size, std::int64_t& effort) {
+  if (axes.empty()) return has_moved && std::abs(distance) < size;
+  const auto [stride, extent] = axes.back();
+  if (stride == 0) return true;
+  axes = axes.first(axes.size() - 1);
+  std::int64_t reach = size - 1;  // Of the other axes.
+  for (const Axis& axis : axes) reach += (axis.extent - 1) * axis.stride;
+  const std::int64_t least = has_moved ? std::max(1 - extent, (-reach - distance) / stride) : 0;
+  const std::int64_t most = std::min(extent - 1, (reach - distance) / stride);
+  for (std::int64_t steps = least; steps <= most; ++steps) {
+    if (--effort < 0 ||
+        can_come_back(axes, distance + (steps * stride), has_moved || steps != 0, size, effort)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // Taken modulo `period`, an array's bytes fall within this many after its lowest.
 std::uintptr_t width_modulo(const abi::Footprint& array, long period) {
   long width = array.element_size;
@@ -94,7 +116,8 @@ bool overlaps_itself(const View& view) {
   const SortedAxes axes(view);
   std::int64_t reach = view.type().size;
   for (const Axis& axis : axes.get()) {
-    if (axis.stride < reach) return true;
+    std::int64_t effort = 1 << 20;
+    if (axis.stride < reach) return can_come_back(axes.get(), 0, false, view.type().size, effort);
     reach += (axis.extent - 1) * axis.stride;
   }
   return false;

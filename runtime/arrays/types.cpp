@@ -140,7 +140,7 @@ std::optional<std::string> literal(const void* value, ElementType type) {
   }
   const auto real = static_cast<double>(exact);
   const char* sign = std::signbit(real) ? "-" : "";
-  if (std::isnan(real)) return "NAN";
+  if (std::isnan(real)) return fmt::format("{}NAN", sign);
   if (std::isinf(real)) return fmt::format("{}INFINITY", sign);
   int exponent = 0;
   const auto significand = static_cast<long>(std::ldexp(std::frexp(std::abs(real), &exponent), 53));

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "runtime/cache/entry.h"
+#include "runtime/support/limits.h"
 #include "runtime/support/stopwatch.h"
 #include "runtime/support/text.h"
 
@@ -37,6 +38,14 @@ bool make_private_folders(const fs::path& path) {
 Descriptor open_in(const Descriptor& folder, const std::string& name, int flags) {
   return Descriptor(
       ::openat(folder.get(), name.c_str(), flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600));
+}
+
+// Empty if it cannot be read, or is larger than any that we write.
+std::string read_entry(const Descriptor& file) {
+  struct stat status{};
+  const bool is_plausible = ::fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) &&
+                            std::cmp_less_equal(status.st_size, limits::cache_entry_bytes);
+  return is_plausible ? read_all(file).value_or("") : "";
 }
 
 // The kernel's own "now" ticks too coarsely to order uses.
@@ -161,7 +170,7 @@ std::optional<std::string> DiskCache::find(const CacheKey& key) const {
   const std::string name = key.file_name();
   const Descriptor file = open_in(folder, name, O_RDONLY);
   if (!file || !is_private(file)) return std::nullopt;
-  const std::string bytes = read_all(file).value_or("");
+  const std::string bytes = read_entry(file);
   const auto contents = decode_entry(bytes);
   if (!contents || contents->key != key.text()) {
     log_.write(LogLevel::info, "ignoring {}, which is damaged or of another version", name);
@@ -181,7 +190,7 @@ void DiskCache::store(const CacheKey& key, std::string_view payload) const {
   const Descriptor folder = open_folder(true);
   const std::string bytes = encode_entry({key.text(), payload});
   const auto size = static_cast<std::int64_t>(bytes.size());
-  if (!folder || size > max_bytes_) return;
+  if (!folder || size > max_bytes_ || bytes.size() > limits::cache_entry_bytes) return;
 
   // The total goes up first: if we die below, it errs towards an early recount.
   const Lock lock(folder, total_byte);
@@ -219,7 +228,7 @@ std::vector<CacheEntry> DiskCache::entries() const {
   std::vector<CacheEntry> entries;
   for (const OwnFile& file : own_files(folder)) {
     if (file.kind() != CacheKey::kernel) continue;
-    const std::string bytes = read_all(open_in(folder, file.name, O_RDONLY)).value_or("");
+    const std::string bytes = read_entry(open_in(folder, file.name, O_RDONLY));
     const auto contents = decode_entry(bytes);
     const std::string_view key = contents ? contents->key : "(damaged, or of another version)";
     entries.push_back({file.name.substr(0, id_size), std::string(key.substr(0, key.find('\n'))),
