@@ -1,4 +1,4 @@
-// Code that LLVM 22 gets wrong unless jitrun steers it. g++ gives the right answers.
+// Code that LLVM 22 or NVRTC 13 gets wrong unless jitrun steers it. g++ gives the right answers.
 
 #include "tests/support/reference.h"
 #include "tests/support/support.h"
@@ -23,6 +23,9 @@ constexpr const char* miscompiled[] = {
     "memcpy(a, t, sizeof t);",
     // A counter takes one step too many.
     "for (int last = 0; last < n; ++last) c[last] = count_to(a, b, last);",
+    // A count down by a step that is not constant is taken to go up.
+    "for (uint64_t i = unsigned(n), by = 1 + (uint8_t(c[3] + 1) & 3); i > 3; i -= by) a[i] = b[i] "
+    "= 1;",
     // A conditional merge of bits gets the wrong truth table.
     "for (auto i : prange(n)) { const unsigned x = b[i] * 77777, y = c[i] * 12345; a[i] = c[i] % 4 "
     "? (x & 0x3f3) | (y & ~0x3f3u) : y; }",
@@ -82,6 +85,23 @@ TEST_CASE("on every instruction set") {
       CHECK(run.status == 0);
     }
   }
+}
+
+TEST_CASE("NVRTC's read-only cache is not used for what a thread has written") {
+  on_cuda([] {
+    const Kernel kernel(
+        cuda, R"(void f(ndarray<const int> in, ndarray<int> out, ndarray<int> seen, int skip) {
+      for (auto i : prange(seen.size())) { out[i + skip] = 5; seen[i] = i & 1 ? in[i + skip] : out[i + skip]; } })");
+    const std::vector<int> in(4, 9);
+    std::vector<int> out(4), seen(4);
+    CHECK(!has(kernel.inspect(Listing::ptx, in, out, seen, 0), "ld.global.nc"));
+    const Kernel copy(cuda,
+                      "void f(ndarray<const int> in, ndarray<int> out) { for (auto i : prange(4)) "
+                      "out[i] += in[i]; }");
+    CHECK_HAS(copy.inspect(Listing::ptx, in, out), "ld.global.nc");
+    kernel(in, out, seen, 0);
+    CHECK(seen == std::vector{5, 9, 5, 9});
+  });
 }
 
 TEST_SUITE_END();

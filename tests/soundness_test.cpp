@@ -29,7 +29,8 @@ std::string in_namespace(std::size_t number, const LoopCase& row) {
 }
 
 bool is_beyond_nvrtc(std::string_view source) {
-  return has(source, "({ ") || has(source, "thread_local") || has(source, "_overflow");
+  return has(source, "({ ") || has(source, "thread_local") || has(source, "_overflow") ||
+         has(source, "FUNCTION");
 }
 
 // On cuda a case may be refused, but it may not be wrong.
@@ -95,6 +96,9 @@ TEST_CASE("a captured object is copied only where the loop cannot tell") {
        "uintptr_t(&x) == at; return 0;"},
       {"long s = 0; const long* p = &s; for (long i = 0; i < n; ++i) { s += 1; a[i] = p == &s; } "
        "return s;"},
+      {"static long x; const long& r = x; for (auto i : prange(n)) a[i] = &x == &r; return 0;"},
+      {"long x = 3; const auto at = uintptr_t(&x); for (auto i : prange(n)) a[i] = *(long*)at; "
+       "return 0;"},
       {"Greedy g; for (long i = 0; i < n; ++i) a[i] = g.x; return 0;",
        "struct Greedy { long x = 2; Greedy() = default; template <class T> Greedy(T&&) : x(-1) {} "
        "};",
@@ -128,6 +132,9 @@ TEST_CASE("names mean in a parallel loop what they mean outside") {
        "long which(long*&) { return 1; } long which(long* const&) { return 2; }"},
       {"for (auto i : prange(n)) a[i] = sizeof __func__ + __FUNCTION__[0] + "
        "__builtin_FUNCTION()[0]; return 0;"},
+      {"for (auto i : prange(n)) a[i] = sizeof __func__ + __func__[0]; return 0;"},
+      {"for (auto i : prange(n)) { __attribute__((cleanup(clear))) long* p = a + i; } return 0;",
+       "void clear(long** p) { **p = 0; }"},
       {"for (long long i = 0; i < n; ++i) a[i] = std::is_same_v<decltype(i), long long>; return 0;",
        "", proven},
   };

@@ -166,7 +166,8 @@ class CopyTest {
                                     : mutations_.within(body_, *capture.variable) != Mutation::none;
     const Objects home = home_of(capture, points_to_);
     const auto is_pointed_to = [&](const Object& object) {
-      return object.kind == Object::Kind::local && pointed_to_.contains(object);
+      return object.kind == Object::Kind::global ||
+             (object.kind == Object::Kind::local && pointed_to_.contains(object));
     };
     return is_named_as_writable || llvm::any_of(home, is_pointed_to) ||
            (is_lent &&
@@ -177,7 +178,11 @@ class CopyTest {
   bool has_telling_address(const Capture& capture) const {
     if (!effects_.observes_addresses || !lent_.contains(capture.variable)) return false;
     const Objects home = home_of(capture, points_to_);
-    return home.contains({Object::Kind::foreign}) || intersect(home, pointed_to_) ||
+    const auto is_known_elsewhere = [&](const Object& object) {
+      return object.kind == Object::Kind::foreign || object.kind == Object::Kind::global ||
+             pointed_to_.contains(object);
+    };
+    return llvm::any_of(home, is_known_elsewhere) ||
            llvm::any_of(captures_, [&](const Capture& other) {
              return &other != &capture && lent_.contains(other.variable) &&
                     intersect(home, home_of(other, points_to_));
@@ -317,6 +322,18 @@ std::optional<Remark> find_unshareable(ArrayRef<Capture> captures, const Effects
   const auto refuse = [](const Stmt* where, const std::string& what) {
     return Remark{where, "a loop on the GPU cannot use " + what};
   };
+  if (effects.cleanup)
+    return refuse(effects.cleanup, "a cleanup attribute, which NVRTC ignores. Use a destructor");
+  if (effects.pointer_from_bytes != nullptr) {
+    Objects escaped = points_to.targets({{Object::Kind::foreign}});
+    std::erase_if(escaped, [&](const Object& object) {
+      return object.variable == nullptr || object.kind == Object::Kind::function ||
+             effects.locals.contains(object.variable);
+    });
+    if (const auto fault = host_address(escaped))
+      return refuse(effects.pointer_from_bytes,
+                    *fault + ", which this may be. Pass the data as an array argument");
+  }
   for (const Access& access : effects.accesses) {
     if (access.place.kind == Place::Kind::unknown) continue;
     if (const auto fault = unshareable_variable(access)) return refuse(access.expression, *fault);

@@ -146,8 +146,10 @@ void Tracer::execute_declaration(const Decl& declared, const Stmt& statement) {
   }
   if (variable->needsDestruction(context_) != QualType::DK_none)
     lose_track(statement, fmt::format("'{}' has a destructor", name));
-  if (variable->hasAttr<CleanupAttr>())
+  if (variable->hasAttr<CleanupAttr>()) {
     lose_track(statement, fmt::format("'{}' has a cleanup function", name));
+    effects_.cleanup = &statement;
+  }
   declare(*variable, evaluate(variable->getInit()));
 }
 
@@ -200,6 +202,7 @@ void Tracer::declare(const VarDecl& variable, Value value) {
                 frames_.size());
   }
   locals_[&variable] = std::move(value);
+  effects_.locals.insert(&variable);
   if (const auto* parts = dyn_cast<DecompositionDecl>(&variable)) {
     for (const BindingDecl* binding : parts->flat_bindings()) {
       if (const VarDecl* holder = binding->getHoldingVar())

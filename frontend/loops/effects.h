@@ -1,6 +1,8 @@
 // Everything that one iteration of a loop may read and write, through helpers too.
 #pragma once
 
+#include <set>
+
 #include "frontend/loops/counted_loop.h"
 #include "frontend/loops/dependence.h"
 #include "frontend/loops/place.h"
@@ -46,6 +48,10 @@ struct Effects {
   bool writes_unseen = false;  ///< Something may write where `accesses` does not show.
   /// It may compare, keep or convert an address, and so could tell a variable from its copy.
   bool observes_addresses = false;
+  const clang::Stmt* pointer_from_bytes =
+      nullptr;                                 ///< Some place that makes one, as from an integer.
+  const clang::Stmt* cleanup = nullptr;        ///< Some declaration with a cleanup attribute.
+  std::set<const clang::ValueDecl*> locals{};  ///< The iteration's own variables.
   std::vector<WindowRead> window_reads{};
   bool header_is_pure = true;
   std::vector<Place> header_reads{};  ///< The start's too.

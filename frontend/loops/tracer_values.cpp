@@ -24,6 +24,16 @@ bool has_repeated_base(QualType type) {
       *(type->isPointerType() ? type->getPointeeType() : type)->getAsCXXRecordDecl(), seen);
 }
 
+bool makes_pointer_from_bytes(const CastExpr& cast) {
+  switch (cast.getCastKind()) {
+    case CK_IntegralToPointer: return true;
+    case CK_LValueBitCast:
+    case CK_LValueToRValueBitCast: return holds_pointer(cast.getType());
+    case CK_BitCast: return holds_pointer(cast.getType()->getPointeeType());
+    default: return false;
+  }
+}
+
 // An operation means something else for other types.
 std::string typed(std::string_view operation, QualType type) {
   return fmt::format("{}{}", operation, fmt::ptr(type.getCanonicalType().getTypePtr()));
@@ -140,6 +150,7 @@ Value Tracer::evaluate_cast(const CastExpr& cast) {
   // Variables that are named only as const are taken to keep their values.
   if (casts_away_const(cast) && value.place.kind == Kind::own && site_ == nullptr)
     lose_track(cast, fmt::format("'{}' casts away const", source_text(context_, cast)));
+  if (makes_pointer_from_bytes(cast) && site_ == nullptr) effects_.pointer_from_bytes = &cast;
   switch (cast.getCastKind()) {
     case CK_LValueToRValueBitCast: load(value, operand); [[fallthrough]];
     case CK_PointerToIntegral:

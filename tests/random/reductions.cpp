@@ -7,8 +7,8 @@ namespace {
 
 using fmt::format;
 
-// Adding 0 turns -0.0 into 0.0, since either may come out of a tie between them.
-constexpr const char* maybe_nan[] = {"($T + 0)", "($B ? @T(NAN) : @T($I))",
+// The first turns -0.0 into 0.0, since either may come out of a tie between them.
+constexpr const char* maybe_nan[] = {"($T == 0 ? @T(0) : $0)", "($B ? @T(NAN) : @T($I))",
                                      "(k % 16 == $C ? @T(NAN) : @T(int8_t($I)))"};
 
 // Whether to write what a prange would refuse.

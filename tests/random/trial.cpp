@@ -48,7 +48,8 @@ bool says_serial(std::string_view message) {
 }
 
 bool is_refusal(std::string_view message) {
-  return says_serial(message) || message.find("a loop on the GPU cannot use") != std::string::npos;
+  return says_serial(message) || message.find("cannot use thread_local") != std::string::npos ||
+         message.find("a loop on the GPU cannot use") != std::string::npos;
 }
 
 void compare(const Program& program, const Reference& reference, const Trial& trial,

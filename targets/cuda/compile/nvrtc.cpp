@@ -85,14 +85,22 @@ std::string start_of_main(const Request& request) {
 }
 
 NvrtcOutput run_nvrtc(const Request& request, const NvrtcInput& input) {
-  nvrtc::Answer answer = ask_nvrtc(request, [&](const nvrtc::Greeting& compiler) {
-    check_architecture(compiler, request);
-    nvrtc::Order order{
-        .text = input.text, .flags = flags_for(compiler, request), .names = input.names};
-    if (input.report_resources) order.flags.emplace_back("--ptxas-options=--verbose");
-    add_headers(order, request, input.for_kernels);
-    return order;
-  });
+  const auto compile = [&](bool honours_restrict) {
+    return ask_nvrtc(request, [&](const nvrtc::Greeting& compiler) {
+      check_architecture(compiler, request);
+      nvrtc::Order order{
+          .text = input.text, .flags = flags_for(compiler, request), .names = input.names};
+      if (input.report_resources) order.flags.emplace_back("--ptxas-options=--verbose");
+      if (!honours_restrict)
+        order.flags.insert(order.flags.end(), {"-D__restrict__=", "-D__restrict="});
+      add_headers(order, request, input.for_kernels);
+      return order;
+    });
+  };
+  nvrtc::Answer answer = compile(true);
+  // NVRTC 13 reads `c ? in[i] : out[i]` through the read-only cache if `in` is __restrict__, and so
+  // misses what the thread has just written to `out`.
+  if (Ptx(answer.ptx).caches_written_memory()) answer = compile(false);
   using enum nvrtc::Outcome;
   if (answer.outcome == invalid_option)
     raise<OptionError>("NVRTC refuses an option: {}", trim(answer.log));

@@ -1,6 +1,9 @@
 #include "targets/cuda/compile/ptx.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <span>
 
 #include "runtime/support/text.h"
 
@@ -17,6 +20,49 @@ std::string_view name_in(std::string_view header) {
   if (header.ends_with("()")) header.remove_suffix(1);
   if (header.ends_with('(')) header.remove_suffix(1);
   return header.substr(header.find_last_of(" \t)") + 1);
+}
+
+struct Instruction {
+  std::string_view opcode;
+  std::vector<std::string_view> registers;  // Those of 64 bits, in order.
+  std::string_view address;                 // The one in brackets.
+};
+
+std::vector<Instruction> instructions_in(std::string_view routine) {
+  std::vector<Instruction> all;
+  for (std::string_view line : split(routine, '\n')) {
+    line = trim(line);
+    if (line.starts_with('@')) line = trim(line.substr(line.find_first_of(" \t")));
+    Instruction instruction{line.substr(0, line.find_first_of(" \t"))};
+    for (auto at = line.find("%rd"); at != std::string_view::npos; at = line.find("%rd", at + 1)) {
+      const std::string_view name =
+          line.substr(at, line.find_first_not_of("0123456789", at + 3) - at);
+      instruction.registers.push_back(name);
+      if (line[at - 1] == '[') instruction.address = name;
+    }
+    if (!instruction.registers.empty()) all.push_back(std::move(instruction));
+  }
+  return all;
+}
+
+// For each register, the kernel's pointers that it may have been made from.
+using Origins = std::map<std::string_view, std::set<std::string_view>>;
+
+Origins trace_pointers(const std::vector<Instruction>& code) {
+  Origins origins;
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (const auto& [opcode, registers, address] : code) {
+      std::set<std::string_view>& result = origins[registers[0]];
+      const std::size_t before = result.size();
+      if (opcode.starts_with("cvta.to.global")) result.insert(registers.back());
+      if (is_one_of(opcode.substr(0, opcode.find('.')), "add sub mad mov selp")) {
+        for (const std::string_view operand : std::span(registers).subspan(1))
+          result.insert(origins[operand].begin(), origins[operand].end());
+      }
+      grew |= result.size() != before;
+    }
+  }
+  return origins;
 }
 
 }  // namespace
@@ -65,6 +111,24 @@ long Ptx::largest_frame() const {
       largest = std::max(largest, std::stol(std::string(routine.text.substr(size + 1, 20))));
   }
   return largest;
+}
+
+bool Ptx::caches_written_memory() const {
+  return std::ranges::any_of(routines_, [](const Routine& routine) {
+    if (!has(routine.text, "ld.global.nc")) return false;
+    const std::vector<Instruction> code = instructions_in(routine.text);
+    Origins origins = trace_pointers(code);
+    std::set<std::string_view> written;
+    for (const auto& [opcode, registers, address] : code) {
+      if (is_one_of(opcode.substr(0, opcode.find('.')), "st atom red"))
+        written.insert(origins[address].begin(), origins[address].end());
+    }
+    return std::ranges::any_of(code, [&](const Instruction& load) {
+      const std::set<std::string_view>& arrays = origins[load.address];
+      return load.opcode.starts_with("ld.global.nc") && arrays.size() > 1 &&
+             std::ranges::any_of(arrays, [&](auto array) { return written.contains(array); });
+    });
+  });
 }
 
 bool Ptx::reaches(std::string_view kernel, std::string_view word) const {

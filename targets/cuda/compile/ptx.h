@@ -19,6 +19,9 @@ class Ptx {
   long largest_frame() const;
   /// Whether `kernel`, or a function that it may call, holds `word`.
   bool reaches(std::string_view kernel, std::string_view word) const;
+  /// Whether some kernel loads through the read-only cache from a choice between arrays, one of
+  /// which it writes.
+  bool caches_written_memory() const;
 
  private:
   struct Routine {

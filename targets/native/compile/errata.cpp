@@ -136,12 +136,24 @@ void hide_uneven_last_steps(const Loop& loop, ScalarEvolution& evolution) {
   }
 }
 
+// The vectoriser turns `i -= step` into `i += -step`, and keeps a promise that it does not wrap.
+void forget_unsigned_countdowns(const Loop& loop) {
+  for (PHINode& phi : loop.getHeader()->phis()) {
+    for (Value* next : phi.incoming_values()) {
+      auto* step = dyn_cast<BinaryOperator>(next);
+      if (step != nullptr && step->getOpcode() == Instruction::Sub && step->getOperand(0) == &phi)
+        step->setHasNoUnsignedWrap(false);
+    }
+  }
+}
+
 struct HideCountersPass : PassInfoMixin<HideCountersPass> {
   static PreservedAnalyses run(llvm::Function& function, FunctionAnalysisManager& analyses) {
     const unsigned size = function.getInstructionCount();
     for (const Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
       if (!loop->isInnermost()) continue;
       ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+      forget_unsigned_countdowns(*loop);
       hide_narrow_counters(*loop, evolution);
       hide_uneven_last_steps(*loop, evolution);
     }
