@@ -3,7 +3,7 @@
 set(rows "")
 foreach(file IN LISTS FILES)
   string(REGEX REPLACE "^.*/prelude/(std/|function/)?" "" name ${file})
-  string(REGEX REPLACE "^.*/runtime/" "jitrun/" name ${name})
+  string(REGEX REPLACE "^.*/runtime/contract/" "jitrun/" name ${name})
   set(functions_only false)
   if(file MATCHES "/prelude/function/")
     set(functions_only true)

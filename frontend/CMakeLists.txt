@@ -1,6 +1,6 @@
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS prelude/*
      ${PROJECT_SOURCE_DIR}/targets/cpu/prelude/* ${PROJECT_SOURCE_DIR}/targets/cuda/prelude/*)
-list(APPEND kernel_headers ${PROJECT_SOURCE_DIR}/runtime/abi.h)
+list(APPEND kernel_headers ${PROJECT_SOURCE_DIR}/runtime/contract/abi.h)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake)
 add_custom_command(
   OUTPUT embedded_headers.cpp

@@ -30,25 +30,30 @@ std::vector<LoopNote> notes_on(const LoopPlan& plan, const SourceManager& source
 
 class Translator {
  public:
-  Translator(const Request& request, const Dialect& dialect, const std::string& entry,
-             const Variant& variant, Inspection* inspection)
+  Translator(const Request& request, const Dialect& dialect, const Specialization& specialization)
       : request_(request),
-        entry_(entry),
-        variant_(variant),
-        inspection_(inspection != nullptr && inspection->listing == Listing::loops ? inspection
-                                                                                   : nullptr),
-        headers_(header_preamble(request, variant.arguments, false)),
+        specialization_(specialization),
+        headers_(header_preamble(request, specialization.arguments, false)),
         unit_{request, dialect, headers_ + macro_preamble(request.settings), request.texts[0].text,
-              bound_probe(entry, variant.arguments)} {}
+              bound_probe(specialization.entry, specialization.arguments)} {}
 
-  std::optional<Program> run() && {
+  std::vector<LoopNote> plan() const {
+    std::vector<LoopNote> notes;
+    parse(unit_, [&](Sema& sema) {
+      const PointsTo points_to(read_callee(sema, request_), specialization_.overlapping);
+      notes = notes_on(plan_loops(points_to, request_.settings.target, specialization_.unit_stride),
+                       sema.getSourceManager());
+    });
+    return notes;
+  }
+
+  Program run() && {
     std::vector<Diagnostic> warnings = parse(unit_, [&](Sema& sema) { analyze(sema); });
-    if (inspection_ != nullptr) return std::nullopt;
     llvm::append_range(warnings, program_.warnings);
 
     // Two compilers will read a cuda function, and must not preprocess it differently.
     const bool has_directives = unit_.main.find('#') != std::string::npos;
-    if (!rewritten_ || (request_.settings.target == Target::cuda && has_directives)) {
+    if (!rewritten_ || (unit_.dialect.pairs_with_nvrtc && has_directives)) {
       unit_.main = flatten({request_, unit_.dialect, unit_.preamble, unit_.main});
       unit_.preamble = headers_;
       parse(unit_, [&](Sema& sema) { analyze(sema); });
@@ -65,45 +70,41 @@ class Translator {
   void analyze(Sema& sema) {
     const Target target = request_.settings.target;
     const FunctionDecl& function = read_callee(sema, request_);
-    program_.entry = read_entry_point(function, entry_, variant_.arguments.size());
-    const PointsTo points_to(function, variant_.overlapping);
+    program_.entry =
+        read_entry_point(function, specialization_.entry, specialization_.arguments.size());
+    const PointsTo points_to(function, specialization_.overlapping);
     program_.warnings = find_mistakes(points_to.functions(), request_.settings);
 
-    const LoopPlan plan = plan_loops(points_to, target, variant_.unit_stride);
+    const LoopPlan plan = plan_loops(points_to, target, specialization_.unit_stride);
     // A second pass reads flattened text, whose columns are not the user's.
     if (program_.loops.empty()) program_.loops = notes_on(plan, sema.getSourceManager());
-    if (inspection_ != nullptr) {
-      inspection_->text = list_loops(program_.loops, request_.files);
-      return;
-    }
-    if (plan.parallel.empty() && target == Target::cuda) {
+    if (plan.parallel.empty() && traits(target).is_device) {
       throw Rejection(explain_no_parallel_loop(plan, request_.anchor, target, Severity::error));
     }
-    if (plan.parallel.empty() && target == Target::parallel) {
+    if (plan.parallel.empty() && traits(target).spreads_plain_loops) {
       llvm::append_range(program_.warnings, explain_no_parallel_loop(plan, request_.anchor, target,
                                                                      Severity::warning));
     }
     llvm::append_range(program_.warnings, plan.warnings);
-    const bool nvrtc_reads_bools = unit_.dialect.pairs_with_nvrtc &&
-                                   llvm::any_of(variant_.arguments, [](const Formal& formal) {
-                                     return formal.kind != Parameter::Kind::value &&
-                                            formal.element == ElementType(DType::bool_);
-                                   });
+    const bool nvrtc_reads_bools =
+        unit_.dialect.pairs_with_nvrtc &&
+        llvm::any_of(specialization_.arguments, [](const ParameterInfo& param) {
+          return param.kind != Parameter::Kind::value && param.element == ElementType(DType::bool_);
+        });
     rewritten_ = rewrite_loops(
         plan, nvrtc_reads_bools ? find_bool_reads(points_to.functions()) : std::vector<BoolRead>(),
         unit_.main);
 
-    std::vector<bool> alone = variant_.overlapping;
+    std::vector<bool> alone = specialization_.overlapping;
     for (auto&& argument : alone) argument = !argument && !points_to.has_foreign_pointers();
-    program_.arguments_overlap = llvm::is_contained(variant_.overlapping, true);
-    program_.appendix = fmt::format("const bool jitrun::detail::unit_stride = {};{}",
-                                    variant_.unit_stride, entry_thunk(program_.entry, alone));
+    program_.arguments_overlap = llvm::is_contained(specialization_.overlapping, true);
+    program_.appendix =
+        fmt::format("const bool jitrun::detail::unit_stride = {};{}", specialization_.unit_stride,
+                    entry_thunk(program_.entry, alone));
   }
 
   const Request& request_;
-  const std::string& entry_;
-  const Variant& variant_;
-  Inspection* inspection_;  // Only if it asks for the loops.
+  const Specialization& specialization_;
   std::string headers_;
   TranslationUnit unit_;
   Program program_;
@@ -131,10 +132,13 @@ Manifest describe(const Request& request, const Dialect& dialect, const std::str
   return manifest;
 }
 
-std::optional<Program> translate(const Request& request, const Dialect& dialect,
-                                 const std::string& entry, const Variant& variant,
-                                 Inspection* inspection) {
-  return Translator(request, dialect, entry, variant, inspection).run();
+Program translate(const Request& request, const Dialect& dialect, const Specialization& function) {
+  return Translator(request, dialect, function).run();
+}
+
+std::vector<LoopNote> plan(const Request& request, const Dialect& dialect,
+                           const Specialization& function) {
+  return Translator(request, dialect, function).plan();
 }
 
 }  // namespace jitrun::frontend

@@ -29,9 +29,9 @@ struct Program {
   std::vector<LoopNote> loops;
 };
 
-/// Returns nothing if `inspection` asks for the loops, which it then holds.
-std::optional<Program> translate(const Request& request, const Dialect& dialect,
-                                 const std::string& entry, const Variant& variant,
-                                 Inspection* inspection);
+Program translate(const Request& request, const Dialect& dialect, const Specialization& function);
+/// What would become of each loop, even if none is parallel.
+std::vector<LoopNote> plan(const Request& request, const Dialect& dialect,
+                           const Specialization& function);
 
 }  // namespace jitrun::frontend

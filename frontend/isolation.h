@@ -9,7 +9,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/source/diagnostic.h"
+#include "runtime/contract/diagnostic.h"
 
 namespace jitrun::frontend {
 

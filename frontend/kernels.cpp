@@ -138,30 +138,30 @@ ElementType element_type(Sema& sema, QualType type) {
           static_cast<std::uint16_t>(layout.Align.getQuantity())};
 }
 
-Formal read_parameter(Sema& sema, const ParmVarDecl& parameter, std::size_t position) {
+ParameterInfo read_parameter(Sema& sema, const ParmVarDecl& parameter, std::size_t position) {
   const ASTContext& context = sema.getASTContext();
   QualType type = parameter.getType();
-  Formal formal;
-  formal.name =
+  ParameterInfo param;
+  param.name =
       parameter.getName().empty() ? fmt::format("arg{}", position) : parameter.getNameAsString();
-  formal.type = shown_type(context, type);
+  param.type = shown_type(context, type);
   if (type->isReferenceType()) {
     throw Rejection(
         locate(context.getSourceManager(), parameter.getLocation(),
                "a __global__ kernel cannot take a reference. Pass a value or a pointer"));
   }
   if (is_ndarray(type)) {
-    formal.kind = Parameter::Kind::array;
-    formal.rank = rank_of(type);
+    param.kind = Parameter::Kind::array;
+    param.rank = rank_of(type);
     type = element_of(type);
   } else if (type->isPointerType()) {
-    formal.kind = Parameter::Kind::pointer;
+    param.kind = Parameter::Kind::pointer;
     type = type->getPointeeType();
   }
-  formal.read_only = formal.kind != Parameter::Kind::value && type.isConstant(context);
-  formal.element = element_type(sema, type);
-  formal.fields = fields_of(context, context.getBaseElementType(type), Signs::either);
-  return formal;
+  param.read_only = param.kind != Parameter::Kind::value && type.isConstant(context);
+  param.element = element_type(sema, type);
+  param.fields = fields_of(context, context.getBaseElementType(type), Signs::either);
+  return param;
 }
 
 const VarDecl& generated_variable(ASTContext& context, const std::string& name) {
@@ -212,7 +212,7 @@ std::string appendix_for(const KernelSet& set, bool spell_types) {
     std::string address = "&::" + kernel.name;
     if (spell_types && kernel.name.find('<') == std::string::npos) {
       std::vector<std::string_view> types;
-      for (const Formal& formal : kernel.written) types.push_back(formal.type);
+      for (const ParameterInfo& param : kernel.written) types.push_back(param.type);
       address = fmt::format("static_cast<void (*)({})>({})", join(types), address);
     }
     text += fmt::format(R"(

@@ -59,9 +59,9 @@ class MistakeFinder {
   std::vector<Diagnostic> warnings;
 
  private:
-  // NVRTC's fast math assumes neither.
   static bool has_flag(const Settings& settings, std::string_view flag) {
-    return settings.target != Target::cuda && llvm::is_contained(settings.fastmath, flag);
+    return traits(settings.target).has_fastmath_flags &&
+           llvm::is_contained(settings.fastmath, flag);
   }
 
   void warn(SourceLocation place, std::string message) {

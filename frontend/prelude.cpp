@@ -125,7 +125,7 @@ std::string header_preamble(const Request& request, const Signature& arguments, 
     if (std::ranges::any_of(request.texts, needs_it) || has_any_word(defines, words))
       wanted.insert(header);
   }
-  for (const Formal& argument : arguments) {
+  for (const ParameterInfo& argument : arguments) {
     const DType dtype = argument.element.value_or(ElementType{}).dtype;
     if (dtype == DType::float16) wanted.insert("cuda_fp16.h");
     if (dtype == DType::complex64 || dtype == DType::complex128) wanted.insert("complex");

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/compiler.h"
+#include "runtime/contract/compiler.h"
 
 namespace jitrun::frontend {
 

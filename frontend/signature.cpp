@@ -62,15 +62,14 @@ std::optional<std::pair<QualType, std::optional<int>>> as_array(const ASTContext
   return std::pair(pending->template_arguments()[0].getAsType(), known);
 }
 
-Formal read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType declared,
-                      Decoration decoration) {
+ParameterInfo read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType declared,
+                             Decoration decoration) {
   const ASTContext& context = parameter.getASTContext();
-  Formal formal;
-  formal.name = parameter.getName().empty()
-                    ? fmt::format("arg{}", parameter.getFunctionScopeIndex())
-                    : parameter.getNameAsString();
-  formal.type = shown_type(context, declared);
-  formal.has_default = parameter.hasDefaultArg();
+  ParameterInfo param;
+  param.name = parameter.getName().empty() ? fmt::format("arg{}", parameter.getFunctionScopeIndex())
+                                           : parameter.getNameAsString();
+  param.type = shown_type(context, declared);
+  param.has_default = parameter.hasDefaultArg();
   if (parameter.isParameterPack()) refuse(parameter, "an entry cannot take a parameter pack");
 
   QualType element = declared.getNonReferenceType();
@@ -79,49 +78,49 @@ Formal read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType declare
   if (window && decoration != Decoration::stencil) {
     refuse(parameter, fmt::format("parameter '{}' is a window, which only a [[stencil]] function "
                                   "is given",
-                                  formal.name));
+                                  param.name));
   }
   if (const auto array = window ? window : as_array(context, element, "ndarray")) {
-    formal.kind = Kind::array;
-    std::tie(element, formal.rank) = *array;
+    param.kind = Kind::array;
+    std::tie(element, param.rank) = *array;
     if (window) {  // One spelling, by which the runtime knows it.
       const auto* written = declared.getNonReferenceType()->getAs<TemplateSpecializationType>();
       const bool is_direct = written != nullptr && !written->isTypeAlias();
       const QualType shown = is_direct ? written->template_arguments()[0].getAsType() : element;
-      formal.type = fmt::format("jitrun::window<{}, {}>", shown_type(context, shown),
-                                formal.rank ? std::to_string(*formal.rank) : "N");
+      param.type = fmt::format("jitrun::window<{}, {}>", shown_type(context, shown),
+                               param.rank ? std::to_string(*param.rank) : "N");
       element.addConst();
     }
-    if (formal.rank > max_rank)
+    if (param.rank > max_rank)
       refuse(parameter, fmt::format("an ndarray may have at most {} dimensions", max_rank));
   } else if (element->isPointerType()) {
-    formal.kind = Kind::pointer;
+    param.kind = Kind::pointer;
     element = element->getPointeeType();
   } else if (is_written && decoration == Decoration::guvectorize) {
-    formal.kind = Kind::array;  // An output with no core dimensions.
-    formal.rank = 0;
+    param.kind = Kind::array;  // An output with no core dimensions.
+    param.rank = 0;
   } else if (is_written && !element->isDependentType()) {
     refuse(parameter, fmt::format("parameter '{}' is a reference, but the caller would never see "
                                   "a write to it. Return the value, or use an ndarray",
-                                  formal.name));
+                                  param.name));
   }
   element = element.getCanonicalType();
-  formal.read_only = formal.kind != Kind::value && element.isConstant(context);
+  param.read_only = param.kind != Kind::value && element.isConstant(context);
   Qualifiers ignored;
   element = context.getUnqualifiedArrayType(element, ignored);
   if (element->isDependentType()) {
     if (const auto* open = dyn_cast<TemplateTypeParmType>(element)) {
-      formal.variable = static_cast<int>(open->getIndex());
+      param.variable = static_cast<int>(open->getIndex());
     }
-    return formal;
+    return param;
   }
-  formal.spelling = TypeName::getFullyQualifiedName(element, context, policy(context), true);
-  if (formal.kind == Kind::pointer) element = context.getBaseElementType(element);
+  param.spelling = TypeName::getFullyQualifiedName(element, context, policy(context), true);
+  if (param.kind == Kind::pointer) element = context.getBaseElementType(element);
   if (sema != nullptr) std::ignore = sema->isCompleteType(parameter.getLocation(), element);
-  formal.element =
+  param.element =
       element->isVoidType() ? ElementType{} : element_type(parameter, element, "parameter");
-  formal.fields = fields_of(context, element, Signs::either);
-  return formal;
+  param.fields = fields_of(context, element, Signs::either);
+  return param;
 }
 
 Signature read_signature(Sema* sema, const FunctionDecl& function, ArrayRef<QualType> types,
@@ -136,12 +135,12 @@ Signature read_signature(Sema* sema, const FunctionDecl& function, ArrayRef<Qual
         sema, *parameter, k < types.size() ? types[k] : parameter->getType(), decoration));
   }
   // A plain T may be a whole array, unless it is some array's element type.
-  for (Formal& formal : signature) {
-    const auto is_element = [&](const Formal& other) {
-      return other.variable == formal.variable &&
+  for (ParameterInfo& param : signature) {
+    const auto is_element = [&](const ParameterInfo& other) {
+      return other.variable == param.variable &&
              (other.kind == Kind::array || other.kind == Kind::pointer);
     };
-    if (formal.variable >= 0 && llvm::none_of(signature, is_element)) formal.kind = Kind::any;
+    if (param.variable >= 0 && llvm::none_of(signature, is_element)) param.kind = Kind::any;
   }
   return signature;
 }
@@ -158,22 +157,22 @@ const CallExpr& probe_call(Sema& sema) {
   return *call;
 }
 
-std::string element_spelling(const Formal& formal) {
-  const std::string name = !formal.spelling.empty() ? formal.spelling
-                           : formal.element         ? std::string(cpp_name(formal.element->dtype))
-                                                    : "void";
-  const char* qualifier = formal.read_only ? "const " : "";
+std::string element_spelling(const ParameterInfo& param) {
+  const std::string name = !param.spelling.empty() ? param.spelling
+                           : param.element         ? std::string(cpp_name(param.element->dtype))
+                                                   : "void";
+  const char* qualifier = param.read_only ? "const " : "";
   // A declarator cannot simply follow float[4].
   if (name.ends_with(']'))
     return fmt::format("{}::jitrun::detail::NonDeduced<{}>", qualifier, name);
   return qualifier + name;
 }
 
-std::string type_spelling(const Formal& formal) {
-  const std::string element = element_spelling(formal);
-  if (formal.kind == Kind::array)
-    return fmt::format("::ndarray<{}, {}>", element, formal.rank.value_or(1));
-  return formal.kind == Kind::pointer ? element + "*" : element;
+std::string type_spelling(const ParameterInfo& param) {
+  const std::string element = element_spelling(param);
+  if (param.kind == Kind::array)
+    return fmt::format("::ndarray<{}, {}>", element, param.rank.value_or(1));
+  return param.kind == Kind::pointer ? element + "*" : element;
 }
 
 }  // namespace
@@ -232,15 +231,15 @@ std::vector<Signature> read_overloads(Sema& sema, const Request& request) {
 
 std::string bound_probe(const std::string& entry, const Signature& arguments) {
   std::vector<std::string> parameters, names;
-  for (const Formal& formal : arguments) {
-    if (formal.spelling.empty() && formal.element && formal.element->dtype == DType::record) {
+  for (const ParameterInfo& param : arguments) {
+    if (param.spelling.empty() && param.element && param.element->dtype == DType::record) {
       raise<ArgumentError>(
           "{0}: argument '{1}' is a struct, whose name the compiler cannot deduce from its size. "
           "Name the instantiation, as in entry=\"{0}<YourStruct>\".",
-          entry, formal.name);
+          entry, param.name);
     }
     names.push_back(fmt::format("jitrun_{}", names.size()));
-    parameters.push_back(type_spelling(formal) + " " + names.back());
+    parameters.push_back(type_spelling(param) + " " + names.back());
   }
   return fmt::format("void jitrun_probe({}) {{ ::{}({}); }}", join(parameters), entry, join(names));
 }
@@ -271,18 +270,18 @@ std::string entry_thunk(const EntryPoint& entry, const std::vector<bool>& alone)
   std::string pointers, addresses, locals;
   std::vector<std::string> names;
   for (std::size_t k = 0; k < entry.signature.size(); ++k) {
-    const Formal& formal = entry.signature[k];
-    const std::string element = element_spelling(formal);
+    const ParameterInfo& param = entry.signature[k];
+    const std::string element = element_spelling(param);
     std::string value = fmt::format("jitrun_data{}", k);
-    if (formal.kind == Kind::value) {
+    if (param.kind == Kind::value) {
       value = fmt::format("::jitrun::detail::read_value<{}>(jitrun_slots[{}])", element, k);
     } else {
       pointers += fmt::format(", {}* {} {}", element, alone[k] ? "__restrict" : "", value);
       addresses += fmt::format(", ({}*)jitrun_slots[{}].data", element, k);
     }
-    if (formal.kind == Kind::array) {
+    if (param.kind == Kind::array) {
       value = fmt::format("::jitrun::detail::Arrays::make<{}, {}>(jitrun_slots[{}], {})", element,
-                          formal.rank.value_or(1), k, value);
+                          param.rank.value_or(1), k, value);
     }
     names.push_back(fmt::format("jitrun_{}", k));
     locals += fmt::format("  auto {} = {};\n", names.back(), value);

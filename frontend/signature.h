@@ -4,7 +4,7 @@
 // look-up, deduction and overload resolution to the language.
 #pragma once
 
-#include "runtime/compiler.h"
+#include "runtime/contract/compiler.h"
 
 namespace clang {
 class ASTContext;

@@ -29,7 +29,8 @@ add_tested_code(fuzzed-readers cli/text.cpp cli/data/elements.cpp cli/data/guard
                 cli/data/headings.cpp cli/data/input_file.cpp cli/data/npy.cpp cli/data/numbers.cpp
                 cli/data/rows.cpp cli/data/table.cpp)
 add_tested_code(fuzzed-scanner runtime/source/*.cpp runtime/options/*.cpp runtime/support/text.cpp
-                runtime/support/posix.cpp runtime/arrays/types.cpp runtime/target.cpp)
+                runtime/support/posix.cpp runtime/arrays/types.cpp runtime/contract/*.cpp
+                targets/traits.cpp)
 add_fuzzer(npy fuzzed-readers)
 add_fuzzer(table fuzzed-readers)
 add_fuzzer(decorator fuzzed-scanner)

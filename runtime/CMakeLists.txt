@@ -2,11 +2,12 @@
 set(common
   arrays/types.cpp
   cache/key.cpp
-  source/files.cpp
+  contract/files.cpp
   source/lexer.cpp
   support/posix.cpp
   support/text.cpp
-  target.cpp)
+  contract/target.cpp
+  ../targets/traits.cpp)
 add_library(jitrun_common OBJECT ${common})
 jitrun_compile_by_folder(jitrun_common)
 target_include_directories(jitrun_common PUBLIC include ${PROJECT_SOURCE_DIR})

@@ -1,4 +1,5 @@
-file(GLOB_RECURSE run CONFIGURE_DEPENDS cpu/run/*.cpp cuda/run/*.cpp native/run/*.cpp)
+file(GLOB_RECURSE run CONFIGURE_DEPENDS cpu/run/*.cpp cuda/run/*.cpp host/*.cpp)
+list(FILTER run EXCLUDE REGEX /host/arch/.*/compile/)
 add_library(jitrun_run OBJECT ${run} backends.cpp)
 jitrun_compile_by_folder(jitrun_run)
 target_link_libraries(jitrun_run PUBLIC jitrun_common)
@@ -18,7 +19,7 @@ target_link_options(jitrun PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-function
 
 # The plug-in, which the library opens on its first cache miss.
 file(GLOB_RECURSE compile CONFIGURE_DEPENDS cpu/compile/*.cpp cuda/compile/*.cpp
-     native/compile/*.cpp)
+     llvm/*.cpp host/arch/x86_64/compile/*.cpp)
 add_library(jitrun-compiler MODULE ${compile} plugin.cpp)
 jitrun_compile_by_folder(jitrun-compiler)
 target_link_libraries(jitrun-compiler PRIVATE jitrun_common jitrun_frontend)

@@ -1,5 +1,5 @@
 // Which back end runs each target.
-#include "runtime/backend.h"
+#include "runtime/contract/backend.h"
 #include "targets/cpu/run/cpu_backend.h"
 #include "targets/cuda/run/cuda_backend.h"
 

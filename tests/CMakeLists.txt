@@ -1,7 +1,7 @@
 find_package(doctest REQUIRED)
 
-# Each NAME_test.cpp holds the doctest suite NAME.
-file(GLOB suites CONFIGURE_DEPENDS *_test.cpp)
+# Each AREA/NAME_test.cpp holds the doctest suite NAME, which has the CTest label AREA.
+file(GLOB suites CONFIGURE_DEPENDS */*_test.cpp)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_executable(jitrun-tests ${suites} ${support})
 jitrun_compile_by_folder(jitrun-tests)
@@ -27,7 +27,8 @@ add_custom_target(jitrun-test-data
 foreach(file IN LISTS suites)
   string(REGEX REPLACE "^.*/(.*)_test.cpp$" "\\1" suite ${file})
   add_test(NAME ${suite} COMMAND jitrun-tests --test-suite=${suite})
-  set_tests_properties(${suite} PROPERTIES TIMEOUT 900)
+  string(REGEX REPLACE "^.*/([^/]+)/[^/]+$" "\\1" area ${file})
+  set_tests_properties(${suite} PROPERTIES TIMEOUT 900 LABELS ${area})
 endforeach()
 
 if(TARGET jitrun-python)
@@ -36,7 +37,7 @@ if(TARGET jitrun-python)
   foreach(file IN LISTS python_suites)
     string(REGEX REPLACE "^.*/test_(.*).py$" "python-\\1" suite ${file})
     add_test(NAME ${suite} COMMAND ${python} -m pytest -q -rs ${file})
-    set_tests_properties(${suite} PROPERTIES TIMEOUT 900
+    set_tests_properties(${suite} PROPERTIES TIMEOUT 900 LABELS python
                          ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
   endforeach()
 endif()
@@ -44,10 +45,13 @@ endif()
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                                -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 
+add_subdirectory(passes)
+
 include(${CMAKE_CURRENT_SOURCE_DIR}/fixtures/fixtures.cmake OPTIONAL)
 
 # jitrun-random: compares jitrun with g++, on random programs.
 file(GLOB generator CONFIGURE_DEPENDS random/*.cpp)
+list(FILTER generator EXCLUDE REGEX _test.cpp$)
 add_executable(jitrun-random ${generator})
 jitrun_compile_by_folder(jitrun-random)
 target_include_directories(jitrun-random PRIVATE ${PROJECT_SOURCE_DIR})

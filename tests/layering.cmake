@@ -5,10 +5,11 @@ set(rules
   "^runtime/"                    "^(frontend|targets|cli|llvm|clang|lld)/"
   "^runtime/include/"            "^(runtime|spdlog|fmt)/|cuda"
   "^frontend/"                   "^(targets|cli)/"
-  "^targets/native/"             "^targets/(cpu|cuda)/"
+  "^targets/(host|llvm)/"        "^targets/(cpu|cuda)/"
+  "^targets/host/[^/]+$"         "^(frontend|llvm|clang|lld|targets/llvm)/"
   "^targets/cpu/"                "^targets/cuda/"
   "^targets/cuda/"               "^targets/cpu/"
-  "^targets/[a-z]+/run/"         "^(frontend|llvm|clang|lld)/|/compile/"
+  "^targets/[a-z]+/run/"         "^(frontend|llvm|clang|lld|targets/llvm)/|/compile[/.]"
   "^(cli|python|samples|bench)/" "^(runtime|frontend|targets)/")
 
 file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/*.h ${ROOT}/*.hpp ${ROOT}/*.cpp)

@@ -4,7 +4,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 #include <map>
 
-#include "runtime/compiler.h"
+#include "runtime/contract/compiler.h"
 
 namespace jitrun::frontend {
 

@@ -4,7 +4,7 @@
 #include <clang/Basic/Diagnostic.h>
 #include <clang/Basic/SourceManager.h>
 
-#include "runtime/source/diagnostic.h"
+#include "runtime/contract/diagnostic.h"
 
 namespace jitrun::frontend {
 

@@ -15,7 +15,6 @@
 
 #include "frontend/clang/constant_divisors.h"
 #include "frontend/clang/file_system.h"
-#include "frontend/clang/host_cpu.h"
 #include "frontend/clang/messages.h"
 #include "frontend/clang/unwinding.h"
 #include "frontend/isolation.h"
@@ -47,9 +46,9 @@ constexpr std::string_view kernel_flags =
     "-fdeclspec -Wno-error=c++11-narrowing -Wno-error=parentheses -Wno-error=return-type "
     "-Wno-error=deprecated-comma-subscript -fno-strict-return";
 
-std::vector<std::string> arguments_for(const Dialect& dialect) {
-  std::vector<std::string> arguments{"-triple", HostCpu::triple, "-target-cpu", host_cpu().name};
-  for (const std::string& feature : host_cpu().features) {
+std::vector<std::string> arguments_for(const Dialect& dialect, const Processor& processor) {
+  std::vector<std::string> arguments{"-triple", processor.triple, "-target-cpu", processor.name};
+  for (const std::string& feature : processor.features) {
     arguments.insert(arguments.end(), {"-target-feature", feature});
   }
   for (const std::string_view flag : split(fixed_flags, ' ')) arguments.emplace_back(flag);
@@ -171,13 +170,13 @@ class PrecompileAction final : public clang::ASTFrontendAction {
 };
 
 // Parsing the prelude would take most of the time of each of a compile's three passes.
-const std::string& precompiled(const Dialect& dialect) {
+const std::string& precompiled(const Dialect& dialect, const Processor& processor) {
   static std::mutex mutex;
   static auto& known = *new std::map<std::string, std::string>;
   const std::scoped_lock lock(mutex);
   std::string& bytes = known[dialect.prelude];
   if (bytes.empty()) {
-    std::vector<std::string> arguments = arguments_for(dialect);
+    std::vector<std::string> arguments = arguments_for(dialect, processor);
     arguments.push_back(fmt::format("{}/{}", header_folder, dialect.prelude));
     PrecompileAction action;
     execute(action, arguments, llvm::makeIntrusiveRefCnt<FileSystem>(nullptr), {});
@@ -197,11 +196,11 @@ std::vector<Diagnostic> compile(const TranslationUnit& unit, clang::FrontendActi
   files->add(request.texts[0].path, main);
   files->add(preamble_path, unit.preamble);
 
-  std::vector<std::string> arguments = arguments_for(unit.dialect);
+  std::vector<std::string> arguments = arguments_for(unit.dialect, request.machine.processor);
   if (action.usesPreprocessorOnly()) {
     arguments.insert(arguments.end(), {"-include", unit.dialect.prelude});
   } else {
-    files->add(precompiled_path, precompiled(unit.dialect));
+    files->add(precompiled_path, precompiled(unit.dialect, request.machine.processor));
     arguments.insert(arguments.end(), {"-fno-validate-pch", "-include-pch", precompiled_path});
   }
   arguments.insert(arguments.end(),

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "runtime/compiler.h"
+#include "runtime/contract/compiler.h"
 
 namespace clang {
 class Sema;

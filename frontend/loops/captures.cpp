@@ -196,9 +196,9 @@ class CopyTest {
       return object.variable != nullptr &&
              ASTContext::hasSameUnqualifiedType(object.variable->getType(), type_of(capture));
     };
-    const auto reaches_around = [&](const Access& access) {
-      const Place& place = access.place;
-      return place.kind == Place::Kind::variable && place.root.variable == capture.variable &&
+    const auto reaches_around = [&](const MemoryAccess& access) {
+      const AccessPath& place = access.place;
+      return place.kind == AccessPath::Kind::variable && place.root.variable == capture.variable &&
              place.root.closure.empty() && place.irregular;
     };
     return lent_.contains(capture.variable) &&
@@ -227,7 +227,7 @@ std::optional<std::string> host_address(const Objects& objects) {
   return std::nullopt;
 }
 
-std::optional<std::string> unshareable_variable(const Access& access) {
+std::optional<std::string> unshareable_variable(const MemoryAccess& access) {
   const Root& root = access.place.root;
   const auto* variable = dyn_cast_or_null<VarDecl>(root.variable);
   if (variable != nullptr && variable->hasGlobalStorage()) {
@@ -334,12 +334,12 @@ std::optional<Remark> find_unshareable(ArrayRef<Capture> captures, const Effects
       return refuse(effects.pointer_from_bytes,
                     *fault + ", which this may be. Pass the data as an array argument");
   }
-  for (const Access& access : effects.accesses) {
-    if (access.place.kind == Place::Kind::unknown) continue;
+  for (const MemoryAccess& access : effects.accesses) {
+    if (access.place.kind == AccessPath::Kind::unknown) continue;
     if (const auto fault = unshareable_variable(access)) return refuse(access.expression, *fault);
     const auto* variable = dyn_cast_or_null<VarDecl>(access.place.root.variable);
     const bool on_each_side = variable != nullptr && variable->hasGlobalStorage();
-    if (access.place.kind != Place::Kind::memory || on_each_side) continue;
+    if (access.place.kind != AccessPath::Kind::memory || on_each_side) continue;
     if (const auto fault = host_address(objects_of(access.place, points_to))) {
       return refuse(access.expression, *fault + ". Pass the data as an array argument");
     }

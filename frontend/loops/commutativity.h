@@ -1,5 +1,5 @@
 // Finds whether a reduce function is plainly commutative, which lets SIMD lanes take its operands
-// as they lie in memory. Its driver asks by calling `commutes(functor)`.
+// as they lie in memory. Its wrapper asks by calling `commutes(functor)`.
 #pragma once
 
 #include "frontend/loops/completion.h"

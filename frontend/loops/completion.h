@@ -1,4 +1,4 @@
-// What the compiler tells an array form's driver about the user's function. The driver leaves a
+// What the compiler tells an array form's wrapper about the user's function. The wrapper leaves a
 // call of ours short of arguments, and the rewriting adds them.
 #pragma once
 

@@ -24,7 +24,9 @@ void end_at_last_value(IndexRange& range, int direction) {
 }  // namespace
 
 bool Effects::is_incomplete() const {
-  const auto is_unknown = [](const Access& a) { return a.place.kind == Place::Kind::unknown; };
+  const auto is_unknown = [](const MemoryAccess& a) {
+    return a.place.kind == AccessPath::Kind::unknown;
+  };
   return writes_unseen || llvm::any_of(accesses, is_unknown);
 }
 
@@ -40,8 +42,8 @@ Effects effects_of(const Stmt& code, const FunctionDecl& function, Mutations& mu
 Effects Tracer::trace(const CountedLoop& loop) && {
   effects_.range = enter_loop(loop, true);
   effects_.header_is_pure =
-      !effects_.obstacle && llvm::none_of(effects_.accesses, std::mem_fn(&Access::writes));
-  for (Access& access : effects_.accesses) {
+      !effects_.obstacle && llvm::none_of(effects_.accesses, std::mem_fn(&MemoryAccess::writes));
+  for (MemoryAccess& access : effects_.accesses) {
     access.in_header = true;
     effects_.header_reads.push_back(access.place);
   }
@@ -65,8 +67,9 @@ IndexRange Tracer::enter_loop(const CountedLoop& loop, bool is_outermost) {
   const Value first = loop.first != nullptr ? evaluate(loop.first) : Value{.number = 0};
   if (is_outermost) {  // The start is evaluated before any iteration, so its reads are no
                        // dependence.
-    for (const Access& access : effects_.accesses) effects_.header_reads.push_back(access.place);
-    std::erase_if(effects_.accesses, [](const Access& access) { return !access.writes(); });
+    for (const MemoryAccess& access : effects_.accesses)
+      effects_.header_reads.push_back(access.place);
+    std::erase_if(effects_.accesses, [](const MemoryAccess& access) { return !access.writes(); });
   }
   const Value bound = evaluate(loop.bound);
   const Polynomial step = loop.step != nullptr ? evaluate(loop.step).number : 1;
@@ -209,7 +212,7 @@ void Tracer::declare(const VarDecl& variable, Value value) {
         declare(*holder, evaluate(holder->getInit()));
       Value part = evaluate(binding->getBinding());
       locals_[binding] =
-          part.place.kind == Place::Kind::own ? own({}, part.depth) : std::move(part);
+          part.place.kind == AccessPath::Kind::own ? own({}, part.depth) : std::move(part);
     }
   }
 }

@@ -3,17 +3,17 @@
 
 #include <set>
 
+#include "frontend/loops/access_path.h"
 #include "frontend/loops/counted_loop.h"
 #include "frontend/loops/dependence.h"
-#include "frontend/loops/place.h"
 #include "frontend/loops/update.h"
 
 namespace jitrun::frontend {
 
-struct Access {
+struct MemoryAccess {
   enum class Mode : std::uint8_t { read, write, update, atomic };
 
-  Place place;
+  AccessPath place;
   Mode mode = Mode::read;
   Fold fold{};  ///< For an update whose result is not used.
   /// It is in the loop's bound or step, which a parallel loop evaluates once and not each time.
@@ -40,7 +40,7 @@ struct WindowRead {
 
 struct Effects {
   IndexRange range;
-  std::vector<Access> accesses{};    ///< To anything but the iteration's own.
+  std::vector<MemoryAccess> accesses{};  ///< To anything but the iteration's own.
   std::optional<Remark> obstacle{};  ///< The first thing that no proof of independence could cover.
   std::optional<Remark> untraced{};  ///< The first code whose effects are unknown.
   /// The first use of something that another thread would see differently.
@@ -54,7 +54,7 @@ struct Effects {
   std::set<const clang::ValueDecl*> locals{};  ///< The iteration's own variables.
   std::vector<WindowRead> window_reads{};
   bool header_is_pure = true;
-  std::vector<Place> header_reads{};  ///< The start's too.
+  std::vector<AccessPath> header_reads{};  ///< The start's too.
   /// About the operations in one iteration, or 0 if there is no telling.
   int cost = 1;
 

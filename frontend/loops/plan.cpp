@@ -80,7 +80,7 @@ class Planner {
     for (const auto& [place, site] : round_.sites) {
       for (const ParallelNest& nest : site.parallel) warn_if_in_order(nest);
     }
-    if (target_ == Target::cuda) warn_of_serial_access();
+    if (traits(target_).is_device) warn_of_serial_access();
 
     LoopPlan plan{.parallel = {}, .report = {}, .warnings = std::move(warnings_)};
     plan.completion = infer_neighborhood(*points_to_.functions()[0], mutations_);
@@ -245,7 +245,8 @@ class Planner {
   std::variant<ParallelNest, std::string> try_alone(const Stmt& code,
                                                     const FunctionDecl& function) {
     if (!is_prange_loop(code)) {
-      if (target_ == Target::cpu) return "target \"cpu\" runs a plain loop in order";
+      if (!traits(target_).spreads_plain_loops)
+        return fmt::format("target \"{}\" runs a plain loop in order", name(target_));
       if (function.isConstexprSpecified()) return "its function is constexpr";
       if (const auto veto = vetoes_.find(code.getBeginLoc()); veto != vetoes_.end())
         return veto->second;
@@ -276,9 +277,9 @@ class Planner {
 
   // A joined loop's header is evaluated once, not in each iteration of the loops around it.
   bool may_change_header(const Effects& inner) const {
-    return llvm::any_of(inner.header_reads, [&](const Place& read) {
-      return read.kind != Place::Kind::variable &&
-             llvm::any_of(inner.accesses, [&](const Access& access) {
+    return llvm::any_of(inner.header_reads, [&](const AccessPath& read) {
+      return read.kind != AccessPath::Kind::variable &&
+             llvm::any_of(inner.accesses, [&](const MemoryAccess& access) {
                return access.writes() &&
                       may_alias(objects_of(read, points_to_), objects_of(access.place, points_to_));
              });
@@ -300,7 +301,7 @@ class Planner {
       nest->verdict.checks.merge(joined->verdict.checks);
     }
     const Effects& whole = effects(nest->loops[0]);
-    const bool for_gpu = target_ == Target::cuda;
+    const bool for_gpu = traits(target_).is_device;
     if (!for_gpu) nest->verdict.by_row.clear();  // Only transfers care, and it slows a compile.
     nest->captures =
         find_captures(nest->loops, function, whole, nest->verdict, points_to_, mutations_, for_gpu);
@@ -358,8 +359,8 @@ class Planner {
     const auto is_array = [](const Object& object) {
       return object.kind == Object::Kind::argument;
     };
-    const auto touches_array = [&](const Access& access) {
-      return access.place.kind == Place::Kind::memory &&
+    const auto touches_array = [&](const MemoryAccess& access) {
+      return access.place.kind == AccessPath::Kind::memory &&
              llvm::any_of(objects_of(access.place, points_to_), is_array);
     };
     const auto warn = [&](const Stmt* code, std::string_view subject, std::string_view detail) {
@@ -405,7 +406,8 @@ std::vector<Diagnostic> explain_no_parallel_loop(const LoopPlan& plan, const Dia
   lead.severity = severity;
   lead.message = fmt::format(
       "the function has no parallel loop, so on target \"{1}\" {0}. {2}",
-      target == Target::cuda ? "nothing would run on the GPU" : "it uses one thread", name(target),
+      traits(target).is_device ? "nothing would run on the GPU" : "it uses one thread",
+      name(target),
       plan.report.empty() ? "It has no loop at all"
                           : fmt::format("This loop is serial because {}. If its iterations are "
                                         "independent, say so with prange",

@@ -3,7 +3,7 @@
 
 #include "frontend/loops/captures.h"
 #include "frontend/loops/completion.h"
-#include "runtime/compiler.h"
+#include "runtime/contract/compiler.h"
 
 namespace jitrun::frontend {
 

@@ -22,7 +22,7 @@ struct Value {
   Polynomial number{};
   Polynomial at_most{};  ///< An upper bound, where `number` is unknown.
   /// Where a glvalue is; what a pointer or an ndarray refers to; or what a struct is a copy of.
-  Place place{};
+  AccessPath place{};
   std::shared_ptr<const Value> held{};  ///< The value at an `own` place.
   std::size_t depth = 0;                ///< How many calls deep an `own` place was made, at least.
   std::shared_ptr<const Closure> closure{};  ///< Of a lambda that the iteration made.
@@ -79,9 +79,10 @@ class Tracer {
   bool in_lambda() const;
   bool in_loop_text() const;
   Value load(const Value& location, const clang::Expr& expression);
-  Access* record(const Place& place, Access::Mode mode, const clang::Expr& expression);
-  Access* record_write(const Value& target, Access::Mode mode, const clang::Expr& expression,
-                       bool is_step = false);
+  MemoryAccess* record(const AccessPath& place, MemoryAccess::Mode mode,
+                       const clang::Expr& expression);
+  MemoryAccess* record_write(const Value& target, MemoryAccess::Mode mode,
+                             const clang::Expr& expression, bool is_step = false);
 
   // Expressions.
   Value evaluate(const clang::Expr* expression);

@@ -10,8 +10,8 @@ namespace jitrun::frontend {
 namespace {
 
 using namespace clang;
-using Kind = Place::Kind;
-using Mode = Access::Mode;
+using Kind = AccessPath::Kind;
+using Mode = MemoryAccess::Mode;
 
 constexpr int most_steps =
     200'000;  // Helpers that each call others twice make an exponential walk.
@@ -84,7 +84,7 @@ Value Tracer::evaluate_construction(const CXXConstructExpr& expression) {
 
 Value Tracer::index_ndarray(const Call& call, const CallExpr& expression) {
   Value view = read(*call.object);
-  Place& place = view.place;
+  AccessPath& place = view.place;
   SmallVector<Polynomial> numbers;
   for (const Expr* argument : call.arguments) numbers.push_back(evaluate(argument).number);
   if (place.kind != Kind::memory) return {};
@@ -207,7 +207,7 @@ Value Tracer::enter(const FunctionDecl& callee, Value self, ArrayRef<const Expr*
   site_ = outer_site;
 
   if (recursive_.contains(&callee)) {
-    for (Access& access : llvm::drop_begin(effects_.accesses, first_access)) {
+    for (MemoryAccess& access : llvm::drop_begin(effects_.accesses, first_access)) {
       std::ranges::fill(access.place.subscripts, Polynomial());
       access.in_one_iteration = false;
     }

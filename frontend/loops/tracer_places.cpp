@@ -8,7 +8,7 @@ namespace jitrun::frontend {
 namespace {
 
 using namespace clang;
-using Kind = Place::Kind;
+using Kind = AccessPath::Kind;
 
 // Null stands for `this`.
 const LambdaCapture* find_capture(const CXXRecordDecl& closure, const ValueDecl* variable) {
@@ -33,7 +33,7 @@ Root as_seen_from(const DeclContext* scope, const ValueDecl& variable) {
 
 // Whether it is `f` of `auto f = [&] {...}`, in the loop's function or in one around that. Only
 // then is what the closure refers to surely what the loop knows by the same names.
-bool is_made_in_sight(const Place& closure) {
+bool is_made_in_sight(const AccessPath& closure) {
   const auto* variable = dyn_cast_or_null<VarDecl>(closure.root.variable);
   return closure.kind == Kind::variable && closure.root.closure.empty() && variable != nullptr &&
          variable->hasLocalStorage() && !isa<ParmVarDecl>(variable) && variable->hasInit() &&
@@ -56,7 +56,7 @@ Value Tracer::somewhere_near(Value pointer) {
 
 Value Tracer::member(Value whole, const FieldDecl& field) {
   if (field.getType()->isReferenceType()) return {};
-  Place& place = whole.place;
+  AccessPath& place = whole.place;
   if (place.kind == Kind::own) {
     const bool is_copy =
         whole.held && whole.held->place.kind >= Kind::variable && !field.isMutable();
@@ -77,19 +77,19 @@ Value Tracer::member(Value whole, const FieldDecl& field) {
 
 Value Tracer::offset(Value pointer, const Polynomial& distance) {
   if (distance == 0) return pointer;
-  Place& place = pointer.place;
+  AccessPath& place = pointer.place;
   if (!place.steppable || place.subscripts.empty()) return somewhere_near(pointer);
   place.subscripts.back() = place.subscripts.back() + distance;
   return pointer;
 }
 
 Value Tracer::contents(const Value& location, QualType type) {
-  const Place& place = location.place;
+  const AccessPath& place = location.place;
   if (place.kind == Kind::own) return location.held ? *location.held : Value{};
   if (place.kind == Kind::unknown || type.isVolatileQualified()) return {};
   if (type->isPointerType() || is_ndarray(type)) {
     if (place.kind != Kind::variable || !place.subscripts.empty() || place.irregular) return {};
-    Place target = place;
+    AccessPath target = place;
     target.kind = Kind::memory;
     target.steppable = type->isPointerType();
     if (target.steppable) target.subscripts = {0};
@@ -147,8 +147,8 @@ Value Tracer::captured(const ValueDecl* variable, const Expr& use) {
   const auto& call_operator = *cast<CXXMethodDecl>(frames_.back().function);
   const CXXRecordDecl& type = *call_operator.getParent();
   const bool is_own_copy = self.place.kind == Kind::own && self.held && call_operator.isConst();
-  const Place closure = is_own_copy ? self.held->place : self.place;
-  record(closure, Access::Mode::read, use);
+  const AccessPath closure = is_own_copy ? self.held->place : self.place;
+  record(closure, MemoryAccess::Mode::read, use);
   const auto label = closure.label();
   if (variable == nullptr || !label) return {};
   const bool by_copy = find_capture(type, variable)->getCaptureKind() == LCK_ByCopy;
@@ -170,18 +170,19 @@ bool Tracer::in_loop_text() const {
 }
 
 Value Tracer::load(const Value& location, const Expr& expression) {
-  record(location.place, Access::Mode::read, expression);
+  record(location.place, MemoryAccess::Mode::read, expression);
   return contents(location, expression.getType());
 }
 
-Access* Tracer::record(const Place& place, Access::Mode mode, const Expr& expression) {
+MemoryAccess* Tracer::record(const AccessPath& place, MemoryAccess::Mode mode,
+                             const Expr& expression) {
   if (expression.getType().isVolatileQualified())
     object(expression, "it accesses something volatile");
   if (place.kind == Kind::own) return nullptr;
   spend(static_cast<int>(place.kind != Kind::variable));
   effects_.writes_unseen |=
-      (place.kind == Kind::unknown && mode != Access::Mode::read) ||
-      (place.kind == Kind::variable && place.in_closure && mode == Access::Mode::atomic);
+      (place.kind == Kind::unknown && mode != MemoryAccess::Mode::read) ||
+      (place.kind == Kind::variable && place.in_closure && mode == MemoryAccess::Mode::atomic);
   effects_.accesses.push_back({.place = place,
                                .mode = mode,
                                .in_one_iteration = in_one_iteration_,
@@ -191,8 +192,8 @@ Access* Tracer::record(const Place& place, Access::Mode mode, const Expr& expres
 }
 
 // Even a known value can change, as a temporary or through the reference that `++p` gives.
-Access* Tracer::record_write(const Value& target, Access::Mode mode, const Expr& expression,
-                             bool is_step) {
+MemoryAccess* Tracer::record_write(const Value& target, MemoryAccess::Mode mode,
+                                   const Expr& expression, bool is_step) {
   const bool is_own = target.place.kind == Kind::own;
   shallowest_write_ = std::min(shallowest_write_, is_own ? target.depth : 0);
   effects_.observes_addresses |= !is_own && holds_pointer(expression.getType());

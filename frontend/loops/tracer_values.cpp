@@ -8,7 +8,7 @@ namespace jitrun::frontend {
 namespace {
 
 using namespace clang;
-using Kind = Place::Kind;
+using Kind = AccessPath::Kind;
 
 // Whether it has two bases of one type, whose members a Root could not tell apart.
 bool has_repeated_base(const CXXRecordDecl& record, llvm::SmallPtrSetImpl<const Decl*>& seen) {
@@ -282,8 +282,9 @@ Value Tracer::assign(const Assignment& assignment, const Expr& expression, bool 
   shallowest_write_ = std::min(shallowest_write_, earlier);
   if (is_elsewhere) read(*assignment.old_value);
 
-  const auto mode = assignment.reads_target ? Access::Mode::update : Access::Mode::write;
-  Access* access = record_write(target, mode, *assignment.target, assignment.is_compound);
+  const auto mode =
+      assignment.reads_target ? MemoryAccess::Mode::update : MemoryAccess::Mode::write;
+  MemoryAccess* access = record_write(target, mode, *assignment.target, assignment.is_compound);
   if (access != nullptr && discarded && !is_elsewhere) access->fold = assignment.fold;
   // A stepped pointer is known no better after the step than before.
   return expression.isGLValue() ? target : contents(target, assignment.target->getType());

@@ -7,8 +7,8 @@ namespace jitrun::frontend {
 namespace {
 
 using namespace clang;
-using Kind = Place::Kind;
-using Mode = Access::Mode;
+using Kind = AccessPath::Kind;
+using Mode = MemoryAccess::Mode;
 
 constexpr std::int64_t largest_reduction_bytes = 16 << 10;
 constexpr std::string_view use_atomics = "Reduce into a local variable, or use atomicAdd";
@@ -35,8 +35,8 @@ class Judge {
         effects_(effects),
         points_to_(points_to),
         context_(loop.index->getASTContext()) {
-    for (const Access& access : effects.accesses) {
-      const auto same = [&](const Access* other) {
+    for (const MemoryAccess& access : effects.accesses) {
+      const auto same = [&](const MemoryAccess* other) {
         return other->place == access.place && other->mode == access.mode &&
                other->fold == access.fold && other->in_header == access.in_header &&
                other->in_one_iteration == access.in_one_iteration &&
@@ -58,13 +58,13 @@ class Judge {
     }
     if (!loop_.is_prange() && effects_.obstacle) verdict_.obstacles.push_back(*effects_.obstacle);
     verdict_.in_order = need_for_callers_thread();
-    for (const Access* access : accesses_) {
+    for (const MemoryAccess* access : accesses_) {
       if (access->place.kind == Kind::variable && access->writes()) judge_outer_write(*access);
       if (!access->writes() || (!loop_.is_prange() && !verdict_.obstacles.empty())) continue;
       if (loop_.is_prange()) {
         judge_in_prange(*access);
       } else {
-        for (const Access* other : accesses_) judge_pair(*access, *other);
+        for (const MemoryAccess* other : accesses_) judge_pair(*access, *other);
       }
     }
     find_distinct();
@@ -75,13 +75,13 @@ class Judge {
   void object(const Stmt& where, std::string what) {
     verdict_.obstacles.push_back({&where, std::move(what)});
   }
-  std::string quoted(const Access& access) const {
+  std::string quoted(const MemoryAccess& access) const {
     return fmt::format("'{}'", source_text(context_, *access.expression));
   }
-  int line_of(const Access& access) const {
+  int line_of(const MemoryAccess& access) const {
     return locate(context_.getSourceManager(), access.expression->getExprLoc()).line;
   }
-  bool alias(const Place& a, const Place& b) const {
+  bool alias(const AccessPath& a, const AccessPath& b) const {
     return a.kind == Kind::unknown || b.kind == Kind::unknown ||
            may_alias(objects_of(a, points_to_), objects_of(b, points_to_));
   }
@@ -95,7 +95,7 @@ class Judge {
                               effects_.untraced->what, variable->getNameAsString())};
   }
 
-  bool is_surely_same(const Place& other, const Place& variable) const {
+  bool is_surely_same(const AccessPath& other, const AccessPath& variable) const {
     const Objects home = objects_of(variable, points_to_);
     const Object only = home.size() == 1 ? *home.begin() : Object{Object::Kind::foreign};
     return only.variable != nullptr && !only.variable->getType()->isRecordType() &&
@@ -103,8 +103,8 @@ class Judge {
   }
 
   // Why the write is no reduction, if it is not.
-  std::optional<std::string> reduction_fault(const Access& write) const {
-    const Place& place = write.place;
+  std::optional<std::string> reduction_fault(const MemoryAccess& write) const {
+    const AccessPath& place = write.place;
     if (write.fold.truncates)
       return "from floating-point values, which an integer truncates at each step";
     if (!write.fold.op)
@@ -124,7 +124,7 @@ class Judge {
       return fmt::format("and it is not a plain value of at most {} bytes",
                          largest_reduction_bytes);
     }
-    for (const Access* other : accesses_) {
+    for (const MemoryAccess* other : accesses_) {
       const bool is_own_name =
           other->place.kind == Kind::variable && other->place.root.same_object(place.root);
       if (!is_own_name && is_surely_same(other->place, place)) {
@@ -156,7 +156,7 @@ class Judge {
     return root.name();
   }
 
-  void judge_outer_write(const Access& write) {
+  void judge_outer_write(const MemoryAccess& write) {
     const Root& root = write.place.root;
     if (write.mode == Mode::atomic) {
       verdict_.shared.insert(root.variable);
@@ -173,7 +173,7 @@ class Judge {
     }
   }
 
-  void add_reduction(const Access& write) {
+  void add_reduction(const MemoryAccess& write) {
     const Root& root = write.place.root;
     auto known = std::ranges::find(verdict_.reductions, root, &Reduction::root);
     if (known == verdict_.reductions.end())
@@ -187,7 +187,7 @@ class Judge {
                     root.name(), symbol(write.fold.op.value_or(Operator::minimum)))};
   }
 
-  bool never_meet(const Access& a, const Access& b) const {
+  bool never_meet(const MemoryAccess& a, const MemoryAccess& b) const {
     if (a.place.flat != b.place.flat) return false;
     return llvm::any_of(llvm::zip(a.place.subscripts, b.place.subscripts), [&](const auto& pair) {
       return frontend::never_meet(effects_.range, {std::get<0>(pair), a.inner_loops},
@@ -195,7 +195,7 @@ class Judge {
     });
   }
 
-  bool is_same_in_every_iteration(const Access& access) const {
+  bool is_same_in_every_iteration(const MemoryAccess& access) const {
     std::set<std::string> moving{effects_.range.symbol};
     const auto is_fixed = [&](const Polynomial& value) {
       return value.known() &&
@@ -208,7 +208,7 @@ class Judge {
   }
 
   // a[i] and a[i - 1]: the same subscripts, but for a constant in one that moves with the index.
-  bool is_shifted_copy(const Access& a, const Access& b) const {
+  bool is_shifted_copy(const MemoryAccess& a, const MemoryAccess& b) const {
     if (b.place.kind != Kind::memory || a.place.root != b.place.root ||
         a.place.flat != b.place.flat)
       return false;
@@ -223,10 +223,10 @@ class Judge {
   }
 
   // The user vouches for a prange, so only what is plainly or probably a race is reported.
-  void judge_in_prange(const Access& write) {
+  void judge_in_prange(const MemoryAccess& write) {
     if (write.place.kind != Kind::memory && write.mode != Mode::atomic) return;
     // Memory that is some local variable's must not be copied out from under the write.
-    for (const Access* other : accesses_) {
+    for (const MemoryAccess* other : accesses_) {
       if (write.place.kind != Kind::unknown && other->place.kind == Kind::variable &&
           alias(write.place, other->place)) {
         verdict_.shared.insert(other->place.root.variable);
@@ -236,7 +236,7 @@ class Judge {
     const bool runs_once =
         write.in_one_iteration || (range.highest - range.lowest).constant().value_or(1) <= 0;
     if (write.place.kind != Kind::memory || runs_once) return;
-    for (const Access* other : accesses_) {
+    for (const MemoryAccess* other : accesses_) {
       if (!is_shifted_copy(write, *other)) continue;
       verdict_.warnings.push_back(
           {write.expression,
@@ -245,7 +245,7 @@ class Judge {
     }
     const bool updates =
         write.mode == Mode::update ||
-        (write.mode == Mode::write && llvm::any_of(accesses_, [&](const Access* read) {
+        (write.mode == Mode::write && llvm::any_of(accesses_, [&](const MemoryAccess* read) {
            return !read->writes() && read->place == write.place &&
                   is_same_in_every_iteration(*read);
          }));
@@ -263,10 +263,10 @@ class Judge {
     }
   }
 
-  void judge_pair(const Access& write, const Access& other) {
+  void judge_pair(const MemoryAccess& write, const MemoryAccess& other) {
     check_limits();
-    const Place& a = write.place;
-    const Place& b = other.place;
+    const AccessPath& a = write.place;
+    const AccessPath& b = other.place;
     if (a.kind == Kind::variable && b.kind == Kind::variable && a.root.same_object(b.root)) return;
     const bool same_array = a.kind == Kind::memory && b.kind == Kind::memory && a.root == b.root;
     if (same_array ? never_meet(write, other) : !alias(a, b)) return;
@@ -291,14 +291,15 @@ class Judge {
   void find_distinct() {
     if (effects_.writes_unseen) return;
     verdict_.streams = effects_.cost != 0;
-    for (const Access* access : accesses_) {
-      const Place& place = access->place;
+    for (const MemoryAccess* access : accesses_) {
+      const AccessPath& place = access->place;
       if (place.kind == Kind::variable) continue;
       const auto* variable = dyn_cast_or_null<VarDecl>(place.root.variable);
       const bool is_alone =
           place.kind == Kind::memory && variable != nullptr && variable->hasLocalStorage() &&
           place.root.members.empty() && !variable->getType()->isVoidPointerType() &&
-          llvm::all_of(accesses_, [&](const Access* other) { return leaves_alone(*other, place); });
+          llvm::all_of(accesses_,
+                       [&](const MemoryAccess* other) { return leaves_alone(*other, place); });
       if (is_alone) verdict_.distinct.insert(variable);
       if (is_alone && keeps_to_rows(place)) verdict_.by_row.insert(variable);
       const bool in_step = place.subscripts.size() == 1 &&
@@ -307,9 +308,9 @@ class Judge {
     }
   }
 
-  bool keeps_to_rows(const Place& array) const {
-    return llvm::all_of(accesses_, [&](const Access* access) {
-      const Place& place = access->place;
+  bool keeps_to_rows(const AccessPath& array) const {
+    return llvm::all_of(accesses_, [&](const MemoryAccess* access) {
+      const AccessPath& place = access->place;
       if (place.kind != Kind::memory || place.root != array.root) return !alias(place, array);
       return !place.flat && !place.irregular && !place.subscripts.empty() &&
              (place.subscripts[0] - Polynomial::of(effects_.range.symbol)) == 0;
@@ -317,8 +318,8 @@ class Judge {
   }
 
   // Whether `other` lets the pointer of `array` be declared __restrict.
-  bool leaves_alone(const Access& other, const Place& array) const {
-    const auto is_written = [&](const Access* a) {
+  bool leaves_alone(const MemoryAccess& other, const AccessPath& array) const {
+    const auto is_written = [&](const MemoryAccess* a) {
       return a->writes() && a->place.root == array.root;
     };
     if (other.place.kind == Kind::memory && other.place.root == array.root) {
@@ -331,13 +332,13 @@ class Judge {
   const Effects& effects_;
   const PointsTo& points_to_;
   const ASTContext& context_;
-  std::vector<const Access*> accesses_;  // Without repeats.
+  std::vector<const MemoryAccess*> accesses_;  // Without repeats.
   Verdict verdict_;
 };
 
 }  // namespace
 
-Objects objects_of(const Place& place, const PointsTo& points_to) {
+Objects objects_of(const AccessPath& place, const PointsTo& points_to) {
   if (place.kind == Kind::unknown) return {{Object::Kind::foreign}};
   const Root& root = place.root;
   const Objects home =

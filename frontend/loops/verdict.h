@@ -40,6 +40,6 @@ struct Verdict {
 Verdict judge(const CountedLoop& loop, const Effects& effects, const PointsTo& points_to);
 
 /// Where a root lives, or for memory, what it refers to.
-Objects objects_of(const Place& place, const PointsTo& points_to);
+Objects objects_of(const AccessPath& place, const PointsTo& points_to);
 
 }  // namespace jitrun::frontend

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "python/binding/borrowed.h"
 #include "python/binding/dlpack.h"
-#include "python/binding/loans.h"
 
 namespace jitrun::python {
 namespace {
@@ -30,15 +30,15 @@ std::string_view place_of(const OwnedArray& self) {
 template <auto make>
 OwnedArray create(nb::handle shape, nb::handle dtype, std::string_view place, int device) {
   const nb::object model = imported("numpy", "empty")(0, dtype);
-  const ElementType type = Loans(1).borrow(model, "The array to make").type();
+  const ElementType type = BorrowedArrays(1).borrow(model, "The array to make").type();
   const Dims dims = to_dims(shape, "A shape");
   return {without_gil([&] { return make(type, dims, to_place(place), device); }),
           model.attr("dtype")};
 }
 
 OwnedArray copy_to_device(nb::handle source, int device) {
-  Loans loans(1);
-  const View view = loans.borrow(source, "The array to copy");
+  BorrowedArrays borrowed(1);
+  const View view = borrowed.borrow(source, "The array to copy");
   const bool names_fields = view.dtype() == DType::record && nb::hasattr(source, "dtype");
   return {without_gil([&] { return to_device(view, device); }),
           names_fields ? source.attr("dtype") : to_numpy_dtype(view.type())};
@@ -49,14 +49,14 @@ enum class Direction { to, from };
 template <Direction direction>
 void copy(const OwnedArray& self, nb::handle other, nb::handle stream) {
   constexpr bool outward = direction == Direction::to;
-  Loans loans(1);
-  const View view = fit_record(loans.borrow(other, outward ? "The destination" : "The source"),
+  BorrowedArrays borrowed(1);
+  const View view = fit_record(borrowed.borrow(other, outward ? "The destination" : "The source"),
                                self.array.view().type());
   if (stream.is_none()) {
     const WithoutGil released;
     return outward ? self.array.copy_to(view) : self.array.copy_from(view);
   }
-  loans.run(stream, [&](const Stream& chosen) {
+  borrowed.run(stream, [&](const Stream& chosen) {
     outward ? self.array.copy_to(view, chosen) : self.array.copy_from(view, chosen);
     return true;
   });

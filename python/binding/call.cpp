@@ -115,7 +115,7 @@ void BoundFunction::show_warnings(Cache cache) {
 
 Call::Call(BoundFunction& callee, nb::handle args, nb::handle keywords)
     : callee_(callee),
-      loans_(nb::len(args) + (keywords.is_valid() ? nb::len(keywords) : 0), &memory_) {
+      borrowed_(nb::len(args) + (keywords.is_valid() ? nb::len(keywords) : 0), &memory_) {
   const auto positional = nb::borrow<nb::tuple>(args);
   args_.reserve(positional.size());
   for (const nb::handle argument : positional) add(argument);
@@ -143,7 +143,7 @@ void Call::add(nb::handle argument) {
 
 View Call::borrow(nb::handle argument) {
   try {
-    return loans_.borrow(argument);
+    return borrowed_.borrow(argument);
   } catch (const NotAnArray&) {
     const Parameter* parameter = next_parameter();
     if (parameter == nullptr || parameter->kind != Parameter::Kind::value) throw;
@@ -202,7 +202,7 @@ void Call::add_keywords(const nb::dict& keywords) {
 // A buffer does not tell a struct's alignment, so that comes from the parameter or the result.
 View Call::fit_output(nb::handle array) {
   const std::string what = callee_.function.entry() + ": out";
-  const View out = loans_.borrow(array, what);
+  const View out = borrowed_.borrow(array, what);
   if (out.dtype() != DType::record) return out;
   ElementType wanted = out.type();
   std::vector<Field> fields;
@@ -240,7 +240,7 @@ Result Call::run(const Grid* grid) {
   if (grid != nullptr && stream_.is_none()) stream_ = grid->stream;
   // A CPU target should refuse a GPU's array as such, and not the stream that came with it.
   const bool has_stream = function.target() == Target::cuda || !stream_.is_none();
-  Result result = loans_.run(stream_, [&](const Stream& stream) {
+  Result result = borrowed_.run(stream_, [&](const Stream& stream) {
     if (has_stream) options_.stream = stream;
     if (grid == nullptr) return function.call(args_, options_);
     LaunchConfig config = grid->config;
@@ -270,7 +270,7 @@ nb::object Call::value_of(const Result& result) const {
   if (arrays.empty()) return nb::none();
   if (arrays.size() == 1) return sole_output(arrays[0]);
   nb::list outputs;
-  for (const Array& array : arrays) outputs.append(loans_.output(array));
+  for (const Array& array : arrays) outputs.append(borrowed_.output(array));
   return nb::tuple(outputs);
 }
 
@@ -286,15 +286,15 @@ nb::object Call::record_of(const Result& result, ElementType type) const {
 }
 
 nb::object Call::sole_output(const Array& array) const {
-  if (array.dtype() != DType::record || options_.out) return loans_.output(array);
+  if (array.dtype() != DType::record || options_.out) return borrowed_.output(array);
   const nb::tuple fields = record_fields();
-  if (fields.empty()) return loans_.output(array);
-  return loans_.output(array,
-                       imported("jitrun._records", "dtype_of")(array.view().type().size, fields));
+  if (fields.empty()) return borrowed_.output(array);
+  return borrowed_.output(
+      array, imported("jitrun._records", "dtype_of")(array.view().type().size, fields));
 }
 
 nb::list Call::lenders() const {
-  nb::list all = loans_.lenders();
+  nb::list all = borrowed_.lenders();
   all.append(stream_);
   return all;
 }

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "python/binding/loans.h"
+#include "python/binding/borrowed.h"
 
 namespace jitrun::python {
 
@@ -67,7 +67,7 @@ class Call {
   std::byte scratch_[8 << 10];  // Enough that ordinary calls allocate nothing.
   std::pmr::monotonic_buffer_resource memory_{scratch_, sizeof scratch_,
                                               std::pmr::new_delete_resource()};
-  Loans loans_;
+  BorrowedArrays borrowed_;
   std::pmr::vector<Arg> args_{&memory_};
   CallOptions options_;
   nb::handle stream_ = Py_None;

@@ -88,11 +88,11 @@ Variable find_variable(const Module& module, std::string_view name) {
 }
 
 void set_variable(const Module& self, std::string_view name, nb::handle value) {
-  Loans loans(1);
+  BorrowedArrays borrowed(1);
   const Arg argument = [&]() -> Arg {
     try {
       if (auto scalar = to_scalar(value); scalar && !value.is_none()) return *scalar;
-      View view = loans.borrow(value);
+      View view = borrowed.borrow(value);
       if (view.dtype() == DType::record) view = fit_record(view, find_variable(self, name).element);
       if (view.rank() != 0 || view.on_device()) return view;
       return {view.data(), view.type()};

@@ -5,7 +5,7 @@
 
 #include "runtime/access.h"
 #include "runtime/arrays/layout.h"
-#include "runtime/backend.h"
+#include "runtime/contract/backend.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "runtime/abi.h"
+#include "runtime/contract/abi.h"
 
 namespace jitrun {
 

@@ -1,6 +1,6 @@
 #include <jitrun/stream.hpp>
 
-#include "runtime/backend.h"
+#include "runtime/contract/backend.h"
 
 namespace jitrun {
 

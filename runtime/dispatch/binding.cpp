@@ -15,7 +15,7 @@ using ArgKind = Access::ArgKind;
 
 std::string prototype(std::string_view function, const Signature& signature) {
   std::vector<std::string> parts;
-  for (const Formal& formal : signature) parts.push_back(formal.type + " " + formal.name);
+  for (const ParameterInfo& param : signature) parts.push_back(param.type + " " + param.name);
   return fmt::format("{}({})", function, join(parts));
 }
 
@@ -58,42 +58,42 @@ class Binder {
   }
 
   void bind_kind(std::size_t k) {
-    Formal& formal = bound_[k];
+    ParameterInfo& param = bound_[k];
     const ArgKind given = Access::kind(args_[k]);
-    if (formal.kind == Kind::any) {
-      formal.kind = given == ArgKind::value   ? Kind::value
-                    : given == ArgKind::array ? Kind::array
-                                              : Kind::pointer;
+    if (param.kind == Kind::any) {
+      param.kind = given == ArgKind::value   ? Kind::value
+                   : given == ArgKind::array ? Kind::array
+                                             : Kind::pointer;
     }
-    if (formal.kind == Kind::value && given != ArgKind::value) refuse(k, "Pass a single value.");
-    if (formal.kind == Kind::array && given != ArgKind::array) refuse(k, "Pass an array.");
-    if (formal.kind == Kind::pointer && given == ArgKind::value) refuse(k, "Pass an array.");
+    if (param.kind == Kind::value && given != ArgKind::value) refuse(k, "Pass a single value.");
+    if (param.kind == Kind::array && given != ArgKind::array) refuse(k, "Pass an array.");
+    if (param.kind == Kind::pointer && given == ArgKind::value) refuse(k, "Pass an array.");
   }
 
   void bind_array(std::size_t k) {
-    Formal& formal = bound_[k];
+    ParameterInfo& param = bound_[k];
     if (Access::kind(args_[k]) == ArgKind::null) return;
     const View& view = Access::view(args_[k]);
-    const bool is_open = !formal.element;
-    const bool is_void = formal.element && formal.element->size == 0;
-    if (!is_open && !is_void && view.type() != formal.element) {
-      refuse(k, fmt::format("Pass {} data.", describe(*formal.element)));
+    const bool is_open = !param.element;
+    const bool is_void = param.element && param.element->size == 0;
+    if (!is_open && !is_void && view.type() != param.element) {
+      refuse(k, fmt::format("Pass {} data.", describe(*param.element)));
     }
-    if (formal.kind == Kind::array) {
-      const int rank = formal.rank.value_or(std::max(view.rank(), 1));
+    if (param.kind == Kind::array) {
+      const int rank = param.rank.value_or(std::max(view.rank(), 1));
       if (view.rank() != rank) {
         refuse(k, fmt::format("Pass an array of {} dimension{}.", rank, rank == 1 ? "" : "s"));
       }
-      formal.rank = rank;
+      param.rank = rank;
     }
-    if (view.read_only() && !formal.read_only && !is_open) {
+    if (view.read_only() && !param.read_only && !is_open) {
       refuse(k, "The argument is read-only: pass writable data, or make the element type const.");
     }
     if (!is_open) return;
-    formal.element = view.type();
-    formal.read_only |= view.read_only();
-    if (formal.variable < 0) return;
-    const Deduction& first = deduced_.try_emplace(formal.variable, view.type(), k).first->second;
+    param.element = view.type();
+    param.read_only |= view.read_only();
+    if (param.variable < 0) return;
+    const Deduction& first = deduced_.try_emplace(param.variable, view.type(), k).first->second;
     if (first.type != view.type()) {
       refuse(k, fmt::format("Argument '{}' makes that {}, so pass {} data.",
                             bound_[first.by_array.value_or(k)].name, describe(first.type),
@@ -109,11 +109,11 @@ class Binder {
   }
 
   void bind_scalar(std::size_t k) {
-    Formal& formal = bound_[k];
+    ParameterInfo& param = bound_[k];
     const ElementType given = Access::type(args_[k]);
-    const ElementType wanted = formal.element.value_or(
-        formal.variable >= 0 && !formal.element ? deduced_.at(formal.variable).type : given);
-    formal.element = wanted;
+    const ElementType wanted = param.element.value_or(
+        param.variable >= 0 && !param.element ? deduced_.at(param.variable).type : given);
+    param.element = wanted;
     if (!may_convert(given, wanted)) {
       refuse(k, fmt::format("Pass {}.", family(wanted.dtype) == Family::integer
                                             ? "an integer"

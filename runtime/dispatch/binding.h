@@ -4,7 +4,7 @@
 #include <span>
 
 #include "runtime/access.h"
-#include "runtime/artifact.h"
+#include "runtime/contract/artifact.h"
 
 namespace jitrun {
 

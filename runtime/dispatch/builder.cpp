@@ -9,18 +9,18 @@
 namespace jitrun {
 namespace {
 
-std::string describe(const Variant& variant) {
+std::string describe(const Specialization& function) {
   std::vector<std::string> parts;
-  for (std::size_t k = 0; k < variant.arguments.size(); ++k) {
-    const Formal& argument = variant.arguments[k];
+  for (std::size_t k = 0; k < function.arguments.size(); ++k) {
+    const ParameterInfo& argument = function.arguments[k];
     std::string text = argument.read_only ? "const " : "";
     text += argument.element ? describe(*argument.element) : "null";
     if (argument.kind == Parameter::Kind::pointer) text += "*";
     if (argument.rank) text += fmt::format("[{}d]", *argument.rank);
-    if (variant.overlapping[k]) text += " overlapping";
+    if (function.overlapping[k]) text += " overlapping";
     parts.push_back(std::move(text));
   }
-  return fmt::format("({}){}", join(parts), variant.unit_stride ? "" : " strided");
+  return fmt::format("({}){}", join(parts), function.unit_stride ? "" : " strided");
 }
 
 // Every line is placed at the entry's name, so that messages about it point to the user's function.
@@ -38,20 +38,21 @@ std::string after_source(std::string_view generated, const Diagnostic& anchor, c
 
 Builder::Builder(Access::RuntimeImpl& runtime, const Source& source, const Settings& settings,
                  std::vector<Entry> entries, const std::vector<Constant>& constants,
-                 const Driver* driver)
+                 const Wrapper* wrapper)
     : runtime_(runtime),
       source_(source),
       settings_(settings),
       entries_(std::move(entries)),
-      callee_(driver != nullptr  ? Driver::function
+      callee_(wrapper != nullptr ? Wrapper::function
               : entries_.empty() ? ""
                                  : entries_[0].name),
       machine_(backend(settings.target).machine(settings)),
       prepared_(source.prepare(entries_, settings, constants)) {
-  if (driver == nullptr) return;
-  prepared_.texts[0].text += after_source(driver->text, source.anchor(entries_[0]), source.files());
-  prepared_.library_headers.insert(prepared_.library_headers.end(), driver->headers.begin(),
-                                   driver->headers.end());
+  if (wrapper == nullptr) return;
+  prepared_.texts[0].text +=
+      after_source(wrapper->text, source.anchor(entries_[0]), source.files());
+  prepared_.library_headers.insert(prepared_.library_headers.end(), wrapper->headers.begin(),
+                                   wrapper->headers.end());
 }
 
 CacheKey Builder::key(std::string_view kind, std::string_view what) const {
@@ -76,7 +77,7 @@ auto Builder::run_compiler(Compile compile) const {
 }
 
 template <class Compile>
-Built Builder::obtain(const CacheKey& key, bool cached, Compile compile) const {
+Built Builder::obtain(const CacheKey& key, Compile compile) const {
   const Stopwatch stopwatch;
   Built built;
   const auto accept = [&](std::string_view bytes) {
@@ -85,7 +86,7 @@ Built Builder::obtain(const CacheKey& key, bool cached, Compile compile) const {
     built.artifact = *std::move(stored);
     return true;
   };
-  if (cached) {
+  if (settings_.cache) {
     built.from = runtime_.store.obtain(
         key, accept, [&] { return serialize(built.artifact = run_compiler(compile)); });
     runtime_.store.count(built.from);
@@ -120,25 +121,30 @@ Manifest Builder::manifest() const {
   return manifest;
 }
 
-Built Builder::function(const Manifest& manifest, const Variant& variant,
-                        Inspection* inspection) const {
-  CacheKey full = key(CacheKey::kernel, entries_[0].name + describe(variant));
+Built Builder::function(const Manifest& manifest, const Specialization& function) const {
+  CacheKey full = key(CacheKey::kernel, entries_[0].name + describe(function));
   full.add("manifest", serialize(manifest));
-  for (const Formal& argument : variant.arguments) full.add("parameter", argument.type);
-  return obtain(full, settings_.cache && inspection == nullptr,
-                [&](const Compiler& compiler, const Request& request) {
-                  return compiler.compile_function(request, callee_, variant, inspection);
-                });
+  for (const ParameterInfo& argument : function.arguments) full.add("parameter", argument.type);
+  return obtain(full,
+                [&](auto& compiler, auto& request) { return compiler.compile(request, function); });
 }
 
-Built Builder::kernels(const KernelSet& kernels, Inspection* inspection) const {
+Built Builder::kernels(const KernelSet& kernels) const {
   std::vector<std::string_view> names;
   names.reserve(kernels.kernels.size());
   for (const KernelSet::Kernel& kernel : kernels.kernels) names.push_back(kernel.name);
-  return obtain(key(CacheKey::kernel, join(names)), settings_.cache && inspection == nullptr,
-                [&](const Compiler& compiler, const Request& request) {
-                  return compiler.compile_kernels(request, kernels, inspection);
-                });
+  return obtain(key(CacheKey::kernel, join(names)),
+                [&](auto& compiler, auto& request) { return compiler.compile(request, kernels); });
+}
+
+std::string Builder::inspect(const Specialization& function, Listing listing) const {
+  return run_compiler(
+      [&](auto& compiler, auto& request) { return compiler.inspect(request, function, listing); });
+}
+
+std::string Builder::inspect(const KernelSet& kernels, Listing listing) const {
+  return run_compiler(
+      [&](auto& compiler, auto& request) { return compiler.inspect(request, kernels, listing); });
 }
 
 }  // namespace jitrun

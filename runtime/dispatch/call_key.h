@@ -1,4 +1,4 @@
-// All that selects a compiled form for a call, in a few words that are quick to make and compare.
+// All that selects a specialisation for a call, in a few words that are quick to make and compare.
 #pragma once
 
 #include <bitset>

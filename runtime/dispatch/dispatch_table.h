@@ -13,13 +13,13 @@ namespace jitrun {
 
 /// Argument types come in few combinations, so their forms stay, in a list that is read with no
 /// lock. Specialised values have no bound, so only the recently used of those stay.
-template <class Form>
+template <class Loaded>
 class DispatchTable {
  public:
-  /// `form` is valid while both this and the table live.
+  /// `code` is valid while both this and the table live.
   struct Found {
-    const Form* form = nullptr;
-    std::shared_ptr<const Form> owner{};
+    const Loaded* code = nullptr;
+    std::shared_ptr<const Loaded> owner{};
   };
 
   explicit DispatchTable(bool bounded) : bounded_(bounded) {}
@@ -36,26 +36,26 @@ class DispatchTable {
       // A loop of our own: these keys are too short to repay a call to memcmp.
       bool same = node->words.size() == words.size();
       for (std::size_t k = 0; same && k < words.size(); ++k) same = node->words[k] == words[k];
-      if (same) return {node->form.get()};
+      if (same) return {node->code.get()};
     }
     return {};
   }
 
-  Found insert(const CallKey& key, std::shared_ptr<const Form> form) {
+  Found insert(const CallKey& key, std::shared_ptr<const Loaded> code) {
     const std::scoped_lock lock(mutex_);
     if (bounded_) {
-      recent_.put(std::string(as_text(key)), form);
+      recent_.put(std::string(as_text(key)), code);
     } else {
-      nodes_.push_front({{key.words().begin(), key.words().end()}, form, newest_.load()});
+      nodes_.push_front({{key.words().begin(), key.words().end()}, code, newest_.load()});
       newest_.store(&nodes_.front(), std::memory_order_release);
     }
-    return {form.get(), std::move(form)};
+    return {code.get(), std::move(code)};
   }
 
  private:
   struct Node {
     std::vector<std::uint64_t> words;
-    std::shared_ptr<const Form> form;
+    std::shared_ptr<const Loaded> code;
     const Node* next;
   };
 
@@ -67,7 +67,7 @@ class DispatchTable {
   std::atomic<const Node*> newest_ = nullptr;
   std::mutex mutex_;
   std::list<Node> nodes_;
-  RecentlyUsed<Form> recent_{limits::specializations};
+  RecentlyUsed<Loaded> recent_{limits::specializations};
 };
 
 }  // namespace jitrun

@@ -2,6 +2,7 @@
 
 #include "runtime/arrays/layout.h"
 #include "runtime/arrays/types.h"
+#include "runtime/contract/traits.h"
 #include "runtime/dispatch/binding.h"
 #include "runtime/support/text.h"
 
@@ -19,7 +20,7 @@ bool is_aligned(const View& view) {
 }  // namespace
 
 const char* fault_of(const View& view, const Parameter& parameter, Target target) {
-  if (view.on_device() && target != Target::cuda) {
+  if (view.on_device() && !traits(target).is_device) {
     return "it is in GPU memory and the target is a CPU. Copy it to the host, or use "
            "target=\"cuda\".";
   }

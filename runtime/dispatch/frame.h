@@ -2,9 +2,9 @@
 // allocates nothing and checks only what types do not settle.
 #pragma once
 
-#include "runtime/abi.h"
 #include "runtime/access.h"
-#include "runtime/artifact.h"
+#include "runtime/contract/abi.h"
+#include "runtime/contract/artifact.h"
 #include "runtime/support/limits.h"
 
 namespace jitrun {

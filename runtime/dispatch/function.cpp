@@ -11,7 +11,7 @@ namespace {
 
 std::string spell(const EntryPoint& entry) {
   std::string text = entry.name + "\n";
-  for (const Formal& parameter : entry.signature) {
+  for (const ParameterInfo& parameter : entry.signature) {
     std::string what = parameter.element ? describe(*parameter.element) : "null";
     if (parameter.kind == Parameter::Kind::pointer) what += ", contiguous array";
     if (parameter.rank) what += fmt::format(", {}-d array", *parameter.rank);
@@ -50,7 +50,7 @@ std::vector<Field> Function::result_fields(std::span<const Arg> args) const {
 std::string Function::inspect(Listing listing, std::span<const Arg> args) const {
   const ForkGuard guard;
   if (listing == Listing::signature) return spell(impl_->compile(args).first);
-  if (listing >= Listing::cuda && target() != Target::cuda) {
+  if (listing >= Listing::cuda && !traits(target()).is_device) {
     raise<OptionError>(
         "Only target \"cuda\" has CUDA source, PTX and GPU resources to show, and {} is on \"{}\".",
         entry(), name(target()));
@@ -130,14 +130,14 @@ ArgumentSet Function::Impl::specialized_in(const Signature& signature) const {
   for (const std::string& wanted : self.settings.specialize) {
     std::vector<std::string_view> scalars;
     for (std::size_t k = 0; k < std::min(signature.size(), set.size()); ++k) {
-      const Formal& formal = signature[k];
-      const bool is_real = !formal.element || family(formal.element->dtype) <= Family::floating;
+      const ParameterInfo& param = signature[k];
+      const bool is_real = !param.element || family(param.element->dtype) <= Family::floating;
       if (!is_real ||
-          (formal.kind != Parameter::Kind::value && formal.kind != Parameter::Kind::any)) {
+          (param.kind != Parameter::Kind::value && param.kind != Parameter::Kind::any)) {
         continue;
       }
-      scalars.push_back(formal.name);
-      if (formal.name == wanted) set[k] = true;
+      scalars.push_back(param.name);
+      if (param.name == wanted) set[k] = true;
     }
     if (std::ranges::count(scalars, wanted) == 0 || self.entry.declaration == nullptr) {
       raise<OptionError>("Option specialize names '{}', but the scalar parameters of {} are: {}.",

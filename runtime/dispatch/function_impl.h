@@ -49,10 +49,10 @@ class Function::Impl {
 class KernelLibrary;
 
 std::shared_ptr<Access::FunctionImpl> make_jit_function(Registration registration);
-/// A jit function that runs `driver` on behalf of `owner`, which must outlive it. Its calls may
+/// A jit function that runs `wrapper` on behalf of `owner`, which must outlive it. Its calls may
 /// name as CallOptions::out an argument that they only write, and all of it.
-std::shared_ptr<Access::FunctionImpl> make_driver_function(Access::FunctionImpl& owner,
-                                                           Driver driver);
+std::shared_ptr<Access::FunctionImpl> make_wrapper_function(Access::FunctionImpl& owner,
+                                                            Wrapper wrapper);
 std::shared_ptr<Access::FunctionImpl> make_kernel_function(Registration registration,
                                                            std::shared_ptr<KernelLibrary> library);
 

@@ -9,29 +9,29 @@ namespace jitrun {
 namespace {
 
 // Given any limit, NVRTC stops trading registers for occupancy.
-Registration suited_to(const Driver& driver, Registration registration) {
+Registration suited_to(const Wrapper& wrapper, Registration registration) {
   constexpr int all_registers = 255;
   std::optional<int>& limit = registration.settings.max_registers;
-  if (driver.wants_registers && !limit) limit = all_registers;
+  if (wrapper.wants_registers && !limit) limit = all_registers;
   return registration;
 }
 
 class JitFunction final : public Access::FunctionImpl {
  public:
   explicit JitFunction(Registration registration)
-      : Impl(std::move(registration)), forms_(!self.settings.specialize.empty()) {}
-  JitFunction(Impl& owner, Driver driver) : JitFunction(suited_to(driver, owner.self)) {
+      : Impl(std::move(registration)), specializations_(!self.settings.specialize.empty()) {}
+  JitFunction(Impl& owner, Wrapper wrapper) : JitFunction(suited_to(wrapper, owner.self)) {
     owner_ = &owner;
-    driver_ = std::move(driver);
+    wrapper_ = std::move(wrapper);
   }
 
   Result call(std::span<const Arg> args, const CallOptions& options) override {
     const Target target = self.settings.target;
-    if (options.stream.handle() != nullptr && target != Target::cuda) {
+    if (options.stream.handle() != nullptr && !traits(target).is_device) {
       raise<ArgumentError>("{}: a stream orders GPU work, but the target is \"{}\".",
                            self.entry.name, name(target));
     }
-    if (options.out && !driver_) {
+    if (options.out && !wrapper_) {
       raise<ArgumentError>(
           "{}: 'out' is for vectorize, guvectorize, reduce and stencil functions. A jit function "
           "writes to its arguments.",
@@ -39,14 +39,14 @@ class JitFunction final : public Access::FunctionImpl {
     }
     const CallKey key(args, interface().recipe);
     Cache from = Cache::memory;
-    auto found = forms_.find(key);
-    if (found.form == nullptr) [[unlikely]] {
+    auto found = specializations_.find(key);
+    if (found.code == nullptr) [[unlikely]] {
       found = load(key, args, from);
     }
-    const Form& form = *found.form;
-    Frame frame(form.entry, args, target);
-    Result result = Access::result(target, form.device, from, form.entry.result);
-    form.callable->call({form.entry, args, frame.slots(), result}, options);
+    const Loaded& code = *found.code;
+    Frame frame(code.entry, args, target);
+    Result result = Access::result(target, code.device, from, code.entry.result);
+    code.callable->call({code.entry, args, frame.slots(), result}, options);
     return result;
   }
 
@@ -58,18 +58,17 @@ class JitFunction final : public Access::FunctionImpl {
   std::pair<EntryPoint, Cache> compile(std::span<const Arg> args) override {
     const CallKey key(args, interface().recipe);
     if (is_cross_compiling()) {
-      Built built = build(key, args, nullptr);
+      Built built = build(key, args);
       return {std::move(built.artifact.entries[0]), built.from};
     }
     Cache from = Cache::memory;
     const auto found = load(key, args, from);
-    return {found.form->entry, from};
+    return {found.code->entry, from};
   }
 
   std::string inspect(Listing listing, std::span<const Arg> args) override {
-    Inspection inspection{listing, {}};
-    build(CallKey(args, interface().recipe), args, &inspection);
-    return std::move(inspection.text);
+    const Specialization function = specialize(CallKey(args, interface().recipe), args);
+    return builder(constants(function.arguments, args)).inspect(function, listing);
   }
 
   std::vector<Signature> signatures() override { return interface().manifest.overloads; }
@@ -79,7 +78,7 @@ class JitFunction final : public Access::FunctionImpl {
     Manifest manifest;
     KeyRecipe recipe;
   };
-  struct Form {
+  struct Loaded {
     EntryPoint entry;
     std::unique_ptr<Callable> callable;
     const char* device;
@@ -87,7 +86,7 @@ class JitFunction final : public Access::FunctionImpl {
 
   Builder builder(const std::vector<Constant>& values = {}) const {
     return {*self.runtime, *self.source, self.settings,
-            {self.entry},  values,       driver_ ? &*driver_ : nullptr};
+            {self.entry},  values,       wrapper_ ? &*wrapper_ : nullptr};
   }
 
   const Interface& interface() {
@@ -112,40 +111,48 @@ class JitFunction final : public Access::FunctionImpl {
     described_.store(true, std::memory_order_release);
   }
 
-  Built build(const CallKey& key, std::span<const Arg> args, Inspection* inspection) {
-    Variant variant{
-        bind_best(self.entry.name, interface_.manifest.overloads, args), key.unit_stride(), {}};
-    for (std::size_t k = 0; k < args.size(); ++k) variant.overlapping.push_back(key.overlaps(k));
+  Specialization specialize(const CallKey& key, std::span<const Arg> args) const {
+    Specialization function{wrapper_ ? Wrapper::function : self.entry.name,
+                            bind_best(self.entry.name, interface_.manifest.overloads, args),
+                            key.unit_stride(),
+                            {}};
+    for (std::size_t k = 0; k < args.size(); ++k) function.overlapping.push_back(key.overlaps(k));
     // Bad values are refused before time goes into compiling.
-    const Frame trial({self.entry.name, {}, variant.arguments, {}, {}}, args, self.settings.target);
-    Built built = builder(constants(variant.arguments, args))
-                      .function(interface_.manifest, variant, inspection);
-    if (inspection != nullptr) return built;
-    built.artifact.entries[0].name = self.entry.name;  // Not a driver's.
+    const Frame trial({self.entry.name, {}, function.arguments, {}, {}}, args,
+                      self.settings.target);
+    return function;
+  }
+
+  Built build(const CallKey& key, std::span<const Arg> args) {
+    const Specialization function = specialize(key, args);
+    Built built =
+        builder(constants(function.arguments, args)).function(interface_.manifest, function);
+    built.artifact.entries[0].name = self.entry.name;  // Not a wrapper's.
     bind_arguments(self.entry.name, built.artifact.entries[0].signature, args);
     owner_->show_warnings(built.artifact);
     return built;
   }
 
-  DispatchTable<Form>::Found load(const CallKey& key, std::span<const Arg> args, Cache& from) {
+  DispatchTable<Loaded>::Found load(const CallKey& key, std::span<const Arg> args, Cache& from) {
     const ForkGuard guard;
     const std::scoped_lock lock(building_);
-    if (auto found = forms_.find(key); found.form != nullptr) return found;
+    if (auto found = specializations_.find(key); found.code != nullptr) return found;
     const Backend& target = backend(self.settings.target);
     const char* device = target.device_name(self.settings);
-    Built built = build(key, args, nullptr);
+    Built built = build(key, args);
     auto callable = target.load_function(built.artifact, self.settings, self.runtime->log);
     from = built.from;
-    return forms_.insert(key, std::make_shared<Form>(Form{std::move(built.artifact.entries[0]),
-                                                          std::move(callable), device}));
+    return specializations_.insert(
+        key, std::make_shared<Loaded>(
+                 Loaded{std::move(built.artifact.entries[0]), std::move(callable), device}));
   }
 
   Impl* owner_ = this;
-  std::optional<Driver> driver_;
+  std::optional<Wrapper> wrapper_;
   std::mutex building_;  // Threads that call together wait for one compile.
   std::atomic<bool> described_ = false;
   Interface interface_;
-  DispatchTable<Form> forms_;
+  DispatchTable<Loaded> specializations_;
 };
 
 }  // namespace
@@ -154,9 +161,9 @@ std::shared_ptr<Access::FunctionImpl> make_jit_function(Registration registratio
   return std::make_shared<JitFunction>(std::move(registration));
 }
 
-std::shared_ptr<Access::FunctionImpl> make_driver_function(Access::FunctionImpl& owner,
-                                                           Driver driver) {
-  return std::make_shared<JitFunction>(owner, std::move(driver));
+std::shared_ptr<Access::FunctionImpl> make_wrapper_function(Access::FunctionImpl& owner,
+                                                            Wrapper wrapper) {
+  return std::make_shared<JitFunction>(owner, std::move(wrapper));
 }
 
 }  // namespace jitrun

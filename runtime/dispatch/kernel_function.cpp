@@ -18,7 +18,7 @@ class KernelFunction final : public Access::FunctionImpl {
         library_(std::move(library)),
         written_(self.entry),
         recipe_{.specialized = specialized_in(written_.parameters())},
-        forms_(!self.settings.specialize.empty()) {}
+        specializations_(!self.settings.specialize.empty()) {}
 
   Result call(std::span<const Arg>, const CallOptions&) override {
     raise<ArgumentError>("{} is a __global__ kernel, so it needs a grid. Use launch().",
@@ -28,38 +28,33 @@ class KernelFunction final : public Access::FunctionImpl {
   Result launch(const LaunchConfig& config, std::span<const Arg> args) override {
     const CallKey key(args, recipe_);
     Cache from = Cache::memory;
-    auto found = forms_.find(key);
-    if (found.form == nullptr) [[unlikely]] {
+    auto found = specializations_.find(key);
+    if (found.code == nullptr) [[unlikely]] {
       found = load(key, args, from);
     }
-    const Form& form = *found.form;
-    const KernelLibrary::Unit& unit = *form.unit;
-    Frame frame(form.entry(), args, self.settings.target);
-    Result result = Access::result(self.settings.target, form.device, from, {});
+    const Loaded& code = *found.code;
+    const KernelLibrary::Unit& unit = *code.unit;
+    Frame frame(code.entry(), args, self.settings.target);
+    Result result = Access::result(self.settings.target, code.device, from, {});
     std::unique_lock<std::mutex> variables;
     if (!unit.artifact.variables.empty()) {
-      variables = library_->bring_variables_to(form.unit, config.stream);
+      variables = library_->bring_variables_to(code.unit, config.stream);
     }
-    unit.code->launch(form.kernel, {form.entry(), args, frame.slots(), result}, config);
+    unit.code->launch(code.kernel, {code.entry(), args, frame.slots(), result}, config);
     return result;
   }
 
   std::pair<EntryPoint, Cache> compile(std::span<const Arg> args) override {
     Cache from = Cache::memory;
     if (is_cross_compiling()) {
-      const Form form = build(args, from);
-      return {form.entry(), from};
+      const Loaded code = build(args, from);
+      return {code.entry(), from};
     }
     const auto found = load(CallKey(args, recipe_), args, from);
-    return {found.form->entry(), from};
+    return {found.code->entry(), from};
   }
 
   std::string inspect(Listing listing, std::span<const Arg> args) override {
-    // Only the CPU's compiler has more to say: how many threads share a SIMD register.
-    if (listing == Listing::loops && self.settings.target == Target::cuda) {
-      return fmt::format("{} is a __global__ kernel: each thread runs its loops serially.\n",
-                         self.entry.name);
-    }
     return KernelLibrary::inspect(self, instantiation(args), constants(written_.parameters(), args),
                                   listing);
   }
@@ -70,7 +65,7 @@ class KernelFunction final : public Access::FunctionImpl {
   }
 
  private:
-  struct Form {
+  struct Loaded {
     KernelLibrary::UnitRef unit;
     int kernel = 0;
     const char* device = "";
@@ -83,7 +78,7 @@ class KernelFunction final : public Access::FunctionImpl {
     return written_.instantiation(bind_arguments(self.entry.name, written_.parameters(), args));
   }
 
-  Form find(const std::string& name, const std::vector<Constant>& values) {
+  Loaded find(const std::string& name, const std::vector<Constant>& values) {
     auto [unit, from] = library_->compile(self, name, values);
     if (from != Cache::memory) unreported_ = from;
     show_warnings(unit->artifact);
@@ -92,22 +87,22 @@ class KernelFunction final : public Access::FunctionImpl {
     return {std::move(unit), static_cast<int>(kernel)};
   }
 
-  Form build(std::span<const Arg> args, Cache& from) {
-    Form form = find(instantiation(args), constants(written_.parameters(), args));
-    bind_arguments(self.entry.name, form.entry().signature, args);
+  Loaded build(std::span<const Arg> args, Cache& from) {
+    Loaded code = find(instantiation(args), constants(written_.parameters(), args));
+    bind_arguments(self.entry.name, code.entry().signature, args);
     from = unreported_.exchange(Cache::memory);
-    return form;
+    return code;
   }
 
-  DispatchTable<Form>::Found load(const CallKey& key, std::span<const Arg> args, Cache& from) {
+  DispatchTable<Loaded>::Found load(const CallKey& key, std::span<const Arg> args, Cache& from) {
     const ForkGuard guard;
     const std::scoped_lock lock(building_);
-    if (auto found = forms_.find(key); found.form != nullptr) return found;
+    if (auto found = specializations_.find(key); found.code != nullptr) return found;
     const char* device = backend(self.settings.target).device_name(self.settings);
-    Form form = build(args, from);
-    form.device = device;
-    library_->load(*form.unit, self.settings);
-    return forms_.insert(key, std::make_shared<Form>(std::move(form)));
+    Loaded code = build(args, from);
+    code.device = device;
+    library_->load(*code.unit, self.settings);
+    return specializations_.insert(key, std::make_shared<Loaded>(std::move(code)));
   }
 
   std::shared_ptr<KernelLibrary> library_;
@@ -116,7 +111,7 @@ class KernelFunction final : public Access::FunctionImpl {
   std::mutex building_;
   // signatures() may be what compiles; the first call still reports where the code came from.
   std::atomic<Cache> unreported_ = Cache::memory;
-  DispatchTable<Form> forms_;
+  DispatchTable<Loaded> specializations_;
 };
 
 }  // namespace

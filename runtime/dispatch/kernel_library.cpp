@@ -20,14 +20,17 @@ bool is_plain(const Registration& kernel) {
          !KernelSignature(kernel.entry).is_open();
 }
 
-Built build(const Registration& owner, std::vector<Entry> entries,
-            const std::vector<Constant>& constants, Inspection* inspection) {
+KernelSet set_of(const Registration& owner, const std::vector<Entry>& entries) {
   KernelSet set{.kernels = {}, .variables = owner.source->device_variables()};
   for (const Entry& entry : entries) {
     set.kernels.push_back({entry.name, KernelSignature(entry).parameters()});
   }
-  return Builder(*owner.runtime, *owner.source, owner.settings, std::move(entries), constants)
-      .kernels(set, inspection);
+  return set;
+}
+
+Builder builder_for(const Registration& owner, const std::vector<Entry>& entries,
+                    const std::vector<Constant>& constants) {
+  return {*owner.runtime, *owner.source, owner.settings, entries, constants};
 }
 
 Entry renamed(Entry entry, const std::string& name) {
@@ -60,7 +63,7 @@ std::pair<KernelLibrary::UnitRef, Cache> KernelLibrary::compile(
   const std::scoped_lock lock(building_);
   std::erase_if(units_, [](const auto& item) { return item.second.expired(); });
   if (UnitRef unit = units_[key].lock()) return {std::move(unit), Cache::memory};
-  Built built = build(kernel, std::move(entries), constants, nullptr);
+  Built built = builder_for(kernel, entries, constants).kernels(set_of(kernel, entries));
   auto unit = std::make_shared<Unit>(Unit{std::move(built.artifact), nullptr});
   units_[key] = unit;
   if (constants.empty()) lasting_.push_back(unit);
@@ -74,9 +77,8 @@ void KernelLibrary::load(Unit& unit, const Settings& settings) {
 
 std::string KernelLibrary::inspect(const Registration& kernel, const std::string& name,
                                    const std::vector<Constant>& constants, Listing listing) {
-  Inspection inspection{listing, {}};
-  build(kernel, {renamed(kernel.entry, name)}, constants, &inspection);
-  return std::move(inspection.text);
+  const std::vector<Entry> alone{renamed(kernel.entry, name)};
+  return builder_for(kernel, alone, constants).inspect(set_of(kernel, alone), listing);
 }
 
 std::unique_lock<std::mutex> KernelLibrary::bring_variables_to(const UnitRef& unit,

@@ -1,7 +1,7 @@
 #include <ostream>
 
 #include "runtime/arrays/types.h"
-#include "runtime/backend.h"
+#include "runtime/contract/backend.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {

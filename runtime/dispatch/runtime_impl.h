@@ -3,7 +3,7 @@
 
 #include "runtime/access.h"
 #include "runtime/cache/store.h"
-#include "runtime/source/files.h"
+#include "runtime/contract/files.h"
 #include "runtime/support/log.h"
 
 namespace jitrun {

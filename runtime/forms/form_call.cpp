@@ -7,13 +7,13 @@
 #include "runtime/arrays/types.h"
 #include "runtime/dispatch/binding.h"
 #include "runtime/dispatch/frame.h"
-#include "runtime/forms/lockstep.h"
+#include "runtime/forms/broadcast.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::forms {
 namespace {
 
-// Of several drivers, the report tells of the one that was hardest to come by.
+// Of several wrappers, the report tells of the one that was hardest to come by.
 int effort(Cache cache) { return cache == Cache::memory ? 0 : cache == Cache::disk ? 1 : 2; }
 
 }  // namespace
@@ -24,8 +24,8 @@ bool overlaps(const View& a, const View& b) {
 }
 
 FormCall::FormCall(const Registration& self, std::span<const Arg> args, const CallOptions& options,
-                   SpareArrays& spares, Rehearsal* rehearsal)
-    : self_(self), options_(options), spares_(spares), rehearsal_(rehearsal) {
+                   SpareArrays& spares, DryRun* dry_run)
+    : self_(self), options_(options), spares_(spares), dry_run_(dry_run) {
   if (std::ranges::any_of(args, [](const Arg& arg) { return Access::view(arg).on_device(); })) {
     place_ = Place::device;
   }
@@ -33,14 +33,14 @@ FormCall::FormCall(const Registration& self, std::span<const Arg> args, const Ca
     refuse_output("out", *options.out, "an output is an array.");
 }
 
-void FormCall::bound_to(const Signature& parameters, const Formal& result) {
-  if (rehearsal_ == nullptr) return;
-  rehearsal_->entry.signature = parameters;
-  rehearsal_->result = result;
+void FormCall::bound_to(const Signature& parameters, const ParameterInfo& result) {
+  if (dry_run_ == nullptr) return;
+  dry_run_->entry.signature = parameters;
+  dry_run_->result = result;
 }
 
 Array FormCall::allocate(ElementType type, const Dims& shape, Place place) {
-  if (rehearsal_ == nullptr) return Array::empty(type, shape, place, self_.settings.device);
+  if (dry_run_ == nullptr) return Array::empty(type, shape, place, self_.settings.device);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): nothing reads it
   const View view(reinterpret_cast<void*>(pretended_), type, shape);
   pretended_ += (byte_size(view) | 0xffff) + 1;
@@ -48,8 +48,8 @@ Array FormCall::allocate(ElementType type, const Dims& shape, Place place) {
 }
 
 void FormCall::add_output(std::string_view name, Array array) {
-  if (rehearsal_ != nullptr)
-    rehearsal_->entry.result_fields.push_back({std::string(name), array.dtype()});
+  if (dry_run_ != nullptr)
+    dry_run_->entry.result_fields.push_back({std::string(name), array.dtype()});
   outputs_.push_back(std::move(array));
 }
 
@@ -92,8 +92,8 @@ View FormCall::sole_output(ElementType type, const Dims& shape) {
 }
 
 Array FormCall::temporary(ElementType type, const Dims& shape) {
-  const bool on_gpu = self_.settings.target == Target::cuda;
-  if (on_gpu && !is_rehearsal() && temporaries_.empty()) unused_spares_ = spares_.take_all();
+  const bool on_gpu = traits(self_.settings.target).is_device;
+  if (on_gpu && !is_dry_run() && temporaries_.empty()) unused_spares_ = spares_.take_all();
   const auto spare = std::ranges::find_if(unused_spares_, [&](const Array& array) {
     return array.view().type() == type && array.shape() == shape;
   });
@@ -113,32 +113,32 @@ View FormCall::stand_in(const View& output, bool filled) {
 }
 
 void FormCall::copy(const View& source, const View& destination) const {
-  if (rehearsal_ != nullptr) return;
+  if (dry_run_ != nullptr) return;
   // On cuda, work on the stream may still be filling even a host array.
   const Stream queue = stream();
-  copy_elements(source, destination, self_.settings.target == Target::cuda ? &queue : nullptr);
+  copy_elements(source, destination, traits(self_.settings.target).is_device ? &queue : nullptr);
 }
 
-void FormCall::run(Access::FunctionImpl& driver, std::span<const Arg> args,
+void FormCall::run(Access::FunctionImpl& wrapper, std::span<const Arg> args,
                    std::optional<View> overwritten) {
   Cache from = Cache::memory;
-  if (rehearsal_ == nullptr) {
+  if (dry_run_ == nullptr) {
     const Report report =
-        driver.call(args, {std::move(overwritten), options_.stream, options_.stop}).report();
+        wrapper.call(args, {std::move(overwritten), options_.stream, options_.stop}).report();
     from = report.cache;
     bytes_moved_ += report.bytes_moved;
     transfer_ms_ += report.transfer_ms;
-  } else if (!rehearsal_->listing) {
-    from = driver.compile(args).second;
-  } else if (!rehearsal_->text) {
-    rehearsal_->text = driver.inspect(*rehearsal_->listing, args);
+  } else if (!dry_run_->listing) {
+    from = wrapper.compile(args).second;
+  } else if (!dry_run_->text) {
+    dry_run_->text = wrapper.inspect(*dry_run_->listing, args);
   }
   if (effort(from) > effort(cache_)) cache_ = from;
 }
 
 void FormCall::take_value(const View& value) {
   copy(outputs_[0], value);
-  if (self_.settings.target != Target::cuda) return;
+  if (!traits(self_.settings.target).is_device) return;
   // That copy has waited for the stream, so the GPU's memory is free for the next call.
   outputs_[0] = allocate(value.type(), {}, Place::host);
   outputs_[0].copy_from(value);
@@ -153,7 +153,7 @@ Result FormCall::finish(const char* device) && {
   Result result = Access::result(target, device, cache_, type);
   if (is_scalar) {
     take_value(View(Access::storage(result), type, {}));
-  } else if (target == Target::cuda) {
+  } else if (traits(target).is_device) {
     Access::set_pending(result, stream());
   }
   for (Array& output : outputs_) Access::add_array(result, std::move(output));

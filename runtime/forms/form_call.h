@@ -1,4 +1,4 @@
-// One call of an array form: its outputs, its temporaries, and the drivers that it runs.
+// One call of an array form: its outputs, its temporaries, and the wrappers that it runs.
 #pragma once
 
 #include "runtime/dispatch/function_impl.h"
@@ -6,26 +6,26 @@
 
 namespace jitrun::forms {
 
-/// compile() and inspect() rehearse a call. That takes all its decisions, and so reaches the same
-/// drivers, but allocates nothing and runs nothing.
-struct Rehearsal {
-  std::optional<Listing> listing;  ///< Of the first driver.
+/// compile() and inspect() make a dry run of a call. That takes all its decisions, and so reaches
+/// the same wrappers, but allocates nothing and runs nothing.
+struct DryRun {
+  std::optional<Listing> listing;  ///< Of the first wrapper.
   std::optional<std::string> text{};
   EntryPoint entry{};  ///< Its result fields are the outputs.
-  Formal result{};
+  ParameterInfo result{};
 };
 
 class FormCall {
  public:
   FormCall(const Registration& self, std::span<const Arg> args, const CallOptions& options,
-           SpareArrays& spares, Rehearsal* rehearsal = nullptr);
+           SpareArrays& spares, DryRun* dry_run = nullptr);
 
   const std::optional<Arg>& out() const { return options_.out; }
-  bool is_rehearsal() const { return rehearsal_ != nullptr; }
-  /// A rehearsal may be given an empty array of one dimension for "whatever shape suits".
-  bool is_placeholder(const View& view) const { return is_rehearsal() && view.shape() == Dims(0); }
+  bool is_dry_run() const { return dry_run_ != nullptr; }
+  /// A dry_run may be given an empty array of one dimension for "whatever shape suits".
+  bool is_placeholder(const View& view) const { return is_dry_run() && view.shape() == Dims(0); }
   /// Notes the parameters that the arguments were matched to, and what they make.
-  void bound_to(const Signature& parameters, const Formal& result);
+  void bound_to(const Signature& parameters, const ParameterInfo& result);
 
   /// Adds an output to the result. A new one lives where the inputs do, unless it is the value.
   View new_output(std::string_view name, ElementType type, const Dims& shape);
@@ -38,12 +38,12 @@ class FormCall {
 
   /// Memory of the target's own, for as long as the call lasts.
   Array temporary(ElementType type, const Dims& shape);
-  /// An array for drivers to write in place of an output that overlaps an input. finish() copies it
-  /// there. With `filled`, it starts as a copy.
+  /// An array for wrappers to write in place of an output that overlaps an input. finish() copies
+  /// it there. With `filled`, it starts as a copy.
   View stand_in(const View& output, bool filled = false);
 
-  /// `overwritten` is an argument whose old contents the driver does not need.
-  void run(Access::FunctionImpl& driver, std::span<const Arg> args,
+  /// `overwritten` is an argument whose old contents the wrapper does not need.
+  void run(Access::FunctionImpl& wrapper, std::span<const Arg> args,
            std::optional<View> overwritten);
 
   /// Whether there is one new output, of no dimensions. That is the call's value too.
@@ -63,8 +63,8 @@ class FormCall {
   const Registration& self_;
   const CallOptions& options_;
   SpareArrays& spares_;
-  Rehearsal* rehearsal_;
-  std::uintptr_t pretended_ = std::uintptr_t{1} << 62;  // The next address that a rehearsal gives.
+  DryRun* dry_run_;
+  std::uintptr_t pretended_ = std::uintptr_t{1} << 62;  // The next address that a dry_run gives.
   Place place_ = Place::host;
   bool has_new_output_ = false;
   Cache cache_ = Cache::memory;

@@ -3,7 +3,7 @@
 #include "runtime/arrays/types.h"
 #include "runtime/dispatch/binding.h"
 #include "runtime/dispatch/frame.h"
-#include "runtime/forms/driver_text.h"
+#include "runtime/forms/wrapper_text.h"
 #include "runtime/options/decoration.h"
 #include "runtime/options/number.h"
 #include "runtime/support/text.h"
@@ -51,21 +51,20 @@ Result FormFunction::launch(const LaunchConfig&, std::span<const Arg>) {
 
 std::pair<EntryPoint, Cache> FormFunction::compile(std::span<const Arg> args) {
   const CallOptions options;
-  Rehearsal rehearsal{.listing = std::nullopt, .entry = {.name = self.entry.name}};
-  FormCall call(self, args, options, spares_, &rehearsal);
+  DryRun dry_run{.listing = std::nullopt, .entry = {.name = self.entry.name}};
+  FormCall call(self, args, options, spares_, &dry_run);
   apply(args, call);
-  if (rehearsal.result.element && rehearsal.result.element->dtype == DType::record) {
-    std::ranges::copy(numbers_in(rehearsal.result),
-                      std::back_inserter(rehearsal.entry.result_fields));
+  if (dry_run.result.element && dry_run.result.element->dtype == DType::record) {
+    std::ranges::copy(numbers_in(dry_run.result), std::back_inserter(dry_run.entry.result_fields));
   }
-  return {std::move(rehearsal.entry), call.cache()};
+  return {std::move(dry_run.entry), call.cache()};
 }
 
-// The compiler lists them for a driver that returns one. Its loop is there as cuda demands one.
-std::vector<Field> FormFunction::numbers_in(const Formal& record) {
-  const std::scoped_lock lock(drivers_mutex_);
-  Impl& probe = driver_with({fmt::format(
-      "{} {}({}) {{ {} {{}} return {}[0]; }}", record.spelling, Driver::function,
+// The compiler lists them for a wrapper that returns one. Its loop is there as cuda demands one.
+std::vector<Field> FormFunction::numbers_in(const ParameterInfo& record) {
+  const std::scoped_lock lock(wrappers_mutex_);
+  Impl& probe = wrapper_with({fmt::format(
+      "{} {}({}) {{ {} {{}} return {}[0]; }}", record.spelling, Wrapper::function,
       array_parameter(output_name, record.spelling, 1, true), loop_header(0, "0"), output_name)});
   const Arg none[] = {View(static_cast<void*>(nullptr), element_of(record), {0})};
   return probe.compile(none).first.result_fields;
@@ -73,10 +72,10 @@ std::vector<Field> FormFunction::numbers_in(const Formal& record) {
 
 std::string FormFunction::inspect(Listing listing, std::span<const Arg> args) {
   const CallOptions options;
-  Rehearsal rehearsal{listing};
-  FormCall call(self, args, options, spares_, &rehearsal);
+  DryRun dry_run{listing};
+  FormCall call(self, args, options, spares_, &dry_run);
   apply(args, call);
-  return rehearsal.text.value_or("");
+  return dry_run.text.value_or("");
 }
 
 std::vector<Signature> FormFunction::signatures() {
@@ -106,40 +105,41 @@ const FormFunction::Overloads& FormFunction::overloads() {
 
 const Binding& FormFunction::bind(std::span<const Arg> args, FormCall& call) {
   const CallKey key(args, {.weakness = true});
-  const Binding* binding = bindings_.find(key).form;
+  const Binding* binding = bindings_.find(key).code;
   if (binding == nullptr) [[unlikely]] {
     const ForkGuard guard;
     const std::scoped_lock lock(binding_mutex_);
-    binding = bindings_.find(key).form;
+    binding = bindings_.find(key).code;
     if (binding == nullptr) {
       Choice choice = choose_overload(self.entry.name, overloads().called, args, casting_);
       auto made = std::make_shared<Binding>(
           Binding{overloads().written[choice.overload],
                   {.name = self.entry.name, .signature = std::move(choice.parameters)}});
       complete(*made, args);
-      binding = bindings_.insert(key, std::move(made)).form;
+      binding = bindings_.insert(key, std::move(made)).code;
     }
   }
-  // The drivers check too, but their messages would show the arrays as the loops rearrange them.
+  // The wrappers check too, but their messages would show the arrays as the loops rearrange them.
   const Frame checked(binding->entry, args, self.settings.target);
   call.bound_to(binding->entry.signature, binding->result);
   return *binding;
 }
 
-Driver FormFunction::with_headers(Driver driver) const {
-  if (!header_.empty()) driver.headers.push_back(header_);
-  if (driver.text.find("std::complex") != std::string::npos) driver.headers.emplace_back("complex");
-  return driver;
+Wrapper FormFunction::with_headers(Wrapper wrapper) const {
+  if (!header_.empty()) wrapper.headers.push_back(header_);
+  if (wrapper.text.find("std::complex") != std::string::npos)
+    wrapper.headers.emplace_back("complex");
+  return wrapper;
 }
 
-Access::FunctionImpl& FormFunction::driver_with(Driver driver) {
-  std::shared_ptr<Impl>& known = drivers_[driver.text];
-  if (!known) known = make_driver_function(*this, with_headers(std::move(driver)));
+Access::FunctionImpl& FormFunction::wrapper_with(Wrapper wrapper) {
+  std::shared_ptr<Impl>& known = wrappers_[wrapper.text];
+  if (!known) known = make_wrapper_function(*this, with_headers(std::move(wrapper)));
   return *known;
 }
 
-Formal FormFunction::result_for(const std::vector<std::string>& types) const {
-  // A driver with no body, whose manifest holds the answer.
+ParameterInfo FormFunction::result_for(const std::vector<std::string>& types) const {
+  // A wrapper with no body, whose manifest holds the answer.
   std::vector<std::string> parameters, names;
   for (const std::string& type : types) {
     names.push_back(fmt::format("jitrun_{}", names.size()));
@@ -147,9 +147,9 @@ Formal FormFunction::result_for(const std::vector<std::string>& types) const {
   }
   parameters.push_back(
       fmt::format("::jitrun::detail::value_t<decltype({})>* result", call_text(names)));
-  const Driver probe = with_headers(driver_function(parameters, ""));
+  const Wrapper probe = with_headers(wrapper_function(parameters, ""));
   const Builder builder(*self.runtime, *self.source, self.settings, {self.entry}, {}, &probe);
-  Formal result = builder.manifest().overloads[0].back();
+  ParameterInfo result = builder.manifest().overloads[0].back();
   if (element_of(result).size == 0) {
     reject(
         fmt::format("a [[{}]] function must return a value", name(self.settings.form.decoration)));
@@ -162,7 +162,7 @@ std::string FormFunction::call_text(const std::vector<std::string>& arguments) c
 }
 
 std::string FormFunction::constant(std::string_view option, std::string_view numbers,
-                                   const Formal& result) const {
+                                   const ParameterInfo& result) const {
   const ElementType type = element_of(result);
   const std::vector<std::string_view> items = split(numbers, ',');
   const auto single = number_literal(numbers, type);

@@ -1,4 +1,4 @@
-// The array forms. Each checks a call, broadcasts and allocates, and then runs a driver: a few
+// The array forms. Each checks a call, broadcasts and allocates, and then runs a wrapper: a few
 // generated lines that call the user's function in a prange loop. So no target knows them.
 #pragma once
 

@@ -1,6 +1,7 @@
 // [[guvectorize]]: a function of small arrays, applied across its arguments' outer dimensions.
 //
-//   void jitrun_driver(ndarray<const float, 3> a, ndarray<const float, 2> x, ndarray<float, 2> y) {
+//   void jitrun_wrapper(ndarray<const float, 3> a, ndarray<const float, 2> x, ndarray<float, 2> y)
+//   {
 //     for (auto i0 : prange(y.shape(0))) matvec(a[i0], x[0], y[i0]);
 //   }
 #include <numeric>
@@ -8,9 +9,9 @@
 #include "runtime/arrays/layout.h"
 #include "runtime/arrays/types.h"
 #include "runtime/dispatch/binding.h"
-#include "runtime/forms/driver_text.h"
 #include "runtime/forms/form_function.h"
 #include "runtime/forms/forms.h"
+#include "runtime/forms/wrapper_text.h"
 #include "runtime/options/core_layout.h"
 #include "runtime/support/text.h"
 
@@ -80,8 +81,8 @@ class CoreSizes {
   std::map<std::string_view, Known> known_;
 };
 
-// Many calls on small cores earn a driver that is compiled for their sizes: its loops unroll, and a
-// GPU reads 16 bytes at a time.
+// Many calls on small cores earn a wrapper that is compiled for their sizes: its loops unroll, and
+// a GPU reads 16 bytes at a time.
 struct Packing {
   std::string extents;  // Empty if the core is left as it is.
   bool in_packets = false;
@@ -96,7 +97,7 @@ struct Packing {
 Packing packing_of(const View& view, int outer_rank, double calls, Target target) {
   constexpr std::int64_t fewest_calls = 1 << 16, largest_extent = 16;
   // On its way to the GPU, a host array may change its strides and its alignment.
-  if (calls < fewest_calls || (target == Target::cuda && !view.on_device())) return {};
+  if (calls < fewest_calls || (traits(target).is_device && !view.on_device())) return {};
   const Dims core(std::span(view.shape().begin() + outer_rank, view.shape().end()));
   const Dims strides(std::span(view.strides().begin() + outer_rank, view.strides().end()));
   const auto [least, most] = std::ranges::minmax(core);
@@ -104,7 +105,7 @@ Packing packing_of(const View& view, int outer_rank, double calls, Target target
     return {};
   auto offsets = reinterpret_cast<std::uintptr_t>(view.data());
   for (int axis = 0; axis < outer_rank; ++axis) offsets |= view.strides()[axis];
-  return {fmt::format("{}", join(core)), target == Target::cuda && offsets % 16 == 0};
+  return {fmt::format("{}", join(core)), traits(target).has_warps && offsets % 16 == 0};
 }
 
 class Guvectorize final : public FormFunction {
@@ -119,7 +120,7 @@ class Guvectorize final : public FormFunction {
   bool is_output(std::size_t k) const { return k >= layout_.inputs; }
 
   // Whether the function takes an operand with no core as a number, and not as an array of one.
-  bool is_element(const Formal& written, std::size_t k) const {
+  bool is_element(const ParameterInfo& written, std::size_t k) const {
     return core_ranks_[k] == 0 && (written.kind == Kind::value || written.rank == 0 ||
                                    (written.kind == Kind::any && !is_output(k)));
   }
@@ -137,25 +138,25 @@ class Guvectorize final : public FormFunction {
     }
     written.resize(count);
     for (std::size_t k = 0; k < count; ++k) {
-      Formal& formal = written[k];
+      ParameterInfo& param = written[k];
       const int rank = core_ranks_[k];
-      const bool suits = formal.kind == Kind::any ||
-                         (formal.kind == Kind::value && rank == 0 && !is_output(k)) ||
-                         (formal.kind == Kind::array &&
-                          (formal.rank.value_or(rank) == rank || (rank == 0 && formal.rank == 1)));
-      if (!suits || (is_output(k) && formal.read_only)) {
+      const bool suits = param.kind == Kind::any ||
+                         (param.kind == Kind::value && rank == 0 && !is_output(k)) ||
+                         (param.kind == Kind::array &&
+                          (param.rank.value_or(rank) == rank || (rank == 0 && param.rank == 1)));
+      if (!suits || (is_output(k) && param.read_only)) {
         refuse(fmt::format(
-            "'{}' is {}, but {} {} needs {}ndarray of {} dimension{}{}", formal.name, formal.type,
+            "'{}' is {}, but {} {} needs {}ndarray of {} dimension{}{}", param.name, param.type,
             is_output(k) ? "the output" : "the input", CoreLayout::spell(layout_.operands[k]),
             is_output(k) ? "a writable " : "an ", std::max(rank, 1), rank > 1 ? "s" : "",
             rank > 0       ? ""
             : is_output(k) ? ", or a reference"
                            : ", or a scalar"));
       }
-      formal.read_only |= !is_output(k) && formal.kind != Kind::array;
-      formal.kind = rank == 0 && !is_output(k) ? Kind::any : Kind::array;
-      formal.rank.reset();
-      formal.has_default = is_output(k);
+      param.read_only |= !is_output(k) && param.kind != Kind::array;
+      param.kind = rank == 0 && !is_output(k) ? Kind::any : Kind::array;
+      param.rank.reset();
+      param.has_default = is_output(k);
     }
     return written;
   }
@@ -185,7 +186,7 @@ class Guvectorize final : public FormFunction {
     return all;
   }
 
-  // What the driver writes for an output that was given.
+  // What the wrapper writes for an output that was given.
   View checked_output(const Binding& binding, std::span<const Arg> args, std::size_t k,
                       const Dims& outer, FormCall& call) const {
     const View& view = Access::view(args[k]);
@@ -231,7 +232,7 @@ class Guvectorize final : public FormFunction {
     const Dims outer = broadcast_shape(binding.entry, args, core_ranks_);
 
     // The operands go in reverse, so that an output leads the loops.
-    std::vector<Lockstep::Operand> operands;
+    std::vector<BroadcastLoops::Operand> operands;
     std::vector<std::size_t> positions;
     std::vector<Array> boxes;
     std::optional<std::size_t> fresh;
@@ -239,7 +240,7 @@ class Guvectorize final : public FormFunction {
       View view = Access::view(args[k]);
       if (Access::kind(args[k]) == ArgKind::null) {
         view = call.new_output(binding[k].name, element_of(binding[k]),
-                               sizes.shape_of(k, outer, !call.is_rehearsal()));
+                               sizes.shape_of(k, outer, !call.is_dry_run()));
         fresh = k;
       } else if (is_output(k)) {
         view = checked_output(binding, args, k, outer, call);
@@ -257,7 +258,7 @@ class Guvectorize final : public FormFunction {
     if (operands.empty())
       raise<ArgumentError>("{}: there is no array among the arguments, and no output.",
                            self.entry.name);
-    const Lockstep loops(outer, operands);
+    const BroadcastLoops loops(outer, operands);
     const double calls = std::accumulate(outer.begin(), outer.end(), 1.0, std::multiplies());
     std::string pattern = loops.pattern();
     std::vector<Packing> packings(operands.size());
@@ -270,37 +271,37 @@ class Guvectorize final : public FormFunction {
       }
       pattern += packings[operand].extents + (packings[operand].in_packets ? '!' : ';');
     }
-    Impl& code =
-        driver(binding, pattern, [&] { return write_driver(binding, positions, packings, loops); });
+    Impl& code = wrapper(binding, pattern,
+                         [&] { return write_wrapper(binding, positions, packings, loops); });
     call.run(code, args, fresh ? std::optional(Access::view(args[*fresh])) : std::nullopt);
   }
 
-  Driver write_driver(const Binding& binding, const std::vector<std::size_t>& positions,
-                      const std::vector<Packing>& packings, const Lockstep& loops) const {
+  Wrapper write_wrapper(const Binding& binding, const std::vector<std::size_t>& positions,
+                        const std::vector<Packing>& packings, const BroadcastLoops& loops) const {
     std::vector<std::string> parameters, arguments, names;
-    for (const Formal& formal : binding.entry.signature) {
-      parameters.push_back(formal.spelling + " " + formal.name);
-      arguments.push_back(formal.name);
+    for (const ParameterInfo& param : binding.entry.signature) {
+      parameters.push_back(param.spelling + " " + param.name);
+      arguments.push_back(param.name);
     }
     std::string facts;
     for (std::size_t operand = 0; operand < positions.size(); ++operand) {
       const std::size_t k = positions[operand];
-      const Formal& formal = binding[k];
-      names.push_back(formal.name);
-      parameters[k] = array_parameter(formal.name, formal.spelling,
-                                      loops.rank() + std::max(core_ranks_[k], 1), formal.read_only);
+      const ParameterInfo& param = binding[k];
+      names.push_back(param.name);
+      parameters[k] = array_parameter(param.name, param.spelling,
+                                      loops.rank() + std::max(core_ranks_[k], 1), param.read_only);
       arguments[k] += fmt::format("[{}]{}", join(subscripts(loops, operand), "]["),
                                   is_element(binding.written[k], k) ? "[0]" : "");
       arguments[k] = packings[operand].applied_to(arguments[k]);
       // Knowing a fixed size, the optimiser unrolls the function's loops over it.
       for (int axis = loops.rank(); const CoreLayout::Size& size : layout_.operands[k]) {
         if (size.fixed)
-          facts += fmt::format("if ({}.shape({}) != {}) __builtin_unreachable(); ", formal.name,
+          facts += fmt::format("if ({}.shape({}) != {}) __builtin_unreachable(); ", param.name,
                                axis, *size.fixed);
         ++axis;
       }
     }
-    Driver code = driver_function(
+    Wrapper code = wrapper_function(
         parameters,
         fmt::format("{}{{ {}{}; }}", loop_headers(loops, names), facts, call_text(arguments)));
     // Unless a thread asks for all of a cache line's packets at once, the line is gone by the next.

@@ -76,37 +76,37 @@ class Matcher {
     return arrays ? arrays : scalars;
   }
 
-  Formal bind(std::size_t k) {
-    Formal formal = overload_[k];
+  ParameterInfo bind(std::size_t k) {
+    ParameterInfo param = overload_[k];
     const ArgKind given = Access::kind(args_[k]);
     if (given == ArgKind::null &&
-        (formal.read_only || formal.kind != Kind::array || !formal.has_default))
+        (param.read_only || param.kind != Kind::array || !param.has_default))
       refuse(k, "Pass a value or an array.");
-    if (formal.kind == Kind::value && given == ArgKind::array) refuse(k, "Pass a single value.");
-    if (formal.kind == Kind::array && given == ArgKind::value) refuse(k, "Pass an array.");
-    if (!formal.element) {
-      formal.element = deduce(k);
-      if (!formal.element) {
+    if (param.kind == Kind::value && given == ArgKind::array) refuse(k, "Pass a single value.");
+    if (param.kind == Kind::array && given == ArgKind::value) refuse(k, "Pass an array.");
+    if (!param.element) {
+      param.element = deduce(k);
+      if (!param.element) {
         raise<ArgumentError>("{}: nothing decides the type of output '{}', so it must be given.",
-                             function_, formal.name);
+                             function_, param.name);
       }
-      if (formal.element->dtype == DType::record) {
+      if (param.element->dtype == DType::record) {
         refuse(k, fmt::format("A struct's name cannot be deduced from its size. Name the "
                               "instantiation, as in entry=\"{}<YourStruct>\".",
                               function_));
       }
-      formal.spelling = cpp_name(formal.element->dtype);
+      param.spelling = cpp_name(param.element->dtype);
       cost.first += 1;
     }
-    if (given == ArgKind::value) check_scalar(k, formal);
-    if (given == ArgKind::array) check_array(k, formal);
-    formal.kind = given == ArgKind::value ? Kind::value : Kind::array;
-    return formal;
+    if (given == ArgKind::value) check_scalar(k, param);
+    if (given == ArgKind::array) check_array(k, param);
+    param.kind = given == ArgKind::value ? Kind::value : Kind::array;
+    return param;
   }
 
-  void check_scalar(std::size_t k, const Formal& formal) {
+  void check_scalar(std::size_t k, const ParameterInfo& param) {
     const ElementType given = Access::type(args_[k]);
-    const ElementType wanted = element_of(formal);
+    const ElementType wanted = element_of(param);
     if (!may_convert(given, wanted)) {
       refuse(k, family(wanted.dtype) == Family::integer
                     ? "Pass an integer."
@@ -118,14 +118,14 @@ class Matcher {
                                  static_cast<int>(family(given.dtype))));
   }
 
-  void check_array(std::size_t k, const Formal& formal) {
+  void check_array(std::size_t k, const ParameterInfo& param) {
     const View& view = Access::view(args_[k]);
-    const ElementType wanted = element_of(formal);
-    if (formal.rank && view.rank() != formal.rank) {
-      refuse(k, fmt::format("Pass an array of {} dimension{}.", *formal.rank,
-                            formal.rank == 1 ? "" : "s"));
+    const ElementType wanted = element_of(param);
+    if (param.rank && view.rank() != param.rank) {
+      refuse(k, fmt::format("Pass an array of {} dimension{}.", *param.rank,
+                            param.rank == 1 ? "" : "s"));
     }
-    if (view.read_only() && !formal.read_only) {
+    if (view.read_only() && !param.read_only) {
       refuse(k, "The argument is read-only: pass writable data, or make the element type const.");
     }
     if (view.type() == wanted) return;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/access.h"
-#include "runtime/artifact.h"
+#include "runtime/contract/artifact.h"
 
 namespace jitrun::forms {
 

@@ -8,9 +8,9 @@
 
 #include "runtime/arrays/types.h"
 #include "runtime/dispatch/binding.h"
-#include "runtime/forms/driver_text.h"
 #include "runtime/forms/form_function.h"
 #include "runtime/forms/forms.h"
+#include "runtime/forms/wrapper_text.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::forms {
@@ -38,7 +38,7 @@ int cpu_row_span(ElementType total) { return std::max(elements_in(32 << 10, tota
 Pass plan_pass(Target target, bool by_columns, const View& x, ElementType total) {
   // A few batches join a running value one after another. NumPy's sum does so with 8 to 16, and
   // only at the foot of its tree. Large arrays by columns take 8, which halves what a pass leaves.
-  const bool on_gpu = target == Target::cuda;
+  const bool on_gpu = traits(target).has_warps;
   const int batches = by_columns && x.size() >= 1 << 23 ? 8 : 4;
   if (by_columns) return {Way::columns, 8L * batches, on_gpu ? 1 : elements_in(8 << 10, total)};
   if (!on_gpu) return {Way::rows, cpu_row_span(total), 1};
@@ -82,8 +82,8 @@ class Reduce final : public FormFunction {
 
  private:
   Signature as_called(Signature written) const override {
-    const auto is_scalar = [](const Formal& formal) {
-      return formal.kind == Kind::value || formal.kind == Kind::any;
+    const auto is_scalar = [](const ParameterInfo& param) {
+      return param.kind == Kind::value || param.kind == Kind::any;
     };
     if (written.size() < 2 || (written.size() > 2 && !written[2].has_default) ||
         !is_scalar(written[0]) || !is_scalar(written[1]) ||
@@ -99,7 +99,7 @@ class Reduce final : public FormFunction {
 
   // A template may widen, as `a + b` does for int8. Later steps then work in the wider type.
   void complete(Binding& binding, std::span<const Arg>) const override {
-    const Formal& element = binding[0];
+    const ParameterInfo& element = binding[0];
     binding.result = result_for({element.spelling, element.spelling});
     const bool may_widen = !binding.written[0].element &&
                            casts_safely(element_of(element), element_of(binding.result));
@@ -126,14 +126,14 @@ class Reduce final : public FormFunction {
     if (axis && *axis < 0) *axis += x.rank();
     const bool is_empty = (axis ? x.shape()[*axis] : x.size()) == 0;
     const bool has_identity = !self.settings.form.identity.empty();
-    if (is_empty && !has_identity && !call.is_rehearsal()) {
+    if (is_empty && !has_identity && !call.is_dry_run()) {
       refuse("reducing no elements needs an identity. Give the identity option.");
     }
 
     View out =
         call.sole_output(element_of(binding.result), axis ? without(x.shape(), *axis) : Dims());
     if (overlaps(x, out)) out = call.stand_in(out);
-    if (is_empty && has_identity && !call.is_rehearsal()) {
+    if (is_empty && has_identity && !call.is_dry_run()) {
       fill_with_identity(binding, out, call);
     } else if (axis) {
       reduce_last_axis(binding, with_axis_last(x, *axis), out, call);
@@ -143,8 +143,8 @@ class Reduce final : public FormFunction {
   }
 
   void reduce_all(const Binding& binding, const View& given, const View& out, FormCall& call) {
-    const Lockstep::Operand operand{given};
-    const View x = Lockstep(given.shape(), {&operand, 1}, Lockstep::Order::c).whole(0);
+    const BroadcastLoops::Operand operand{given};
+    const View x = BroadcastLoops(given.shape(), {&operand, 1}, BroadcastLoops::Order::c).whole(0);
     if (x.rank() == 1) return reduce_last_axis(binding, x, out, call);
 
     // No one stride leads through it all. Reduce each row first or, if that would leave nearly as
@@ -163,8 +163,8 @@ class Reduce final : public FormFunction {
   }
 
   void reduce_last_axis(const Binding& binding, const View& x, const View& out, FormCall& call) {
-    const Lockstep::Operand operands[] = {{x, 1}, {out}};
-    const Lockstep kept(out.shape(), operands);
+    const BroadcastLoops::Operand operands[] = {{x, 1}, {out}};
+    const BroadcastLoops kept(out.shape(), operands);
     const int last = kept.rank() - 1;
     View from = kept.whole(0);
     constexpr std::int64_t shortest_row = 17;
@@ -190,32 +190,32 @@ class Reduce final : public FormFunction {
                 FormCall& call) {
     const std::string pattern{static_cast<char>(pass.way), static_cast<char>(from.rank()),
                               from.type() == to.type() ? '=' : '<'};
-    Impl& code = driver(binding, pattern, [&] { return write_pass(binding, pass, from, to); });
+    Impl& code = wrapper(binding, pattern, [&] { return write_pass(binding, pass, from, to); });
     const Arg passed[] = {from, to, pass.span, pass.width};
     call.run(code, passed, to);
   }
 
-  Driver write_pass(const Binding& binding, const Pass& pass, const View& from,
-                    const View& to) const {
+  Wrapper write_pass(const Binding& binding, const Pass& pass, const View& from,
+                     const View& to) const {
     const std::string& total = binding.result.spelling;
     const std::string& element = from.type() == to.type() ? total : binding[0].spelling;
     const std::string combine = fmt::format(
         "struct jitrun_combine {{ {0} operator()({0} jitrun_a, {0} jitrun_b) const {{ return {1}; "
         "}} }};\n",
         total, cast(total, call_text({"jitrun_a", "jitrun_b"})));
-    Driver code = driver_function({array_parameter(binding[0].name, element, from.rank(), true),
-                                   array_parameter(output_name, total, to.rank(), false),
-                                   "long jitrun_span", "int jitrun_width"},
-                                  write_loops(pass, binding[0].name, to));
+    Wrapper code = wrapper_function({array_parameter(binding[0].name, element, from.rank(), true),
+                                     array_parameter(output_name, total, to.rank(), false),
+                                     "long jitrun_span", "int jitrun_width"},
+                                    write_loops(pass, binding[0].name, to));
     code.text.insert(0, combine);
     return code;
   }
 
   void fill_with_identity(const Binding& binding, const View& out, FormCall& call) {
-    const Lockstep::Operand operand{out};
-    const Lockstep loops(out.shape(), {&operand, 1});
-    Impl& code = driver(binding, loops.pattern(), [&] {
-      return driver_function(
+    const BroadcastLoops::Operand operand{out};
+    const BroadcastLoops loops(out.shape(), {&operand, 1});
+    Impl& code = wrapper(binding, loops.pattern(), [&] {
+      return wrapper_function(
           {array_parameter(output_name, binding.result.spelling, loops.rank(), false)},
           fmt::format("{}{}({}) = {};", loop_headers(loops, {output_name}), output_name,
                       join(subscripts(loops, 0)),

@@ -1,12 +1,12 @@
 // [[stencil]]: a function of the elements around one, applied at every element.
 //
-// The driver has one loop nest for the interior, which checks no index and so vectorises, and one
+// The wrapper has one loop nest for the interior, which checks no index and so vectorises, and one
 // for the border. On a GPU, launches cost a small array more than checks do, so the second nest
 // takes all of it.
 #include "runtime/dispatch/binding.h"
-#include "runtime/forms/driver_text.h"
 #include "runtime/forms/form_function.h"
 #include "runtime/forms/forms.h"
+#include "runtime/forms/wrapper_text.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::forms {
@@ -14,13 +14,13 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-bool is_declared_window(const Formal& written) {
+bool is_declared_window(const ParameterInfo& written) {
   return written.type.starts_with("jitrun::window<");
 }
 
 // An array for an `auto` parameter is a window too. One for an ndarray is passed whole.
 bool is_window(const Binding& binding, std::size_t k) {
-  const Formal& written = binding.written[k];
+  const ParameterInfo& written = binding.written[k];
   return binding[k].kind == Kind::array &&
          (written.kind == Kind::any || is_declared_window(written));
 }
@@ -33,15 +33,15 @@ class Stencil final : public FormFunction {
  private:
   Signature as_called(Signature written) const override {
     bool has_window = false;
-    for (Formal& formal : written) {
-      if (formal.kind == Kind::pointer || (formal.kind == Kind::array && !formal.read_only)) {
+    for (ParameterInfo& param : written) {
+      if (param.kind == Kind::pointer || (param.kind == Kind::array && !param.read_only)) {
         reject(
             fmt::format("a [[stencil]] function takes windows, scalars and ndarrays of const "
                         "elements, but '{}' is {}",
-                        formal.name, formal.type));
+                        param.name, param.type));
       }
-      has_window |= formal.kind == Kind::any || is_declared_window(formal);
-      formal.read_only |= formal.kind == Kind::any;
+      has_window |= param.kind == Kind::any || is_declared_window(param);
+      param.read_only |= param.kind == Kind::any;
     }
     if (!has_window)
       reject("a [[stencil]] function takes a window, such as jitrun::window<double, 2>");
@@ -109,19 +109,19 @@ class Stencil final : public FormFunction {
     passed.reserve(args.size() + 1);
     passed.assign(args.begin(), args.end());
     passed.emplace_back(out);
-    call.run(driver(binding, {}, [&] { return write_driver(binding, args, out.rank()); }), passed,
+    call.run(wrapper(binding, {}, [&] { return write_wrapper(binding, args, out.rank()); }), passed,
              out);
   }
 
-  Driver write_driver(const Binding& binding, std::span<const Arg> args, int rank) const {
+  Wrapper write_wrapper(const Binding& binding, std::span<const Arg> args, int rank) const {
     const FormSettings& form = self.settings.form;
     std::vector<std::string> parameters, indices, bounds{output_name};
     for (std::size_t k = 0; k < args.size(); ++k) {
-      const Formal& formal = binding[k];
+      const ParameterInfo& param = binding[k];
       parameters.push_back(
-          formal.kind == Kind::value
-              ? formal.spelling + " " + formal.name
-              : array_parameter(formal.name, formal.spelling, Access::view(args[k]).rank(), true));
+          param.kind == Kind::value
+              ? param.spelling + " " + param.name
+              : array_parameter(param.name, param.spelling, Access::view(args[k]).rank(), true));
     }
     parameters.push_back(array_parameter(output_name, binding.result.spelling, rank, false));
     bounds.insert(bounds.end(), form.neighborhood.begin(), form.neighborhood.end());
@@ -146,13 +146,13 @@ class Stencil final : public FormFunction {
     std::string text =
         fmt::format("const auto jitrun_inside = ::jitrun::detail::interior({});\n", join(bounds));
     std::string rest = store(form.border);
-    const bool on_gpu = self.settings.target == Target::cuda;
+    const bool on_gpu = traits(self.settings.target).has_warps;
     if (on_gpu && form.border == "constant")
       rest = fmt::format("if (jitrun_inside.contains({})) {} else {}", join(indices), store("none"),
                          rest);
     text += fmt::format("const auto jitrun_bulk = jitrun_inside{};\n",
                         on_gpu ? ".if_array_has(1 << 21)" : "");
-    return driver_function(parameters, text + two_nests(rank, store("none"), rest));
+    return wrapper_function(parameters, text + two_nests(rank, store("none"), rest));
   }
 
   static std::string two_nests(int rank, std::string_view inner, std::string_view border) {

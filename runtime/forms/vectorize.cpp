@@ -1,15 +1,15 @@
 // [[vectorize]]: a function of scalars, applied to each element of its broadcast arguments.
 //
-//   void jitrun_driver(ndarray<const float, 2> x, double y, ndarray<double, 2> out) {
+//   void jitrun_wrapper(ndarray<const float, 2> x, double y, ndarray<double, 2> out) {
 //     for (auto i0 : prange(out.shape(0)))
 //       for (auto i1 : prange(out.shape(1))) out(i0, i1) = gap(double(x(0, i1)), y);
 //   }
 #include "runtime/arrays/layout.h"
 #include "runtime/arrays/types.h"
 #include "runtime/dispatch/binding.h"
-#include "runtime/forms/driver_text.h"
 #include "runtime/forms/form_function.h"
 #include "runtime/forms/forms.h"
+#include "runtime/forms/wrapper_text.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::forms {
@@ -17,7 +17,7 @@ namespace {
 
 using Kind = Parameter::Kind;
 
-// Where the driver finds an argument.
+// Where the wrapper finds an argument.
 constexpr char scalar = 's', array = 'a', output = 'o';
 
 // Element for element the same memory, which a loop can update in place.
@@ -32,22 +32,22 @@ class Vectorize final : public FormFunction {
 
  private:
   Signature as_called(Signature written) const override {
-    for (Formal& formal : written) {
-      if (formal.kind == Kind::array || formal.kind == Kind::pointer) {
+    for (ParameterInfo& param : written) {
+      if (param.kind == Kind::array || param.kind == Kind::pointer) {
         reject(
             fmt::format("a [[vectorize]] function takes scalars, but '{}' is {}. To work on "
                         "parts of arrays, use [[guvectorize]]",
-                        formal.name, formal.type));
+                        param.name, param.type));
       }
-      formal.kind = Kind::any;
-      formal.read_only = true;
+      param.kind = Kind::any;
+      param.read_only = true;
     }
     return written;
   }
 
   void complete(Binding& binding, std::span<const Arg>) const override {
     std::vector<std::string> types;
-    for (const Formal& formal : binding.entry.signature) types.push_back(formal.spelling);
+    for (const ParameterInfo& param : binding.entry.signature) types.push_back(param.spelling);
     binding.result = result_for(types);
   }
 
@@ -75,7 +75,7 @@ class Vectorize final : public FormFunction {
 
   void apply(std::span<const Arg> args, FormCall& call) override {
     const Binding& binding = bind(args, call);
-    std::vector<Lockstep::Operand> operands;
+    std::vector<BroadcastLoops::Operand> operands;
     operands.reserve(args.size() + 1);
     const View& out = operands.emplace_back(output_for(binding, args, call)).view;
     std::string sources;
@@ -86,7 +86,7 @@ class Vectorize final : public FormFunction {
                                                 : array;
       if (sources.back() == array) operands.push_back({view});
     }
-    const Lockstep loops(out.shape(), operands);
+    const BroadcastLoops loops(out.shape(), operands);
 
     std::vector<Arg> passed;
     passed.reserve(args.size() + 1);
@@ -98,36 +98,36 @@ class Vectorize final : public FormFunction {
     const View written = loops.whole(0);
     passed.emplace_back(written);
     const std::string pattern = sources + static_cast<char>(out.dtype()) + loops.pattern();
-    Impl& code = driver(binding, pattern, [&] { return write_driver(binding, sources, loops); });
+    Impl& code = wrapper(binding, pattern, [&] { return write_wrapper(binding, sources, loops); });
     call.run(code, passed,
              sources.find(output) == std::string::npos ? std::optional(written) : std::nullopt);
   }
 
-  Driver write_driver(const Binding& binding, const std::string& sources,
-                      const Lockstep& loops) const {
+  Wrapper write_wrapper(const Binding& binding, const std::string& sources,
+                        const BroadcastLoops& loops) const {
     std::vector<std::string> parameters, arguments, names{output_name};
     const auto element = [&](std::size_t operand) {
       return fmt::format("{}({})", names[operand], join(subscripts(loops, operand)));
     };
     for (std::size_t k = 0; k < sources.size(); ++k) {
-      const Formal& formal = binding[k];
+      const ParameterInfo& param = binding[k];
       if (sources[k] == scalar) {
-        parameters.push_back(formal.spelling + " " + formal.name);
-        arguments.push_back(formal.name);
+        parameters.push_back(param.spelling + " " + param.name);
+        arguments.push_back(param.name);
         continue;
       }
       const std::size_t operand = sources[k] == output ? 0 : names.size();
       if (operand != 0) {
-        names.push_back(formal.name);
+        names.push_back(param.name);
         parameters.push_back(array_parameter(
-            formal.name, element_spelling(loops.whole(operand), formal), loops.rank(), true));
+            param.name, element_spelling(loops.whole(operand), param), loops.rank(), true));
       }
-      arguments.push_back(cast(formal.spelling, element(operand)));
+      arguments.push_back(cast(param.spelling, element(operand)));
     }
     const std::string type = element_spelling(loops.whole(0), binding.result);
     parameters.push_back(array_parameter(output_name, type, loops.rank(), false));
-    return driver_function(parameters, fmt::format("{}{} = {};", loop_headers(loops, names),
-                                                   element(0), cast(type, call_text(arguments))));
+    return wrapper_function(parameters, fmt::format("{}{} = {};", loop_headers(loops, names),
+                                                    element(0), cast(type, call_text(arguments))));
   }
 };
 

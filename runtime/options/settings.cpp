@@ -36,12 +36,12 @@ void check_target(const OptionSpec& spec, const Words& words, Target target) {
         spec.name, join(words), name(target), join(scoped, " and "));
   }
   const auto* flags = std::get_if<Subset>(&spec.values);
-  if (flags != nullptr && target == Target::cuda && !words.empty() &&
+  if (flags != nullptr && !traits(target).has_fastmath_flags && !words.empty() &&
       join(words, " ") != flags->words) {
     raise<OptionError>(
-        "On target \"cuda\", {0} is true or false only, not [{1}]. To keep the list for the CPU, "
+        "On target \"{2}\", {0} is true or false only, not [{1}]. To keep the list for the CPU, "
         "write cpu.{0} or parallel.{0}.",
-        spec.name, join(words));
+        spec.name, join(words), name(target));
   }
 }
 
@@ -153,7 +153,7 @@ Settings to_settings(const std::map<std::string_view, Words>& chosen, Target tar
   Settings settings;
   settings.target = target;
   settings.code_key = name(target);
-  // The form's own options need no place in the key: they are in the text of its drivers.
+  // The form's own options need no place in the key: they are in the text of its wrappers.
   if (form.decoration != Decoration::jit)
     settings.code_key += fmt::format("\n[[{}]]", name(form.decoration));
   settings.form = std::move(form);

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "runtime/contract/traits.h"
+
 namespace jitrun {
 
 enum class Inlining : std::uint8_t { automatic, always, never };

@@ -44,7 +44,7 @@ KernelSignature::KernelSignature(const Entry& entry) : entry_(entry) {
   while (!open_.empty() && open_.back().has_default && !open_.back().from) open_.pop_back();
 }
 
-Formal KernelSignature::read_parameter(Tokens tokens, std::size_t index) {
+ParameterInfo KernelSignature::read_parameter(Tokens tokens, std::size_t index) {
   tokens = {tokens.begin(), std::ranges::find(tokens, "=", &Token::text)};
   const Token* name = parameter_name(tokens);
   std::vector<Token> type, base;
@@ -55,37 +55,36 @@ Formal KernelSignature::read_parameter(Tokens tokens, std::size_t index) {
     if (!is_one_of(token.text, "const volatile * [ ]")) base.push_back(token);
   }
 
-  Formal formal;
-  formal.name = name != nullptr ? name->text : fmt::format("arg{}", index);
-  formal.type = spell(type);
-  formal.read_only = has(type, "const");
+  ParameterInfo param;
+  param.name = name != nullptr ? name->text : fmt::format("arg{}", index);
+  param.type = spell(type);
+  param.read_only = has(type, "const");
   std::string element = spell(base);
   std::string rank;
   if (base.size() > 3 && base[0] == "ndarray") {
     const auto arguments = split_at_commas(Tokens(base).subspan(2, base.size() - 3));
-    formal.kind = Parameter::Kind::array;
+    param.kind = Parameter::Kind::array;
     element = spell(arguments[0]);
     rank = arguments.size() > 1 ? spell(arguments[1]) : "1";
   } else if (has(type, "*") || has(type, "[")) {
-    formal.kind = Parameter::Kind::pointer;
+    param.kind = Parameter::Kind::pointer;
   }
-  formal.element = builtin_type(element);
+  param.element = builtin_type(element);
 
   if (element == "auto") open_.push_back({.name = "auto"});
   for (std::size_t k = open_.size(); k-- > 0;) {
     TemplateParameter& open = open_[k];
     if (open.name == rank && !rank.empty() && !open.from) open = {rank, false, index, true};
-    if (open.name != element || formal.variable >= 0) continue;
-    formal.variable = static_cast<int>(k);
+    if (open.name != element || param.variable >= 0) continue;
+    param.variable = static_cast<int>(k);
     if (!open.from) open.from = index;
   }
 
-  if (element == "auto" && formal.kind == Parameter::Kind::value)
-    formal.kind = Parameter::Kind::any;
-  if (formal.kind == Parameter::Kind::value && !formal.element && formal.variable < 0) {
-    formal.kind = Parameter::Kind::any;  // An alias, which may be of a pointer.
+  if (element == "auto" && param.kind == Parameter::Kind::value) param.kind = Parameter::Kind::any;
+  if (param.kind == Parameter::Kind::value && !param.element && param.variable < 0) {
+    param.kind = Parameter::Kind::any;  // An alias, which may be of a pointer.
   }
-  return formal;
+  return param;
 }
 
 std::string KernelSignature::instantiation(const Signature& bound) const {
@@ -94,7 +93,7 @@ std::string KernelSignature::instantiation(const Signature& bound) const {
   if (!entry_.template_arguments().empty()) arguments.emplace_back(entry_.template_arguments());
   const std::string base = entry_.name.substr(0, entry_.name.find('<'));
   for (const TemplateParameter& open : open_) {
-    const Formal* decider = open.from ? &bound[*open.from] : nullptr;
+    const ParameterInfo* decider = open.from ? &bound[*open.from] : nullptr;
     const ElementType element =
         decider != nullptr ? decider->element.value_or(ElementType{}) : ElementType{};
     if (decider == nullptr || (!open.is_rank && element.dtype == DType::record)) {

@@ -4,7 +4,7 @@
 // supplies the exact types later; this is for names, and for choosing what NVRTC instantiates.
 #pragma once
 
-#include "runtime/artifact.h"
+#include "runtime/contract/artifact.h"
 #include "runtime/source/source.h"
 
 namespace jitrun {
@@ -28,7 +28,7 @@ class KernelSignature {
     bool is_rank = false;
   };
 
-  Formal read_parameter(Tokens tokens, std::size_t index);
+  ParameterInfo read_parameter(Tokens tokens, std::size_t index);
 
   Entry entry_;
   Signature parameters_;

@@ -6,9 +6,9 @@
 
 #include <deque>
 
+#include "runtime/contract/diagnostic.h"
+#include "runtime/contract/files.h"
 #include "runtime/options/settings.h"
-#include "runtime/source/diagnostic.h"
-#include "runtime/source/files.h"
 #include "runtime/source/macros.h"
 
 namespace jitrun {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "runtime/abi.h"
+#include "runtime/contract/abi.h"
 
 namespace jitrun::abi {
 

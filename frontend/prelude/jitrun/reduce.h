@@ -39,7 +39,7 @@ JITRUN_INLINE A fold(F f, const Items& items, int64_t first) {
   }
 }
 
-/// The compiler adds `proven` to a driver's call of this, if the function is plainly commutative.
+/// The compiler adds `proven` to a wrapper's call of this, if the function is plainly commutative.
 template <class F>
 constexpr bool commutes(F, bool proven = false) {
   return proven;

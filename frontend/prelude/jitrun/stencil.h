@@ -1,4 +1,4 @@
-// jitrun::window, through which a stencil function sees an array, and what its driver needs in
+// jitrun::window, through which a stencil function sees an array, and what its wrapper needs in
 // order to tell the interior from the border.
 #pragma once
 
@@ -114,7 +114,7 @@ struct Interior {
   }
 };
 
-/// `bounds` are the least and the greatest offset along each axis in turn. Where a driver gives
+/// `bounds` are the least and the greatest offset along each axis in turn. Where a wrapper gives
 /// none, the compiler infers and adds them.
 template <class T, int N, class... Bound>
 JITRUN_INLINE Interior<N> interior(const ndarray<T, N>& array, Bound... bounds) {

@@ -1,61 +1,96 @@
 #include "targets/cpu/compile/cpu_compiler.h"
 
-#include "targets/cpu/compile/checks/checks.h"
-#include "targets/cpu/compile/grid/grid_compiler.h"
+#include "frontend/kernels.h"
+#include "runtime/support/text.h"
 #include "targets/cpu/compile/loop_listing.h"
 
 namespace jitrun::cpu {
 namespace {
 
-constexpr frontend::Dialect dialect{.prelude = "jitrun/cpu.h"};
-// Not this machine's count, on which no result may depend.
-constexpr int usual_cores = 16;
+constexpr frontend::Dialect function_dialect{.prelude = "jitrun/cpu.h"};
+constexpr frontend::Dialect kernel_dialect{.prelude = "jitrun/grid.h"};
+
+// A program on its way through the pipeline.
+struct Build {
+  Build(const Request& request, const frontend::Program& program,
+        std::optional<GridLowering> grid = {})
+      : generator(request, grid ? kernel_dialect : function_dialect, program, /*vectorize=*/true),
+        compilation{request.settings, request.anchor, program.entry.name, program.arguments_overlap,
+                    std::move(grid)},
+        pipeline(make_pipeline(compilation, generator.optimizer())) {}
+
+  codegen::CodeGenerator& run() {
+    generator.run(pipeline);
+    return generator;
+  }
+  const std::vector<GridLowering::Kernel>& kernels() const {
+    return compilation.grid.value().kernels();
+  }
+
+  codegen::CodeGenerator generator;
+  Compilation compilation;
+  codegen::Pipeline pipeline;
+};
+
+GridLowering lowering_for(const frontend::KernelProgram& source) {
+  std::vector<GridLowering::Kernel> kernels;
+  std::vector<std::string> variables;
+  for (const auto& [entry, bound] : source.kernels)
+    kernels.push_back({entry.name, entry.symbol, bound});
+  for (const DeviceVariable& variable : source.variables) variables.push_back(variable.symbol);
+  return {std::move(kernels), std::move(variables)};
+}
 
 class CpuCompiler final : public Compiler {
  public:
   Manifest describe(const Request& request, const std::string& entry) const override {
-    return frontend::describe(request, dialect, entry);
+    return frontend::describe(request, function_dialect, entry);
   }
 
-  Artifact compile_function(const Request& request, const std::string& entry,
-                            const Variant& variant, Inspection* inspection) const override {
-    frontend::Program program = *frontend::translate(request, dialect, entry, variant, nullptr);
-    const Settings& settings = request.settings;
-    const bool widens = why_one_lane(settings).empty();
-    LaneFindings findings;
-    const auto prepare = [&](llvm::Module& module) {
-      add_checks(module, request);
-      simd::prepare_sweeps(module, widens);
-    };
-    native::Pipeline pipeline{.before_optimizing = prepare, .inspection = inspection};
-    if (widens) {
-      pipeline.before_vectorizing = [&](llvm::Module& module, native::Optimizer& optimizer) {
-        findings.sweeps =
-            simd::widen_sweeps(module, optimizer, settings.target == Target::cpu ? 1 : usual_cores);
-      };
-      pipeline.after_optimizing = simd::finish_sweeps;
-    }
-
-    Artifact artifact;
-    if (inspection != nullptr && inspection->listing == Listing::loops) {
-      Settings with_lines = settings;
-      with_lines.lineinfo = true;
-      pipeline.notes = &findings.notes;
-      native::compile_shared_object({request.texts, request.library_headers, request.files,
-                                     with_lines, request.machine, request.anchor},
-                                    dialect, program, pipeline);
-      inspection->text = list_loops(request, std::move(program.loops), findings);
-      return artifact;
-    }
-    artifact.shared_object = native::compile_shared_object(request, dialect, program, pipeline);
+  Artifact compile(const Request& request, const Specialization& function) const override {
+    frontend::Program program = frontend::translate(request, function_dialect, function);
+    Artifact artifact{.shared_object = Build(request, program).run().shared_object()};
     artifact.entries = {std::move(program.entry)};
     artifact.warnings = std::move(program.warnings);
     return artifact;
   }
 
-  Artifact compile_kernels(const Request& request, const KernelSet& kernels,
-                           Inspection* inspection) const override {
-    return compile_grid(request, kernels, inspection);
+  Artifact compile(const Request& request, const KernelSet& kernels) const override {
+    frontend::KernelProgram source = frontend::translate_kernels(request, kernel_dialect, kernels);
+    Build build(request, source.program, lowering_for(source));
+    Artifact artifact{.warnings = std::move(source.program.warnings),
+                      .shared_object = build.run().shared_object(),
+                      .variables = std::move(source.variables)};
+    for (auto [kernel, lowered] : llvm::zip(source.kernels, build.kernels()))
+      artifact.entries.emplace_back(std::move(kernel.entry)).lanes =
+          static_cast<int>(lowered.lanes);
+    return artifact;
+  }
+
+  std::string inspect(const Request& request, const Specialization& function,
+                      Listing listing) const override {
+    frontend::Program program = frontend::translate(request, function_dialect, function);
+    if (listing != Listing::loops) return Build(request, program).run().listing(listing);
+    Request with_lines = request;
+    with_lines.settings.lineinfo = true;
+    Build build(with_lines, program);
+    LaneFindings findings{.notes = build.generator.run_with_notes(build.pipeline)};
+    findings.sweeps = std::move(build.compilation.sweeps);
+    return list_loops(request, std::move(program.loops), findings);
+  }
+
+  std::string inspect(const Request& request, const KernelSet& kernels,
+                      Listing listing) const override {
+    const frontend::KernelProgram source =
+        frontend::translate_kernels(request, kernel_dialect, kernels);
+    Build build(request, source.program, lowering_for(source));
+    codegen::CodeGenerator& code = build.run();
+    if (listing != Listing::loops) return code.listing(listing);
+    const GridLowering::Kernel& kernel = build.kernels().back();
+    return fmt::format(
+        "{} is a __global__ kernel: each thread runs its loops serially; its threads have {}\n",
+        kernel.name,
+        describe_lanes(kernel.lanes, why_one_lane(request.settings) + kernel.why_one_lane));
   }
 };
 

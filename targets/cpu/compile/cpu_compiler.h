@@ -1,7 +1,7 @@
 // Compiles jit functions for the cpu and parallel targets.
 #pragma once
 
-#include "runtime/compiler.h"
+#include "runtime/contract/compiler.h"
 
 namespace jitrun::cpu {
 

@@ -10,7 +10,7 @@ namespace {
 // Of the loops that LLVM vectorised and `concerns` picks, the most lanes.
 int vectorized_lanes(const LaneFindings& findings, const auto& concerns) {
   int lanes = 1;
-  for (const native::VectorizerNote& note : findings.notes) {
+  for (const codegen::VectorizerNote& note : findings.notes) {
     if (concerns(note)) lanes = std::max(lanes, note.lanes);
   }
   return lanes;
@@ -18,7 +18,7 @@ int vectorized_lanes(const LaneFindings& findings, const auto& concerns) {
 
 std::string describe_sweep(const simd::SweepOutcome& sweep, const LaneFindings& findings) {
   if (sweep.lanes > 1) return "widened to " + describe_lanes(sweep.lanes, {});
-  const auto is_sweep = [&](const native::VectorizerNote& note) {
+  const auto is_sweep = [&](const codegen::VectorizerNote& note) {
     return note.function == sweep.function && note.file.ends_with("jitrun/space.h");
   };
   const int lanes = vectorized_lanes(findings, is_sweep);
@@ -41,12 +41,6 @@ std::string describe_parallel(int id, const Settings& settings, const LaneFindin
 
 }  // namespace
 
-std::string why_one_lane(const Settings& settings) {
-  if (settings.boundscheck || settings.racecheck) return "checks run one lane at a time";
-  if (settings.debug) return "debug runs one lane at a time";
-  return settings.opt < 2 ? fmt::format("opt is {}", settings.opt) : "";
-}
-
 std::string describe_lanes(unsigned lanes, std::string_view reason) {
   return lanes > 1 ? fmt::format("{} lanes", lanes) : fmt::format("no lanes: {}", reason);
 }
@@ -59,7 +53,7 @@ std::string list_loops(const Request& request, std::vector<frontend::LoopNote> l
       continue;
     }
     const std::filesystem::path name = std::filesystem::path(loop.file).filename();
-    const int lanes = vectorized_lanes(findings, [&](const native::VectorizerNote& note) {
+    const int lanes = vectorized_lanes(findings, [&](const codegen::VectorizerNote& note) {
       return note.line == loop.line && std::filesystem::path(note.file).filename() == name;
     });
     if (lanes > 1) loop.message += "; vectorised to " + describe_lanes(lanes, {});

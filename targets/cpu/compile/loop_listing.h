@@ -1,20 +1,17 @@
 // The listing of loops on CPU targets, which says what became of each in SIMD lanes too.
 #pragma once
 
-#include "targets/cpu/compile/simd/sweeps.h"
-#include "targets/native/compile/codegen.h"
+#include "targets/cpu/compile/pipeline.h"
+#include "targets/llvm/codegen.h"
 
 namespace jitrun::cpu {
-
-/// Why these options allow no gangs. Empty if they do.
-std::string why_one_lane(const Settings& settings);
 
 /// "16 lanes", or "no lanes: " and the reason.
 std::string describe_lanes(unsigned lanes, std::string_view reason);
 
 struct LaneFindings {
   std::multimap<int, simd::SweepOutcome> sweeps;
-  std::vector<native::VectorizerNote> notes;
+  std::vector<codegen::VectorizerNote> notes;
 };
 
 std::string list_loops(const Request& request, std::vector<frontend::LoopNote> loops,

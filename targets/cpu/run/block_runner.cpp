@@ -5,7 +5,7 @@
 #include <span>
 
 #include "runtime/support/text.h"
-#include "targets/native/run/call_scope.h"
+#include "targets/host/call_scope.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -51,7 +51,7 @@ void BlockRunner::run(const GridJob& job, long first_block, long last_block) {
   index[0] = first_block % grid[0];
   index[1] = first_block / grid[0] % grid[1];
   index[2] = first_block / grid[0] / grid[1];
-  const native::CallState& call = native::CallScope::current();
+  const host::CallState& call = host::CallScope::current();
   for (long left = last_block - first_block; left > 0; --left) {
     call.check_stop();
     if (job.watcher != nullptr) job.watcher->begin_block();
@@ -73,7 +73,7 @@ void BlockRunner::check_shared_size() const {
   if (variable == nullptr || std::memcmp(shared_end(), sentinel.data(), slack) == 0) return;
   raise<KernelError>(
       "{}: the kernel wrote past the end of extern __shared__ '{}'. The launch gives it {} bytes.",
-      native::CallScope::current().entry.name, variable->name, dynamic_shared_bytes);
+      host::CallScope::current().entry.name, variable->name, dynamic_shared_bytes);
 }
 
 std::string BlockRunner::position() const {

@@ -8,7 +8,7 @@
 
 #include "runtime/support/text.h"
 #include "targets/cpu/run/block_runner.h"
-#include "targets/native/run/call_scope.h"
+#include "targets/host/call_scope.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -210,7 +210,7 @@ Resumption BlockRunner::resume_after_idle() {
                   [&](int lane) { moved |= complete_exchange(warp, lane_of(warp, lane)); });
     if (state.exchanging != 0) stuck = warp;
     if (moved || state.converging == 0) continue;
-    native::CallScope::current().check_stop();  // It may be polling for ever.
+    host::CallScope::current().check_stop();  // It may be polling for ever.
     release_converging(warp);
   }
   if (ready_ != nullptr) return resume_next();
@@ -243,9 +243,9 @@ void BlockRunner::report_deadlock(int warp) const {
                       lanes[lane].exchange == waiter.exchange && lanes[lane].mask == waiter.mask;
     if (!came && absent == &waiter) absent = &lanes[lane];
   });
-  raise<KernelError>(
-      "{}: deadlock in block {}: {}, but {}", native::CallScope::current().entry.name,
-      index_text(block_number(), job_->geometry.grid), describe(waiter), describe(*absent));
+  raise<KernelError>("{}: deadlock in block {}: {}, but {}", host::CallScope::current().entry.name,
+                     index_text(block_number(), job_->geometry.grid), describe(waiter),
+                     describe(*absent));
 }
 
 }  // namespace jitrun::cpu

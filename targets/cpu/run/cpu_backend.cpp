@@ -6,15 +6,16 @@
 #include "targets/cpu/run/checks/checked_call.h"
 #include "targets/cpu/run/cpu_kernels.h"
 #include "targets/cpu/run/loop_runner.h"
-#include "targets/native/run/processor.h"
-#include "targets/native/run/shared_object.h"
-#include "targets/native/run/thread_pool.h"
+#include "targets/host/arch/arch.h"
+#include "targets/host/cores.h"
+#include "targets/host/shared_object.h"
+#include "targets/host/thread_pool.h"
 
 namespace jitrun::cpu {
 namespace {
 
-constexpr abi::Services services{.fail = native::fail,
-                                 .overlap = native::compare,
+constexpr abi::Services services{.fail = host::fail,
+                                 .overlap = host::compare,
                                  .run_on_cpu = run_loop,
                                  .run_on_gpu = nullptr,
                                  .locate = nullptr};
@@ -24,11 +25,11 @@ int thread_count(const Settings& settings) {
   if (settings.target != Target::parallel || settings.racecheck) return 1;
   if (settings.threads) return *settings.threads;
   const auto asked = environment_count("JITRUN_NUM_THREADS");
-  if (asked > native::most_threads) {
+  if (asked > host::most_threads) {
     raise<OptionError>("JITRUN_NUM_THREADS is {}, but the limit is {}.", *asked,
-                       native::most_threads);
+                       host::most_threads);
   }
-  return asked ? static_cast<int>(*asked) : native::usable_cores();
+  return asked ? static_cast<int>(*asked) : host::usable_cores();
 }
 
 class CpuFunction final : public Callable {
@@ -40,7 +41,7 @@ class CpuFunction final : public Callable {
         racecheck_(settings.racecheck) {
     const std::stop_token never;
     CpuCall call{{artifact.entries[0], nullptr, never}, 1};
-    const native::CallScope scope(call);
+    const host::CallScope scope(call);
     code_.initialize();
   }
 
@@ -51,12 +52,12 @@ class CpuFunction final : public Callable {
     if (checked_ != nullptr) [[unlikely]] {
       checks.emplace(call, *checked_, racecheck_, nullptr);
     }
-    const native::CallScope scope(call);
+    const host::CallScope scope(call);
     code_.call(invocation.slots, Access::storage(invocation.result));
   }
 
  private:
-  native::SharedObject code_;
+  host::SharedObject code_;
   const abi::CheckedCode* checked_;
   int threads_;
   bool racecheck_;
@@ -64,9 +65,7 @@ class CpuFunction final : public Callable {
 
 class CpuBackend final : public Backend {
  public:
-  const char* device_name(const Settings&) const override {
-    return native::processor_name().c_str();
-  }
+  const char* device_name(const Settings&) const override { return host::processor_name().c_str(); }
 
   std::vector<Fact> survey() const override {
     const Settings settings{.target = Target::parallel};
@@ -76,7 +75,7 @@ class CpuBackend final : public Backend {
   }
 
   Machine machine(const Settings&) const override {
-    return {.identity = native::processor_identity(), .gpu_arch = {}, .nvrtc_path = {}};
+    return {.identity = host::processor_identity()};
   }
 
   std::unique_ptr<Callable> load_function(const Artifact& artifact, const Settings& settings,

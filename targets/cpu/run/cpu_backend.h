@@ -1,7 +1,7 @@
 // Runs jit functions on the cpu and parallel targets.
 #pragma once
 
-#include "runtime/backend.h"
+#include "runtime/contract/backend.h"
 
 namespace jitrun::cpu {
 

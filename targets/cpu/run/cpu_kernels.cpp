@@ -8,7 +8,7 @@
 #include "targets/cpu/run/block_runner.h"
 #include "targets/cpu/run/checks/checked_call.h"
 #include "targets/cpu/run/loop_runner.h"
-#include "targets/native/run/shared_object.h"
+#include "targets/host/shared_object.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -50,7 +50,7 @@ class CpuKernels final : public Launchable {
     const EntryPoint loading{.name = "initialising the variables"};
     const std::stop_token never;
     CpuCall call{{loading, nullptr, never}, 1};
-    const native::CallScope scope(call);
+    const host::CallScope scope(call);
     code_.initialize();
   }
 
@@ -68,7 +68,7 @@ class CpuKernels final : public Launchable {
 
     std::optional<CheckedCall> checks;
     if (checked_ != nullptr) checks.emplace(call, *checked_, racecheck_, &job);
-    const native::CallScope scope(call);
+    const host::CallScope scope(call);
     const abi::CpuLoop loop{.job = &job,
                             .count = job.geometry.blocks(),
                             .grain = 1,
@@ -104,7 +104,7 @@ class CpuKernels final : public Launchable {
     return {geometry, code, invocation.slots, as_gang ? code.gang : code.one_lane, schedule};
   }
 
-  native::SharedObject code_;
+  host::SharedObject code_;
   const abi::CheckedCode* checked_;
   Target target_;
   int threads_;

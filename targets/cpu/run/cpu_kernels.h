@@ -1,7 +1,7 @@
 // `__global__` kernels on the CPU: checks a launch, and spreads its blocks over threads.
 #pragma once
 
-#include "runtime/backend.h"
+#include "runtime/contract/backend.h"
 
 namespace jitrun::cpu {
 

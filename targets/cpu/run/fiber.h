@@ -1,24 +1,11 @@
-// Stacks of their own for the threads of a block, and the switch between them.
+// Stacks of their own for the threads of a block.
 #pragma once
 
-#include <cstddef>
+#include "targets/host/arch/arch.h"
 
 namespace jitrun::cpu {
 
-/// Suspended code: its stack pointer, above which lie its registers.
-using Context = void*;
-
-/// Where to go on, and what the call that suspended there is to return.
-struct Resumption {
-  Context context;
-  unsigned result;
-};
-
-/// Runs on the stack of the code that is suspending. If it throws, nothing is suspended.
-using Chooser = Resumption (*)(void* state, unsigned a, unsigned b, unsigned c, Context suspended);
-
-/// Suspends the caller, and resumes whatever `choose` returns, which may be the caller.
-extern "C" unsigned jitrun_suspend(void* state, unsigned a, unsigned b, unsigned c, Chooser choose);
+using host::Chooser, host::Context, host::jitrun_suspend, host::Resumption;
 
 /// Reserved address space. Only the pages that get used take memory.
 class FiberStacks {

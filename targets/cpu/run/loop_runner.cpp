@@ -2,14 +2,14 @@
 // bits however many threads there are, and whichever runs which piece.
 #include "targets/cpu/run/loop_runner.h"
 
-#include <xmmintrin.h>
 #include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <memory_resource>
 
 #include "runtime/support/stopwatch.h"
-#include "targets/native/run/thread_pool.h"
+#include "targets/host/arch/arch.h"
+#include "targets/host/thread_pool.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -109,10 +109,10 @@ class LoopRun {
       shares[k].next.store(first + ((pieces_ - first) * k / threads), std::memory_order_relaxed);
       shares[k].end = first + ((pieces_ - first) * (k + 1) / threads);
     }
-    const unsigned floating_mode = _mm_getcsr();
+    const unsigned floating_mode = host::floating_point_mode();
     double estimate = 1e9;
     const auto task = [&](int thread) {
-      if (thread != 0) _mm_setcsr(floating_mode);
+      if (thread != 0) host::set_floating_point_mode(floating_mode);
       const Stopwatch stopwatch;
       const long taken = take_pieces(shares, thread);
       if (thread == 0 && taken != 0) {
@@ -120,7 +120,7 @@ class LoopRun {
                    static_cast<double>(taken);
       }
     };
-    native::run_on_threads(threads, std::cref(task));
+    host::run_on_threads(threads, std::cref(task));
     if (failure_) std::rethrow_exception(failure_);
     return estimate;
   }
@@ -128,7 +128,7 @@ class LoopRun {
   long take_pieces(std::span<Share> shares, int thread) noexcept {
     CpuCall alone{call_};
     alone.threads = 1;  // A loop within this one runs within its iteration.
-    const native::CallScope scope(alone);
+    const host::CallScope scope(alone);
     long taken = 0;
     try {
       for (std::size_t k = 0; k < shares.size(); ++k) {
@@ -163,7 +163,7 @@ class LoopRun {
 }  // namespace
 
 void run_loop(const abi::CpuLoop* loop) {
-  LoopRun(*loop, static_cast<const CpuCall&>(native::CallScope::current())).run();
+  LoopRun(*loop, static_cast<const CpuCall&>(host::CallScope::current())).run();
 }
 
 }  // namespace jitrun::cpu

@@ -1,11 +1,11 @@
 // Runs one parallel loop on the CPU, in pieces.
 #pragma once
 
-#include "targets/native/run/call_scope.h"
+#include "targets/host/call_scope.h"
 
 namespace jitrun::cpu {
 
-struct CpuCall : native::CallState {
+struct CpuCall : host::CallState {
   int threads;
 };
 

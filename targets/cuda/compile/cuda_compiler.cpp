@@ -10,7 +10,6 @@
 #include "targets/cuda/compile/listing.h"
 #include "targets/cuda/compile/ptx.h"
 #include "targets/cuda/prelude/jitrun/cuda_abi.h"
-#include "targets/native/compile/codegen.h"
 
 namespace jitrun::cuda {
 namespace {
@@ -18,14 +17,14 @@ namespace {
 constexpr frontend::Dialect dialect{.prelude = "jitrun/cuda_host.h", .pairs_with_nvrtc = true};
 
 std::string device_text(const Request& request, const frontend::Program& program,
-                        const Variant& variant) {
+                        const Specialization& function) {
   return fmt::format(
       "{}"
       "const bool jitrun::detail::unit_stride = {};\n"
       "{}{}{}\n"
       "#line 1 \"generated\"\n"
       "{}\n",
-      start_of_prelude(request, "cuda_device.h"), variant.unit_stride, program.preamble,
+      start_of_prelude(request, "cuda_device.h"), function.unit_stride, program.preamble,
       start_of_main(request), program.text, program.probe);
 }
 
@@ -49,48 +48,44 @@ class CudaCompiler final : public Compiler {
     return frontend::describe(request, dialect, entry);
   }
 
-  Artifact compile_function(const Request& request, const std::string& entry,
-                            const Variant& variant, Inspection* inspection) const override {
-    Artifact artifact;
-    auto program = frontend::translate(request, dialect, entry, variant, inspection);
-    if (!program) return artifact;
-    NvrtcInput input{.text = device_text(request, *program, variant)};
-    if (inspection != nullptr && inspection->listing == Listing::cuda) {
-      inspection->text = std::move(input.text);
-      return artifact;
-    }
-    if (inspection != nullptr && lists_device_code(inspection->listing)) {
-      input.report_resources = true;
-      const NvrtcOutput output = run_nvrtc(request, input);
-      inspection->text = list_device_code(request, inspection->listing, output, loops_in(output));
-      return artifact;
-    }
-
-    NvrtcOutput device = run_nvrtc(request, input);
+  Artifact compile(const Request& request, const Specialization& function) const override {
+    frontend::Program program = frontend::translate(request, dialect, function);
+    NvrtcOutput device = run_nvrtc(request, {.text = device_text(request, program, function)});
     const Ptx ptx(device.ptx);
-    const native::Pipeline pipeline{
-        .vectorize = false,  // Vector loads and stores would hide from the redirection.
-        .before_optimizing =
-            [&](llvm::Module& module) {
-              artifact.loop_kernels = pair_kernels(module, ptx.kernels(), request);
-            },
-        .after_optimizing = redirect_array_accesses,
-        .inspection = inspection};
-    artifact.shared_object = native::compile_shared_object(request, dialect, *program, pipeline);
-    artifact.cubin = std::move(device.cubin);
-    program->entry.can_fault =
+    HostHalf host(request, dialect, program, ptx.kernels());
+    Artifact artifact{.warnings = std::move(program.warnings),
+                      .shared_object = host.code.shared_object(),
+                      .cubin = std::move(device.cubin),
+                      .loop_kernels = std::move(host.loop_kernels)};
+    program.entry.can_fault =
         request.settings.boundscheck ||
         std::ranges::any_of(artifact.loop_kernels, [&](const std::string& kernel) {
           return ptx.reaches(kernel, abi::fault_symbol);
         });
-    artifact.entries = {std::move(program->entry)};
-    artifact.warnings = std::move(program->warnings);
+    artifact.entries = {std::move(program.entry)};
     return artifact;
   }
 
-  Artifact compile_kernels(const Request& request, const KernelSet& kernels,
-                           Inspection* inspection) const override {
-    return compile_kernel_set(request, kernels, inspection);
+  std::string inspect(const Request& request, const Specialization& function,
+                      Listing listing) const override {
+    if (listing == Listing::loops)
+      return frontend::list_loops(frontend::plan(request, dialect, function), request.files);
+    const frontend::Program program = frontend::translate(request, dialect, function);
+    const std::string text = device_text(request, program, function);
+    if (listing == Listing::cuda) return text;
+    const NvrtcOutput device = run_nvrtc(request, {.text = text, .report_resources = true});
+    if (lists_device_code(listing))
+      return list_device_code(request, listing, device, loops_in(device));
+    return HostHalf(request, dialect, program, Ptx(device.ptx).kernels()).code.listing(listing);
+  }
+
+  Artifact compile(const Request& request, const KernelSet& kernels) const override {
+    return compile_kernel_set(request, kernels);
+  }
+
+  std::string inspect(const Request& request, const KernelSet& kernels,
+                      Listing listing) const override {
+    return inspect_kernel_set(request, kernels, listing);
   }
 };
 

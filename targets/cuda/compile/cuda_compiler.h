@@ -1,7 +1,7 @@
 // Compiles jit functions and `__global__` kernels for the cuda target.
 #pragma once
 
-#include "runtime/compiler.h"
+#include "runtime/contract/compiler.h"
 
 namespace jitrun::cuda {
 

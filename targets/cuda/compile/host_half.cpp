@@ -7,7 +7,13 @@
 #include <llvm/Support/Regex.h>
 
 #include "runtime/support/text.h"
-#include "targets/native/compile/services.h"
+#include "targets/llvm/debug_info.h"
+#include "targets/llvm/errata.h"
+#include "targets/llvm/index_checks.h"
+#include "targets/llvm/lowering.h"
+#include "targets/llvm/running_sums.h"
+#include "targets/llvm/services.h"
+#include "targets/llvm/unwinding.h"
 
 namespace jitrun::cuda {
 namespace {
@@ -46,9 +52,9 @@ void redirect(Instruction& access, Use& pointer, Value* size, abi::Use use) {
   };
   if (all_of(objects, is_hosts)) return;
   IRBuilder<> build(&access);
-  pointer = native::call_service(build, offsetof(abi::Services, locate), build.getPtrTy(),
-                                 {pointer.get(), build.CreateZExtOrTrunc(size, build.getInt64Ty()),
-                                  build.getInt32(static_cast<int>(use))});
+  pointer = codegen::call_service(build, offsetof(abi::Services, locate), build.getPtrTy(),
+                                  {pointer.get(), build.CreateZExtOrTrunc(size, build.getInt64Ty()),
+                                   build.getInt32(static_cast<int>(use))});
 }
 
 void redirect(Instruction& access, Use& pointer, Type* type, abi::Use use) {
@@ -94,13 +100,8 @@ void redirect(Instruction& access) {
   }
 }
 
-}  // namespace
-
-std::optional<int> loop_of(std::string_view kernel) {
-  if (!kernel.starts_with(kernel_prefix)) return std::nullopt;
-  return std::stoi(KernelName(kernel).loop);
-}
-
+// Turns the address of each stub `kernel<...>` into a number. Returns the device's kernels by
+// those.
 std::vector<std::string> pair_kernels(llvm::Module& module,
                                       const std::vector<std::string_view>& kernels,
                                       const Request& request) {
@@ -133,6 +134,7 @@ std::vector<std::string> pair_kernels(llvm::Module& module,
   return symbols;
 }
 
+// Makes each access that may touch an array go through abi::Services::locate.
 void redirect_array_accesses(llvm::Module& module) {
   SmallVector<Instruction*> accesses;
   for (llvm::Function& function : module) {
@@ -141,6 +143,40 @@ void redirect_array_accesses(llvm::Module& module) {
     }
   }
   for (Instruction* access : accesses) redirect(*access);
+}
+
+}  // namespace
+
+std::optional<int> loop_of(std::string_view kernel) {
+  if (!kernel.starts_with(kernel_prefix)) return std::nullopt;
+  return std::stoi(KernelName(kernel).loop);
+}
+
+HostHalf::HostHalf(const Request& request, const frontend::Dialect& dialect,
+                   const frontend::Program& program, const std::vector<std::string_view>& kernels)
+    // Vector loads and stores would hide from the redirection.
+    : code(request, dialect, program, /*vectorize=*/false) {
+  using namespace codegen;
+  using llvm::Module;
+  const Settings& settings = request.settings;
+  code.run(Pipeline{
+      {"prepare-unwinding", prepare_unwinding},
+      {"check-indices", [&](Module& m) { lower_index_checks(m, settings); }},
+      {"pair-kernels", [&](Module& m) { loop_kernels = pair_kernels(m, kernels, request); }},
+      {"erase-watch-calls", erase_watch_calls},
+      {"define-division", [&](Module& m) { define_division(m, settings.check_division); }},
+      {"finish-unwinding", finish_unwinding},
+      {"define-bools", define_bools},
+      {"finish-debug-info", [&](Module& m) { finish_debug_info(m, settings, program.entry.name); }},
+      {"relax-floating-point", [&](Module& m) { relax_floating_point(m, settings); }},
+      {"forget-access-types", forget_types_of_accesses, program.arguments_overlap},
+      {"export-entry-points", export_entry_points},
+      {"avoid-simplifier-errata", avoid_simplifier_errata},
+      {"simplify", [&](Module& m) { code.optimizer().simplify(m); }},
+      {"optimize", [&](Module& m) { code.optimizer().finish(m); }},
+      {"unfuse-running-sums", unfuse_running_sums},
+      {"redirect-array-accesses", redirect_array_accesses},
+  });
 }
 
 }  // namespace jitrun::cuda

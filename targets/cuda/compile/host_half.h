@@ -1,27 +1,20 @@
-// What the host half of a cuda function needs done to its IR.
+// The code of a cuda function that runs on the host, around its loops.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "runtime/compiler.h"
-
-namespace llvm {
-class Module;
-}
+#include "targets/llvm/codegen.h"
 
 namespace jitrun::cuda {
 
-/// The id of the loop that a kernel runs, if it is a loop's.
+/// The number of the parallel loop that a kernel of the device half runs, if it runs one.
 std::optional<int> loop_of(std::string_view kernel);
 
-/// Pairs each loop that the host launches with one of NVRTC's `kernels`. Returns their symbols, in
-/// the order of the numbers that the host code now knows them by.
-std::vector<std::string> pair_kernels(llvm::Module& module,
-                                      const std::vector<std::string_view>& kernels,
-                                      const Request& request);
+struct HostHalf {
+  /// Runs the pipeline. `kernels` are the symbols of the device half. Throws Rejection.
+  HostHalf(const Request& request, const frontend::Dialect& dialect,
+           const frontend::Program& program, const std::vector<std::string_view>& kernels);
 
-/// Sends every access that might be to an array through abi::Services::locate.
-void redirect_array_accesses(llvm::Module& module);
+  codegen::CodeGenerator code;
+  std::vector<std::string> loop_kernels;  ///< Those that it launches, by their numbers.
+};
 
 }  // namespace jitrun::cuda

@@ -46,7 +46,7 @@ std::string address_of(const std::string& name) { return "&" + name; }
 // A kernel may share its name with another function, such as CUDA's own `max` or `norm`.
 std::string address_of_overload(const KernelSet::Kernel& kernel) {
   std::vector<std::string_view> types;
-  for (const Formal& formal : kernel.written) types.push_back(formal.type);
+  for (const ParameterInfo& param : kernel.written) types.push_back(param.type);
   return fmt::format("static_cast<void (*)({})>(&{})", join(types), kernel.name);
 }
 
@@ -63,16 +63,16 @@ Signature signature_of(const Signature& written, const std::vector<Facts>& facts
   Signature signature;
   for (const Facts& fact : facts) {
     const std::size_t k = signature.size();
-    Formal& formal = signature.emplace_back();
+    ParameterInfo& param = signature.emplace_back();
     const bool was_seen = written.size() == facts.size();
-    formal.name = was_seen ? written[k].name : fmt::format("arg{}", k);
-    formal.kind = fact.kind;
-    formal.element = fact.element;
-    formal.read_only = fact.read_only && fact.kind != Parameter::Kind::value;
-    if (fact.kind == Parameter::Kind::array) formal.rank = fact.count;
-    formal.type = was_seen ? written[k].type : describe(fact.element);
+    param.name = was_seen ? written[k].name : fmt::format("arg{}", k);
+    param.kind = fact.kind;
+    param.element = fact.element;
+    param.read_only = fact.read_only && fact.kind != Parameter::Kind::value;
+    if (fact.kind == Parameter::Kind::array) param.rank = fact.count;
+    param.type = was_seen ? written[k].type : describe(fact.element);
     if (was_seen && !written[k].element && fact.element.size != 0)
-      formal.type += fmt::format(" (of {})", describe(fact.element));
+      param.type += fmt::format(" (of {})", describe(fact.element));
   }
   return signature;
 }
@@ -101,36 +101,29 @@ NvrtcOutput compile_resolving_overloads(const Request& request, const NvrtcInput
   }
 }
 
-}  // namespace
-
-Artifact compile_kernel_set(const Request& request, const KernelSet& set, Inspection* inspection) {
-  if (inspection != nullptr && inspection->listing == Listing::ir) {
-    throw OptionError(
-        "NVRTC compiles a __global__ kernel on target \"cuda\", and shows no LLVM IR. Ask for the "
-        "PTX.");
-  }
-  NvrtcInput input{.for_kernels = true, .report_resources = inspection != nullptr};
-  std::vector<std::string> addresses;
+std::string kernel_text(const Request& request, const KernelSet& set) {
   Signature named_types;  // A template argument may be a type that the source never mentions.
   for (const KernelSet::Kernel& kernel : set.kernels) {
-    addresses.push_back(address_of(kernel.name));
     for (const DType dtype : {DType::float16, DType::complex64, DType::complex128}) {
       if (kernel.name.find(cpp_name(dtype)) != std::string::npos)
         named_types.emplace_back().element = dtype;
     }
   }
+  return start_of_prelude(request, "cuda_kernels.h") +
+         frontend::header_preamble(request, named_types, true) +
+         frontend::macro_preamble(request.settings) + start_of_main(request) +
+         request.texts[0].text + "\n";
+}
+
+std::pair<Artifact, NvrtcOutput> build_kernels(const Request& request, const KernelSet& set,
+                                               bool report_resources) {
+  NvrtcInput input{
+      .text = kernel_text(request, set), .for_kernels = true, .report_resources = report_resources};
+  std::vector<std::string> addresses;
+  for (const KernelSet::Kernel& kernel : set.kernels) addresses.push_back(address_of(kernel.name));
   for (const std::string& variable : set.variables) {
     input.names.insert(input.names.end(), {address_of(variable), type_of(variable)});
   }
-  input.text = start_of_prelude(request, "cuda_kernels.h") +
-               frontend::header_preamble(request, named_types, true) +
-               frontend::macro_preamble(request.settings) + start_of_main(request) +
-               request.texts[0].text + "\n";
-  if (inspection != nullptr && inspection->listing == Listing::cuda) {
-    inspection->text = std::move(input.text);
-    return {};
-  }
-
   NvrtcOutput output = compile_resolving_overloads(request, input, set, addresses);
   const Ptx ptx(output.ptx);
   Artifact artifact;
@@ -154,15 +147,32 @@ Artifact compile_kernel_set(const Request& request, const KernelSet& set, Inspec
     artifact.variables.push_back(
         {{variable, facts.element, facts.count}, output.symbols[address_of(variable)]});
   }
-  if (inspection != nullptr && lists_device_code(inspection->listing)) {
-    std::vector<ListedKernel> listed;
-    listed.reserve(artifact.entries.size());
-    for (const EntryPoint& entry : artifact.entries) listed.push_back({entry.name, entry.symbol});
-    inspection->text = list_device_code(request, inspection->listing, output, listed);
+  artifact.cubin = output.cubin;
+  artifact.warnings = output.warnings;
+  return {std::move(artifact), std::move(output)};
+}
+
+}  // namespace
+
+Artifact compile_kernel_set(const Request& request, const KernelSet& set) {
+  return build_kernels(request, set, false).first;
+}
+
+std::string inspect_kernel_set(const Request& request, const KernelSet& set, Listing listing) {
+  if (listing == Listing::ir) {
+    throw OptionError(
+        "NVRTC compiles a __global__ kernel on target \"cuda\", and shows no LLVM IR. Ask for the "
+        "PTX.");
   }
-  artifact.cubin = std::move(output.cubin);
-  artifact.warnings = std::move(output.warnings);
-  return artifact;
+  if (listing == Listing::loops)
+    return fmt::format("{} is a __global__ kernel: each thread runs its loops serially.\n",
+                       set.kernels.back().name);
+  if (listing == Listing::cuda) return kernel_text(request, set);
+  const auto [artifact, output] = build_kernels(request, set, true);
+  std::vector<ListedKernel> listed;
+  listed.reserve(artifact.entries.size());
+  for (const EntryPoint& entry : artifact.entries) listed.push_back({entry.name, entry.symbol});
+  return list_device_code(request, listing, output, listed);
 }
 
 }  // namespace jitrun::cuda

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "runtime/compiler.h"
+#include "runtime/contract/compiler.h"
 
 namespace jitrun::cuda {
 

@@ -1,7 +1,7 @@
 // Turns NVRTC's log into messages about the user's own lines.
 #pragma once
 
-#include "runtime/compiler.h"
+#include "runtime/contract/compiler.h"
 
 namespace jitrun::cuda {
 

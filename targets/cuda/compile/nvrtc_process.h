@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "runtime/compiler.h"
+#include "runtime/contract/compiler.h"
 #include "targets/cuda/nvrtc/protocol.h"
 
 namespace jitrun::cuda {

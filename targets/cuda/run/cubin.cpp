@@ -3,8 +3,8 @@
 #include <set>
 
 #include "runtime/support/text.h"
-#include "targets/native/run/bad_index.h"
-#include "targets/native/run/call_scope.h"
+#include "targets/host/bad_index.h"
+#include "targets/host/call_scope.h"
 
 namespace jitrun::cuda {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 std::string describe(const abi::gpu::BadIndex& bad, const Invocation* invocation,
                      std::span<const abi::gpu::Axis> axes) {
   const std::string what =
-      native::describe_bad_index(invocation, bad.data, bad.axis, bad.rank, bad.index, bad.extent);
+      host::describe_bad_index(invocation, bad.data, bad.axis, bad.rank, bad.index, bad.extent);
   if (axes.empty())
     return fmt::format("{}, in block ({}), thread ({})", what, join(bad.block), join(bad.thread));
   std::vector<long> indices(axes.size());
@@ -71,7 +71,7 @@ void Cubin::check_fault(std::string_view entry, const Invocation* invocation, St
   device_.synchronize(stream);
   const std::string message =
       fault.message[0] != '\0' ? fault.message : describe(fault.bad_index, invocation, axes);
-  native::throw_kernel_error(entry, message.c_str(), fault.file, fault.line);
+  host::throw_kernel_error(entry, message.c_str(), fault.file, fault.line);
 }
 
 const char* lasting_name(const std::string& name) {

@@ -5,7 +5,7 @@
 #include "targets/cuda/run/gpu_kernels.h"
 #include "targets/cuda/run/survey.h"
 #include "targets/cuda/run/toolkit.h"
-#include "targets/native/run/processor.h"
+#include "targets/host/arch/arch.h"
 
 namespace jitrun::cuda {
 namespace {
@@ -39,10 +39,9 @@ class CudaBackend final : public Backend {
           "{1}.{2}. Update the driver, or set CUDA_HOME to a CUDA {1} toolkit.",
           toolkit.major_version, driver().version / 1000, driver().version % 1000 / 10);
     }
-    return {
-        .identity = fmt::format("{} {} {}", arch, native::processor_identity(), toolkit.identity),
-        .gpu_arch = arch,
-        .nvrtc_path = toolkit.nvrtc};
+    return {.identity = fmt::format("{} {} {}", arch, host::processor_identity(), toolkit.identity),
+            .gpu_arch = arch,
+            .nvrtc_path = toolkit.nvrtc};
   }
 
   std::unique_ptr<Callable> load_function(const Artifact& artifact, const Settings& settings,

@@ -1,7 +1,7 @@
 // Runs jit functions and `__global__` kernels on the cuda target.
 #pragma once
 
-#include "runtime/backend.h"
+#include "runtime/contract/backend.h"
 
 namespace jitrun::cuda {
 

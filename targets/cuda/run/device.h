@@ -5,7 +5,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "runtime/backend.h"
+#include "runtime/contract/backend.h"
 #include "targets/cuda/run/driver.h"
 
 namespace jitrun::cuda {

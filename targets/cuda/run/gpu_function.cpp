@@ -2,26 +2,26 @@
 
 #include "runtime/access.h"
 #include "runtime/support/log.h"
-#include "targets/cuda/run/held_loop.h"
+#include "targets/cuda/run/deferred_loop.h"
 #include "targets/cuda/run/host_window.h"
-#include "targets/native/run/call_scope.h"
-#include "targets/native/run/shared_object.h"
+#include "targets/host/call_scope.h"
+#include "targets/host/shared_object.h"
 
 namespace jitrun::cuda {
 namespace {
 
 class GpuFunction;
 
-struct GpuCall : native::CallState {
+struct GpuCall : host::CallState {
   const GpuFunction& function;
   StreamHandle stream = nullptr;
   // These two are null while globals are initialised.
   ResidentArguments* arguments = nullptr;
   HostWindow* window = nullptr;
-  std::optional<HeldLoop> held{};
+  std::optional<DeferredLoop> deferred{};
   std::vector<abi::Cell> totals{};
 
-  static GpuCall& current() { return static_cast<GpuCall&>(native::CallScope::current()); }
+  static GpuCall& current() { return static_cast<GpuCall&>(host::CallScope::current()); }
 };
 
 class GpuFunction final : public Callable {
@@ -35,7 +35,7 @@ class GpuFunction final : public Callable {
     const Device::Scope scope(device);
     const std::stop_token never;
     GpuCall call{{artifact.entries[0], nullptr, never}, *this};
-    const native::CallScope initializing(call);
+    const host::CallScope initializing(call);
     host_.initialize();
   }
 
@@ -49,11 +49,11 @@ class GpuFunction final : public Callable {
     call.arguments = &arguments;
     call.window = &window;
     const auto turn = cubin_.take_turn();
-    const native::CallScope running(call);
+    const host::CallScope running(call);
     host_.call(invocation.slots, Access::storage(invocation.result));
-    if (call.held && call.held->run_in_pieces(kernels_, arguments, options.stop)) {
+    if (call.deferred && call.deferred->run_in_pieces(kernels_, arguments, options.stop)) {
       call.check_stop();
-    } else if (call.held) {
+    } else if (call.deferred) {
       catch_up(call);
     }
     window.release();
@@ -66,14 +66,14 @@ class GpuFunction final : public Callable {
     return window != nullptr ? window->locate(address, size, use) : address;
   }
 
-  static const abi::Cell* run_on_gpu(const abi::GpuLoop* loop) {
+  static const abi::Cell* run_on_gpu(const abi::gpu::Loop* loop) {
     GpuCall& call = GpuCall::current();
-    call.function.run(*reinterpret_cast<const abi::gpu::Loop*>(loop), call);
+    call.function.run(*loop, call);
     return call.totals.data();
   }
 
-  static constexpr abi::Services services{.fail = native::fail,
-                                          .overlap = native::compare,
+  static constexpr abi::Services services{.fail = host::fail,
+                                          .overlap = host::compare,
                                           .run_on_cpu = nullptr,
                                           .run_on_gpu = run_on_gpu,
                                           .locate = locate};
@@ -81,8 +81,9 @@ class GpuFunction final : public Callable {
   // Does what was put off: the arrays cross, and then a held loop runs.
   void catch_up(GpuCall& call) const {
     call.arguments->copy_in();
-    if (call.held) kernels_.run(call.held->loop(), call.invocation, call.stream, call.totals);
-    call.held.reset();
+    if (call.deferred)
+      kernels_.run(call.deferred->loop(), call.invocation, call.stream, call.totals);
+    call.deferred.reset();
   }
 
   void run(const abi::gpu::Loop& loop, GpuCall& call) const {
@@ -96,9 +97,9 @@ class GpuFunction final : public Callable {
     }
     if (call.arguments != nullptr) {
       // The host's code must not go on past a loop that fails.
-      if (call.arguments->wait_on_host() && !call.held && !cubin_.can_fault() &&
-          HeldLoop::suits(loop)) {
-        call.held.emplace(loop);
+      if (call.arguments->wait_on_host() && !call.deferred && !cubin_.can_fault() &&
+          DeferredLoop::suits(loop)) {
+        call.deferred.emplace(loop);
         return;
       }
       catch_up(call);
@@ -111,7 +112,7 @@ class GpuFunction final : public Callable {
   const Log& log_;
   Cubin cubin_;
   LoopKernels kernels_;
-  native::SharedObject host_;
+  host::SharedObject host_;
   mutable std::atomic_flag warned_of_order_;
 };
 

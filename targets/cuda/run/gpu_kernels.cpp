@@ -97,17 +97,17 @@ class Parameters {
   explicit Parameters(const Invocation& invocation) {
     std::int64_t* free = arrays_;
     for (std::size_t k = 0; k < invocation.args.size(); ++k) {
-      const Formal& formal = invocation.entry.signature[k];
+      const ParameterInfo& param = invocation.entry.signature[k];
       abi::Slot& slot = invocation.slots[k];
-      if (formal.kind != Parameter::Kind::array) {
+      if (param.kind != Parameter::Kind::array) {
         pointers_[k] =
-            formal.kind == Parameter::Kind::value ? slot.data : static_cast<void*>(&slot.data);
+            param.kind == Parameter::Kind::value ? slot.data : static_cast<void*>(&slot.data);
         continue;
       }
       pointers_[k] = free;
       *free++ = reinterpret_cast<std::int64_t>(slot.data);
-      free = std::copy_n(slot.shape, formal.rank.value_or(1), free);
-      free = std::copy_n(slot.strides, formal.rank.value_or(1), free);
+      free = std::copy_n(slot.shape, param.rank.value_or(1), free);
+      free = std::copy_n(slot.strides, param.rank.value_or(1), free);
     }
   }
   void** get() { return pointers_; }

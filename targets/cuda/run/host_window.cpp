@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "targets/native/run/call_scope.h"
+#include "targets/host/call_scope.h"
 
 namespace jitrun::cuda {
 namespace {
@@ -33,7 +33,7 @@ void* at(std::uintptr_t address) {
 void HostWindow::find_regions() {
   std::vector<ByteRange> ranges;
   for (std::size_t k = 0; k < invocation_.args.size(); ++k) {
-    if (const auto range = native::array_range(invocation_.args[k], invocation_.slots[k]))
+    if (const auto range = host::array_range(invocation_.args[k], invocation_.slots[k]))
       ranges.push_back(*range);
   }
   coalesce(ranges);

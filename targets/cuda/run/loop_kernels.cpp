@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "targets/cuda/run/spares.h"
+#include "targets/cuda/run/pool.h"
 
 namespace jitrun::cuda {
 namespace {
@@ -25,7 +25,7 @@ struct ReductionSpace {
   }
 
   static std::unique_ptr<ReductionSpace> take(Device& device, long reductions, long blocks) {
-    auto space = Spares<ReductionSpace>::of(device).take();
+    auto space = Pool<ReductionSpace>::of(device).take();
     if (space && space->partial_count >= reductions * blocks && space->total_count >= reductions)
       return space;
     return std::make_unique<ReductionSpace>(device, std::max(reductions * blocks, 1L << 14),
@@ -115,7 +115,7 @@ void LoopKernels::run(const gpu::Loop& loop, const Invocation* invocation, Strea
   if (!space) return;
   device_.synchronize(stream);
   totals.assign(grid.totals, grid.totals + loop.reductions);
-  Spares<ReductionSpace>::of(device_).give_back(std::move(space));
+  Pool<ReductionSpace>::of(device_).give_back(std::move(space));
 }
 
 void LoopKernels::run_part(const gpu::Loop& loop, long first, long last,

@@ -112,7 +112,7 @@ void ResidentArguments::copy_in() {
   device_.synchronize(stream_.handle());  // Earlier work may still be filling these arrays.
   const Stopwatch stopwatch;
   for (const Copy& copy : copies_) {
-    if (copy.relayed || !is_read(copy)) continue;
+    if (copy.is_staged || !is_read(copy)) continue;
     const View source = source_of(copy);
     upload(device_, source, copy.start, stream_.handle());
     bytes_moved_ += static_cast<std::int64_t>(byte_size(source));
@@ -122,7 +122,7 @@ void ResidentArguments::copy_in() {
 }
 
 // Whatever of the array lies outside the rows stays on the host, since nothing touches it.
-std::optional<Cargo> ResidentArguments::as_cargo(const Copy& copy, const Rows& rows) const {
+std::optional<StagedArray> ResidentArguments::as_staged(const Copy& copy, const Rows& rows) const {
   const View host = source_of(copy);
   const auto bytes = static_cast<std::int64_t>(byte_size(host));
   const std::int64_t size = host.type().size;
@@ -141,30 +141,30 @@ std::optional<Cargo> ResidentArguments::as_cargo(const Copy& copy, const Rows& r
   if (rows.count > most || rows.first < -most || rows.first > most || array.pitch % size != 0 ||
       offset_of(array) % size != 0)
     return std::nullopt;
-  return Cargo{.host = host,
-               .packed = copy.start,
-               .first = (offset_of(array) + (rows.first * array.pitch)) / size,
-               .row_size = array.pitch / size,
-               .goes_in = is_read(copy),
-               .comes_out = !invocation_.entry.signature[copy.arguments[0]].read_only};
+  return StagedArray{.host = host,
+                     .packed = copy.start,
+                     .first = (offset_of(array) + (rows.first * array.pitch)) / size,
+                     .row_size = array.pitch / size,
+                     .goes_in = is_read(copy),
+                     .comes_out = !invocation_.entry.signature[copy.arguments[0]].read_only};
 }
 
-bool ResidentArguments::relay(const Rows& rows, std::int64_t fewest_at_once,
-                              const Relay::Work& work, const std::stop_token& stop) {
-  std::vector<Cargo> cargo;
+bool ResidentArguments::stage(const Rows& rows, std::int64_t fewest_at_once,
+                              const StagedTransfer::Work& work, const std::stop_token& stop) {
+  std::vector<StagedArray> staged;
   std::vector<Copy*> carried;
   for (Copy& copy : copies_) {
-    if (auto item = as_cargo(copy, rows)) {
-      cargo.push_back(*item);
+    if (auto item = as_staged(copy, rows)) {
+      staged.push_back(*item);
       carried.push_back(&copy);
     }
   }
-  Relay relay(device_, std::move(cargo), rows.count, rows.grain);
-  if (relay.rows_at_once() < fewest_at_once) return false;
-  for (Copy* copy : carried) copy->relayed = true;
+  StagedTransfer transfer(device_, std::move(staged), rows.count, rows.grain);
+  if (transfer.rows_at_once() < fewest_at_once) return false;
+  for (Copy* copy : carried) copy->is_staged = true;
   copy_in();
   const Stopwatch stopwatch;
-  bytes_moved_ += relay.run(work, stop);
+  bytes_moved_ += transfer.run(work, stop);
   milliseconds_ += stopwatch.milliseconds();
   return true;
 }
@@ -194,7 +194,7 @@ void ResidentArguments::finish(bool must_wait) {
   const Stopwatch stopwatch;
   for (const Copy& copy : copies_) {
     for (const std::size_t k : copy.arguments) {
-      if (!copy.relayed && !invocation_.entry.signature[k].read_only) copy_out(copy, k);
+      if (!copy.is_staged && !invocation_.entry.signature[k].read_only) copy_out(copy, k);
     }
   }
   device_.synchronize(stream_.handle());

@@ -4,7 +4,7 @@
 #include <forward_list>
 
 #include "runtime/arrays/layout.h"
-#include "targets/cuda/run/relay.h"
+#include "targets/cuda/run/staged_transfer.h"
 
 namespace jitrun::cuda {
 
@@ -38,7 +38,7 @@ class ResidentArguments {
   /// Instead, as the call's only work: has `work` done on each piece of `rows`, between that
   /// piece's way in and its way out. Declines if fewer than `fewest_at_once` rows would be under
   /// way.
-  bool relay(const Rows& rows, std::int64_t fewest_at_once, const Relay::Work& work,
+  bool stage(const Rows& rows, std::int64_t fewest_at_once, const StagedTransfer::Work& work,
              const std::stop_token& stop);
 
   /// Copies writable host arrays back. With none of those to wait for, and unless `must_wait`, it
@@ -54,7 +54,7 @@ class ResidentArguments {
     std::byte* start = nullptr;
     bool packed = false;  // It holds one array's elements, without the gaps between them.
     Dims strides{};
-    bool relayed = false;
+    bool is_staged = false;
   };
 
   const View& view(std::size_t k) const;
@@ -63,7 +63,7 @@ class ResidentArguments {
   View source_of(const Copy& copy) const;
   bool is_read(const Copy& copy) const;
   void make_room(Copy& copy);
-  std::optional<Cargo> as_cargo(const Copy& copy, const Rows& rows) const;
+  std::optional<StagedArray> as_staged(const Copy& copy, const Rows& rows) const;
   void copy_out(const Copy& copy, std::size_t k);
 
   Device& device_;

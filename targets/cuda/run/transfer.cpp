@@ -4,17 +4,17 @@
 
 #include "runtime/arrays/copy.h"
 #include "runtime/arrays/layout.h"
-#include "targets/cuda/run/relay.h"
+#include "targets/cuda/run/staged_transfer.h"
 
 namespace jitrun::cuda {
 namespace {
 
 // Returns false if the driver does as well by itself.
-bool try_relay(Device& device, const Cargo& cargo, StreamHandle stream) {
-  Relay relay(device, {cargo}, cargo.host.size());
-  if (relay.rows_at_once() == 0 || is_pinned_block(cargo.host)) return false;
+bool try_staging(Device& device, const StagedArray& staged, StreamHandle stream) {
+  StagedTransfer transfer(device, {staged}, staged.host.size());
+  if (transfer.rows_at_once() == 0 || is_pinned_block(staged.host)) return false;
   device.synchronize(stream);
-  relay.run();
+  transfer.run();
   return true;
 }
 
@@ -51,9 +51,10 @@ class HostImage {
 }  // namespace
 
 void upload(Device& device, const View& host, void* packed, StreamHandle stream) {
-  const Cargo cargo{.host = host, .packed = static_cast<std::byte*>(packed), .goes_in = true};
+  const StagedArray staged{
+      .host = host, .packed = static_cast<std::byte*>(packed), .goes_in = true};
   const bool needs_mending = has_unusual_bools(host);
-  if (!needs_mending && try_relay(device, cargo, stream)) return;
+  if (!needs_mending && try_staging(device, staged, stream)) return;
   if (!needs_mending && is_contiguous(host)) {
     device.enqueue_copy(packed, host.data(), byte_size(host), stream);
   } else {
@@ -68,10 +69,10 @@ void upload(Device& device, const View& host, void* packed, StreamHandle stream)
 }
 
 void download(Device& device, const void* packed, const View& host, StreamHandle stream) {
-  const Cargo cargo{.host = host,
-                    .packed = static_cast<std::byte*>(const_cast<void*>(packed)),
-                    .comes_out = true};
-  if (try_relay(device, cargo, stream)) return;
+  const StagedArray staged{.host = host,
+                           .packed = static_cast<std::byte*>(const_cast<void*>(packed)),
+                           .comes_out = true};
+  if (try_staging(device, staged, stream)) return;
   if (is_contiguous(host)) {
     device.enqueue_copy(host.data(), packed, byte_size(host), stream);
   } else {

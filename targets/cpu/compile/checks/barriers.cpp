@@ -4,7 +4,7 @@
 
 #include "targets/cpu/compile/checks/instrument.h"
 #include "targets/cpu/compile/grid/primitives.h"
-#include "targets/native/compile/calls.h"
+#include "targets/llvm/calls.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 using namespace llvm;
 
 bool is_barrier(const Instruction& instruction) {
-  return native::callee_name(instruction) == primitive::barrier;
+  return codegen::callee_name(instruction) == primitive::barrier;
 }
 
 // The barriers within each function of the source, whether or not it has been inlined.
@@ -36,7 +36,7 @@ class BarriersWithin {
 }  // namespace
 
 void watch_barriers(Module& module, LineTable& lines) {
-  const native::FunctionSet waiting = native::functions_reaching(module, is_barrier);
+  const codegen::FunctionSet waiting = codegen::functions_reaching(module, is_barrier);
   BarriersWithin within;
   unsigned id = 0;
   for (Function& function : module) {
@@ -53,7 +53,7 @@ void watch_barriers(Module& module, LineTable& lines) {
       }
     }
   }
-  for (CallInst* mark : native::calls_of(module, "__jitrun_returns")) {
+  for (CallInst* mark : codegen::calls_of(module, "__jitrun_returns")) {
     if (const auto [first, last] = within.function_of(*mark); first <= last) {
       IRBuilder<> build(mark);
       call_check(build, offsetof(abi::Checks, give_up_barriers),

@@ -6,7 +6,7 @@
 #include "targets/cpu/compile/checks/instrument.h"
 #include "targets/cpu/compile/grid/primitives.h"
 #include "targets/cpu/compile/grid/shared_memory.h"
-#include "targets/native/compile/services.h"
+#include "targets/llvm/services.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -74,10 +74,10 @@ void check_subscripts(const MemoryAccess& access, LineTable& lines) {
     Value* extent = build.getInt64(type->getArrayNumElements());
     Value* failed = build.CreateICmpUGE(index, extent);
     if (failed == build.getFalse()) continue;
-    native::branch_to_failure(build, failed);
+    codegen::branch_to_failure(build, failed);
     llvm::Module& module = *access.instruction->getModule();
     call_check(build, offsetof(abi::Checks, bad_subscript),
-               {native::text_constant(module, describe_axis(*step, module.getDataLayout())), index,
+               {codegen::text_constant(module, describe_axis(*step, module.getDataLayout())), index,
                 extent, build.getInt32(lines.number_of(*access.instruction))});
   }
 }
@@ -110,7 +110,7 @@ class AddressChecker {
     Value* failed =
         build.CreateOr({build.CreateICmpULT(address, begin), build.CreateICmpUGT(address, end),
                         build.CreateICmpUGT(access.size, build.CreateSub(end, address))});
-    native::branch_to_failure(build, build.CreateAnd(failed, build.CreateIsNotNull(access.size)));
+    codegen::branch_to_failure(build, build.CreateAnd(failed, build.CreateIsNotNull(access.size)));
     call_check(build, offsetof(abi::Checks, bad_address),
                {array, base, end, address, build.getInt32(lines_.number_of(*access.instruction))});
   }
@@ -173,8 +173,8 @@ class AddressChecker {
     }
     // An instruction even for a global: a `__shared__` variable is replaced only in those.
     Value* begin = build.Insert(new PtrToIntInst(&base, build.getInt64Ty()));
-    return {native::data_constant(module, named_array(module, name_of_variable(base), type)), begin,
-            begin, build.CreateAdd(begin, bytes)};
+    return {codegen::data_constant(module, named_array(module, name_of_variable(base), type)),
+            begin, begin, build.CreateAdd(begin, bytes)};
   }
 
   static Origin look_up(IRBuilder<>& build, Value& base) {

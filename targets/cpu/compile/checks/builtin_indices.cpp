@@ -3,9 +3,10 @@
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "targets/cpu/compile/checks/checks.h"
 #include "targets/cpu/compile/checks/instrument.h"
 #include "targets/cpu/compile/grid/primitives.h"
-#include "targets/native/compile/debug_info.h"
+#include "targets/llvm/debug_info.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -22,7 +23,7 @@ SetVector<Frame> users_frames(llvm::Function& function) {
   SetVector<Frame> frames;
   for (const Instruction& instruction : instructions(function)) {
     for (const DILocation* at = instruction.getDebugLoc(); at != nullptr; at = at->getInlinedAt()) {
-      if (native::is_users_file(at->getFilename()))
+      if (codegen::is_users_file(at->getFilename()))
         frames.insert({at->getScope()->getSubprogram(), at->getInlinedAt()});
     }
   }

@@ -5,9 +5,9 @@
 
 #include "targets/cpu/compile/checks/instrument.h"
 #include "targets/cpu/compile/grid/shared_memory.h"
-#include "targets/native/compile/calls.h"
-#include "targets/native/compile/debug_info.h"
-#include "targets/native/compile/services.h"
+#include "targets/llvm/calls.h"
+#include "targets/llvm/debug_info.h"
+#include "targets/llvm/services.h"
 
 namespace jitrun::cpu {
 
@@ -38,7 +38,7 @@ std::vector<MemoryAccess> users_accesses(llvm::Function& function) {
   std::vector<MemoryAccess> accesses;
   for (Instruction& instruction : instructions(function)) {
     // The checks' own loads are invariant.
-    if (native::users_line(instruction) != nullptr &&
+    if (codegen::users_line(instruction) != nullptr &&
         !instruction.hasMetadata(LLVMContext::MD_invariant_load)) {
       append_range(accesses, accesses_of(instruction));
     }
@@ -48,13 +48,13 @@ std::vector<MemoryAccess> users_accesses(llvm::Function& function) {
 
 CallInst* call_check(IRBuilder<>& build, std::size_t offset, ArrayRef<Value*> arguments,
                      Type* result) {
-  Value* table = native::load_provided(build, abi::checks_symbol);
-  return native::call_pointer(build, native::load_member(build, build.getPtrTy(), table, offset),
-                              result != nullptr ? result : build.getVoidTy(), arguments);
+  Value* table = codegen::load_provided(build, abi::checks_symbol);
+  return codegen::call_pointer(build, codegen::load_member(build, build.getPtrTy(), table, offset),
+                               result != nullptr ? result : build.getVoidTy(), arguments);
 }
 
 unsigned LineTable::number_of(const Instruction& instruction) {
-  const DILocation* place = native::users_line(instruction);
+  const DILocation* place = codegen::users_line(instruction);
   if (place == nullptr || lines_.size() > abi::line_bits) return 0;
   const auto [known, is_new] =
       numbers_.try_emplace({place->getFilename(), place->getLine()}, lines_.size());
@@ -67,13 +67,13 @@ Constant* LineTable::finish(llvm::Module& module) const {
   SmallVector<Constant*> rows;
   for (const auto& [file, line] : lines_)
     rows.push_back(
-        ConstantStruct::getAnon({native::file_constant(module, file), build.getInt32(line)}));
-  return native::array_constant(module, rows);
+        ConstantStruct::getAnon({codegen::file_constant(module, file), build.getInt32(line)}));
+  return codegen::array_constant(module, rows);
 }
 
 Constant* named_array(llvm::Module& module, StringRef name, Type* type) {
   const std::uint64_t size = element_size(module.getDataLayout(), type);
-  return ConstantStruct::getAnon({native::text_constant(module, name),
+  return ConstantStruct::getAnon({codegen::text_constant(module, name),
                                   ConstantInt::get(Type::getInt64Ty(module.getContext()), size)});
 }
 
@@ -85,7 +85,7 @@ bool holds_pointer(const Type* type) {
 
 // Each access is then on a line of the user's, and most pointers can be followed to their arrays.
 void inline_helpers(llvm::Module& module) {
-  native::inline_towards(module, [](const Instruction& instruction) {
+  codegen::inline_towards(module, [](const Instruction& instruction) {
     if (const auto* exit = dyn_cast<ReturnInst>(&instruction))
       return holds_pointer(exit->getFunction()->getReturnType());
     return any_of(accesses_of(const_cast<Instruction&>(instruction)),
@@ -94,16 +94,16 @@ void inline_helpers(llvm::Module& module) {
 }
 
 void watch_loops(llvm::Module& module) {
-  for (CallInst* call : native::calls_of(module, "__jitrun_enter_loop")) {
+  for (CallInst* call : codegen::calls_of(module, "__jitrun_enter_loop")) {
     IRBuilder<> build(call);
     call_check(build, offsetof(abi::Checks, enter_loop),
                {build.CreateZExt(call->getArgOperand(0), build.getInt32Ty())});
   }
-  for (CallInst* call : native::calls_of(module, "__jitrun_leave_loop")) {
+  for (CallInst* call : codegen::calls_of(module, "__jitrun_leave_loop")) {
     IRBuilder<> build(call);
     call_check(build, offsetof(abi::Checks, leave_loop), {});
   }
-  for (CallInst* call : native::calls_of(module, "__jitrun_iteration")) {
+  for (CallInst* call : codegen::calls_of(module, "__jitrun_iteration")) {
     IRBuilder<> build(&call->getFunction()->getEntryBlock().front());
     Value* index = build.CreateAlloca(build.getInt64Ty(), build.getInt32(call->arg_size()));
     build.SetInsertPoint(call);
@@ -131,16 +131,18 @@ SmallVector<Constant*> list_globals(llvm::Module& module) {
   return rows;
 }
 
-void instrument(llvm::Module& module, const Settings& settings) {
+}  // namespace
+
+void add_checks(llvm::Module& module, const Settings& settings) {
   const SmallVector<Constant*> globals = list_globals(module);
   inline_helpers(module);
   LineTable lines;
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
-    native::promote_locals(function, false);
+    codegen::promote_locals(function, false);
     if (settings.boundscheck) check_subscripts(function, lines);
     const CopyPlaces copies = settings.racecheck ? watch_copies(function, lines) : CopyPlaces();
-    native::promote_locals(function, true);
+    codegen::promote_locals(function, true);
     if (settings.boundscheck) check_addresses(function, lines);
     if (settings.racecheck) watch_accesses(function, copies, lines);
   }
@@ -148,17 +150,9 @@ void instrument(llvm::Module& module, const Settings& settings) {
   watch_loops(module);
 
   Constant* code = ConstantStruct::getAnon(
-      {lines.finish(module), native::array_constant(module, globals),
+      {lines.finish(module), codegen::array_constant(module, globals),
        ConstantInt::get(Type::getInt64Ty(module.getContext()), globals.size())});
-  native::export_as(*native::data_constant(module, code), abi::checked_code_symbol);
-}
-
-}  // namespace
-
-void add_checks(llvm::Module& module, const Request& request) {
-  const Settings& settings = request.settings;
-  if (settings.boundscheck || settings.racecheck) instrument(module, settings);
-  if (settings.debug) show_builtin_indices(module);
+  codegen::export_as(*codegen::data_constant(module, code), abi::checked_code_symbol);
 }
 
 }  // namespace jitrun::cpu

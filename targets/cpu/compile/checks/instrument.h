@@ -58,7 +58,6 @@ void watch_accesses(llvm::Function& function, const CopyPlaces& copies, LineTabl
 void watch_barriers(llvm::Module& module, LineTable& lines);
 
 // In builtin_indices.cpp, for `debug`.
-void show_builtin_indices(llvm::Module& module);
 
 // In names.cpp. Each is empty if there is no telling.
 std::string name_of_variable(llvm::Value& address);

@@ -5,13 +5,13 @@
 
 #include "targets/cpu/compile/checks/instrument.h"
 #include "targets/cpu/compile/grid/shared_memory.h"
-#include "targets/native/compile/debug_info.h"
+#include "targets/llvm/debug_info.h"
 
 namespace jitrun::cpu {
 namespace {
 
 using namespace llvm;
-using native::is_users_file;
+using codegen::is_users_file;
 
 // A variable that lives at `address` comes before any that only points there.
 SmallVector<DbgVariableRecord*> records_of(Value& address) {

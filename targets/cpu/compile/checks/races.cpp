@@ -7,7 +7,7 @@
 
 #include "targets/cpu/compile/checks/instrument.h"
 #include "targets/cpu/compile/grid/shared_memory.h"
-#include "targets/native/compile/calls.h"
+#include "targets/llvm/calls.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -124,7 +124,7 @@ void watch_accesses(Function& function, const CopyPlaces& copies, LineTable& lin
       call_check(build, offsetof(abi::Checks, fence),
                  {build.getInt32(fence->getSyncScopeID() == SyncScope::SingleThread ? 0 : 1)});
     }
-    const StringRef callee = native::callee_name(instruction);
+    const StringRef callee = codegen::callee_name(instruction);
     if (callee == "free" || callee.starts_with("_ZdlPv") || callee.starts_with("_ZdaPv"))
       call_check(build, offsetof(abi::Checks, free), {instruction.getOperand(0)});
   }

@@ -5,7 +5,7 @@
 
 #include "targets/cpu/compile/grid/lockstep.h"
 #include "targets/cpu/compile/grid/primitives.h"
-#include "targets/native/compile/calls.h"
+#include "targets/llvm/calls.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -98,7 +98,7 @@ void forget_restrict(Module& module) {
   const auto meets_others = [](const Instruction& i) {
     return suspends(i) || isa<FenceInst>(i) || is_shared_volatile(i);
   };
-  for (Function* function : native::functions_reaching(module, meets_others)) {
+  for (Function* function : codegen::functions_reaching(module, meets_others)) {
     if (function->getName().starts_with("_ZN6jitrun")) continue;  // Those hold the arguments.
     for (Argument& parameter : function->args()) {
       if (!parameter.hasStructRetAttr()) parameter.removeAttr(Attribute::NoAlias);
@@ -117,7 +117,7 @@ void follow_cuda(Module& module) {
         saturate(cast<CastInst>(instruction));
       } else if (instruction.isShift()) {
         clamp_shift(cast<BinaryOperator>(instruction));
-      } else if (native::callee_name(instruction) == "printf") {
+      } else if (codegen::callee_name(instruction) == "printf") {
         count_arguments(cast<CallInst>(instruction));
       }
     }

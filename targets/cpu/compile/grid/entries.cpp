@@ -6,8 +6,8 @@
 #include "targets/cpu/compile/grid/lockstep.h"
 #include "targets/cpu/compile/grid/primitives.h"
 #include "targets/cpu/grid_abi.h"
-#include "targets/native/compile/calls.h"
-#include "targets/native/compile/services.h"
+#include "targets/llvm/calls.h"
+#include "targets/llvm/services.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -19,7 +19,7 @@ constexpr StringLiteral entry_attribute = "jitrun-row-entry";
 
 Instruction& beginning_of(Function& entry) {
   return *find_if(instructions(entry), [](const Instruction& call) {
-    return native::callee_name(call) == primitive::begin_thread;
+    return codegen::callee_name(call) == primitive::begin_thread;
   });
 }
 
@@ -49,12 +49,12 @@ Constant* describe(Module& module, const GridKernel& kernel) {
   SmallVector<Constant*> variables;
   for (const SharedLayout::Variable& variable : kernel.shared.variables) {
     variables.push_back(ConstantStruct::getAnon(
-        {native::text_constant(module, variable.name), build.getInt32(variable.offset),
+        {codegen::text_constant(module, variable.name), build.getInt32(variable.offset),
          build.getInt32(variable.size), build.getInt32(variable.element_size)}));
   }
   return ConstantStruct::getAnon(
       {kernel.one_lane != nullptr ? kernel.one_lane : null,
-       kernel.gang != nullptr ? kernel.gang : null, native::array_constant(module, variables),
+       kernel.gang != nullptr ? kernel.gang : null, codegen::array_constant(module, variables),
        build.getInt32(variables.size()), build.getInt32(kernel.shared.bytes),
        build.getInt32(kernel.most_threads), build.getInt32(kernel.one_lane_suspends ? 1 : 0),
        build.getInt32(kernel.gang_runs_block ? 1 : 0)});
@@ -142,7 +142,7 @@ void export_kernels(Module& module, ArrayRef<GridKernel> kernels) {
     rows.push_back(describe(module, kernel));
     kernel.thread->eraseFromParent();
   }
-  native::export_as(*native::array_constant(module, rows), abi::kernels_symbol);
+  codegen::export_as(*codegen::array_constant(module, rows), abi::kernels_symbol);
 }
 
 }  // namespace jitrun::cpu

@@ -8,13 +8,13 @@
 #include "targets/cpu/compile/grid/primitives.h"
 #include "targets/cpu/compile/grid/turns.h"
 #include "targets/cpu/grid_abi.h"
-#include "targets/native/compile/calls.h"
+#include "targets/llvm/calls.h"
 
 namespace jitrun::cpu {
 namespace {
 
 using namespace llvm;
-using native::callee_name;
+using codegen::callee_name;
 using simd::Primitive;
 
 bool calls(const llvm::Function& function, StringRef name) {
@@ -123,12 +123,12 @@ GangEntry::GangEntry(GridKernel& kernel, const OutlinedHelpers& helpers) {
   runs_block_ = kernel.gang_runs_block = calls(thread, primitive::barrier);
   // The rows of a two-dimensional block are most often 16 threads long.
   const unsigned most_lanes = !is_warp && reads_index(thread, 1) ? 16 : abi::warp_size;
-  demand_ = {.fewest_lanes = is_warp                  ? most_lanes
-                             : kernel.gang_runs_block ? 16U
-                                                      : 1U,
-             .most_lanes = most_lanes,
-             .at_any_cost = is_warp || kernel.gang_runs_block,  // Or each thread needs a fiber.
-             .may_leave_to_llvm = false};
+  options_ = {.fewest_lanes = is_warp                  ? most_lanes
+                              : kernel.gang_runs_block ? 16U
+                                                       : 1U,
+              .most_lanes = most_lanes,
+              .at_any_cost = is_warp || kernel.gang_runs_block,  // Or each thread needs a fiber.
+              .may_leave_to_llvm = false};
 
   SmallVector<ReturnInst*> returns;
   function_ = kernel.gang = copy_as_entry(*kernel.thread, kernel.name + ".gang", returns);
@@ -136,9 +136,9 @@ GangEntry::GangEntry(GridKernel& kernel, const OutlinedHelpers& helpers) {
   lower_primitives(*function_, enter_gang(*function_, returns, kernel.gang_runs_block, is_warp));
 }
 
-simd::Gang GangEntry::widen(native::Optimizer& optimizer) {
+simd::Gang GangEntry::widen(codegen::Optimizer& optimizer) {
   if (function_ == nullptr) return {.reason = obstacle_};
-  simd::Gang gang = simd::widen(*function_, optimizer, demand_);
+  simd::Gang gang = simd::widen(*function_, optimizer, options_);
   function_->replaceAllUsesWith(
       gang.function != nullptr ? gang.function : Constant::getNullValue(function_->getType()));
   std::exchange(function_, gang.function)->eraseFromParent();

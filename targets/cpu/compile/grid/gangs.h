@@ -13,7 +13,7 @@ class GangEntry {
   GangEntry(GridKernel& kernel, const OutlinedHelpers& helpers);
 
   /// Replaces that function with its widened form, or with null.
-  simd::Gang widen(native::Optimizer& optimizer);
+  simd::Gang widen(codegen::Optimizer& optimizer);
   /// Once optimising is done.
   void finish();
 
@@ -21,7 +21,7 @@ class GangEntry {
   llvm::Function* function_ = nullptr;
   bool runs_block_ = false;
   unsigned lanes_ = 1;
-  simd::Demand demand_;
+  simd::WidenOptions options_;
   std::string obstacle_;
 };
 

@@ -9,7 +9,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "targets/cpu/compile/grid/primitives.h"
-#include "targets/native/compile/calls.h"
+#include "targets/llvm/calls.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -97,7 +97,7 @@ void yield_in_polling_loops(Function& function) {
   if (none_of(instructions(function), may_poll)) return;
   LoopInfo loops{DominatorTree(function)};
   if (loops.empty()) return;
-  native::promote_locals(function, true);
+  codegen::promote_locals(function, true);
   SetVector<Loop*> polling;
   for (const Instruction& instruction : instructions(function)) {
     if (polls(instruction, loops)) polling.insert(loops.getLoopFor(instruction.getParent()));
@@ -115,7 +115,7 @@ void yield_in_polling_loops(Function& function) {
 // of its body, so that no lane starts an iteration before the others have ended the last.
 void keep_warps_in_step(Function& function) {
   const auto is_step = [](const Instruction& i) {
-    return is_shared_volatile(i) || native::callee_name(i) == primitive::active_mask;
+    return is_shared_volatile(i) || codegen::callee_name(i) == primitive::active_mask;
   };
   if (none_of(instructions(function), is_step)) return;
   LoopInfo loops{DominatorTree(function)};

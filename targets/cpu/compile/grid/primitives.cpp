@@ -3,16 +3,16 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "targets/cpu/grid_abi.h"
-#include "targets/native/compile/calls.h"
-#include "targets/native/compile/services.h"
+#include "targets/llvm/calls.h"
+#include "targets/llvm/services.h"
 
 namespace jitrun::cpu {
 namespace {
 
 using namespace llvm;
-using native::callee_name;
+using codegen::callee_name;
 
-SmallVector<CallInst*> calls_in(Function& function, native::InstructionTest wanted) {
+SmallVector<CallInst*> calls_in(Function& function, codegen::InstructionTest wanted) {
   SmallVector<CallInst*> calls;
   for (Instruction& instruction : instructions(function)) {
     if (wanted(instruction)) calls.push_back(cast<CallInst>(&instruction));
@@ -32,8 +32,8 @@ Value* read_index(IRBuilder<>& build, const ThreadPlace& place, unsigned which) 
     }
     return build.CreateAnd(rank, abi::warp_size - 1);
   }
-  return native::load_member(build, build.getInt32Ty(), place.block,
-                             offsetof(abi::Block, index) + ((which - 3) * sizeof(unsigned)));
+  return codegen::load_member(build, build.getInt32Ty(), place.block,
+                              offsetof(abi::Block, index) + ((which - 3) * sizeof(unsigned)));
 }
 
 Value* read_index(IRBuilder<>& build, const ThreadPlace& place, Value* which) {
@@ -54,7 +54,7 @@ Value* lower(CallInst& call, const ThreadPlace& place) {
   if (name == primitive::index) return read_index(build, place, call.getArgOperand(0));
   if (name == primitive::shared) {
     auto* memory = cast<LoadInst>(
-        native::load_member(build, build.getPtrTy(), place.block, offsetof(abi::Block, shared)));
+        codegen::load_member(build, build.getPtrTy(), place.block, offsetof(abi::Block, shared)));
     memory->setMetadata(
         LLVMContext::MD_align,
         MDNode::get(build.getContext(),
@@ -68,9 +68,9 @@ Value* lower(CallInst& call, const ThreadPlace& place) {
                              : name == primitive::ballot  ? offsetof(abi::Block, ballot)
                              : name == primitive::shuffle ? offsetof(abi::Block, shuffle)
                                                           : offsetof(abi::Block, converge);
-  return native::call_pointer(build,
-                              native::load_member(build, build.getPtrTy(), place.block, member),
-                              build.getInt32Ty(), arguments);
+  return codegen::call_pointer(build,
+                               codegen::load_member(build, build.getPtrTy(), place.block, member),
+                               build.getInt32Ty(), arguments);
 }
 
 // The block, then the three indices, in 8 bytes each.

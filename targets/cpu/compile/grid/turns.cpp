@@ -15,7 +15,7 @@
 #include "targets/cpu/compile/grid/entries.h"
 #include "targets/cpu/compile/simd/ir.h"
 #include "targets/cpu/grid_abi.h"
-#include "targets/native/compile/services.h"
+#include "targets/llvm/services.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -150,8 +150,8 @@ class TurnTaker {
       return build_.CreateLoad(build_.getPtrTy(),
                                build_.CreatePtrAdd(block, build_.getInt64(offset)));
     };
-    Value* count = native::call_pointer(build_, member(offsetof(abi::Block, start_gangs)), word_,
-                                        {block, build_.getInt32(lanes_), stride_});
+    Value* count = codegen::call_pointer(build_, member(offsetof(abi::Block, start_gangs)), word_,
+                                         {block, build_.getInt32(lanes_), stride_});
     Value* first = member(offsetof(abi::Block, frames));
     Value* end = build_.CreatePtrAdd(
         first, build_.CreateMul(build_.CreateZExt(count, build_.getInt64Ty()), stride_));

@@ -15,7 +15,7 @@
 
 #include "targets/cpu/compile/simd/cost.h"
 #include "targets/cpu/compile/simd/instructions.h"
-#include "targets/cpu/compile/simd/unanimity.h"
+#include "targets/cpu/compile/simd/uniform_tests.h"
 
 namespace jitrun::simd {
 namespace {
@@ -54,8 +54,9 @@ class Linearizer {
     BasicBlock* repeat = nullptr;  // Where a header's back edge goes.
     AllocaInst* mask = nullptr;
     SmallVector<SmallVector<AllocaInst*, 3>> phis;
-    Nodes waiting;                   // Later nodes at which lanes may wait while this one runs.
-    std::optional<Unanimity> entry;  // Whether its parent's lanes come here, if it is a plain `if`.
+    Nodes waiting;  // Later nodes at which lanes may wait while this one runs.
+    std::optional<UniformTest>
+        entry;  // Whether its parent's lanes come here, if it is a plain `if`.
   };
 
   void declare_variables() {
@@ -262,7 +263,7 @@ class Linearizer {
 
   void foresee_entries(int node, Instruction& terminator) {
     if (!isa<BranchInst>(terminator)) return;
-    const std::optional<Unanimity> taken = test_unanimity(terminator.getOperand(0), values_);
+    const std::optional<UniformTest> taken = test_unanimity(terminator.getOperand(0), values_);
     if (!taken) return;
     for (const unsigned side : {0, 1}) {
       const BasicBlock* target = terminator.getSuccessor(side);

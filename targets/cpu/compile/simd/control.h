@@ -1,7 +1,7 @@
 // Rewrites a function's body for a gang, with masks where its lanes part.
 #pragma once
 
-#include "targets/cpu/compile/simd/isa.h"
+#include "targets/cpu/compile/simd/ir.h"
 #include "targets/cpu/compile/simd/shapes.h"
 
 namespace jitrun::simd {

@@ -3,7 +3,7 @@
 
 #include <llvm/IR/PassManager.h>
 
-#include "targets/cpu/compile/simd/isa.h"
+#include "targets/cpu/compile/simd/ir.h"
 #include "targets/cpu/compile/simd/shapes.h"
 
 namespace jitrun::simd {

@@ -6,7 +6,7 @@
 
 #include <llvm/Analysis/TargetFolder.h>
 
-#include "targets/cpu/compile/simd/isa.h"
+#include "targets/cpu/compile/simd/ir.h"
 
 namespace jitrun::simd {
 

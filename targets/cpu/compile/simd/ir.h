@@ -9,8 +9,11 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "targets/host/arch/compile.h"
+
 namespace jitrun::simd {
 
+using host::Isa, host::isa_of;
 using namespace llvm;
 using llvm::Function;  // Not the public API's.
 using llvm::Module;

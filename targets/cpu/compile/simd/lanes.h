@@ -1,7 +1,7 @@
 // How many lanes a gang should have, and whether to have one at all.
 #pragma once
 
-#include "targets/cpu/compile/simd/isa.h"
+#include "targets/cpu/compile/simd/ir.h"
 #include "targets/cpu/compile/simd/shapes.h"
 
 namespace jitrun::simd {

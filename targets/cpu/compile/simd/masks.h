@@ -1,7 +1,7 @@
 // Masks for processors that have no mask registers.
 #pragma once
 
-#include "targets/cpu/compile/simd/isa.h"
+#include "targets/cpu/compile/simd/ir.h"
 
 namespace jitrun::simd {
 

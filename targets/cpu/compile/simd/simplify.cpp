@@ -104,7 +104,7 @@ bool separate_guards(Function& function) {
 
 }  // namespace
 
-void simplify_for_lanes(Function& function, native::Optimizer& optimizer) {
+void simplify_for_lanes(Function& function, codegen::Optimizer& optimizer) {
   if (inline_helpers(function)) {
     optimizer.run(function,
                   "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"

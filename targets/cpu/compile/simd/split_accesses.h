@@ -1,7 +1,7 @@
 // Loads and stores that are wider than a register.
 #pragma once
 
-#include "targets/cpu/compile/simd/isa.h"
+#include "targets/cpu/compile/simd/ir.h"
 
 namespace jitrun::simd {
 

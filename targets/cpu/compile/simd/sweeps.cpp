@@ -98,7 +98,7 @@ void prepare_sweeps(Module& module, bool widens) {
   }
 }
 
-std::multimap<int, SweepOutcome> widen_sweeps(Module& module, native::Optimizer& optimizer,
+std::multimap<int, SweepOutcome> widen_sweeps(Module& module, codegen::Optimizer& optimizer,
                                               int cores) {
   std::multimap<int, SweepOutcome> outcomes;
   release_arguments(module);

@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "targets/native/compile/optimizer.h"
+#include "targets/llvm/optimizer.h"
 
 namespace jitrun::simd {
 
@@ -21,7 +21,7 @@ struct SweepOutcome {
 void prepare_sweeps(llvm::Module& module, bool widens);
 
 /// The keys are the loops' numbers. `cores` is how many threads a loop should keep busy.
-std::multimap<int, SweepOutcome> widen_sweeps(llvm::Module& module, native::Optimizer& optimizer,
+std::multimap<int, SweepOutcome> widen_sweeps(llvm::Module& module, codegen::Optimizer& optimizer,
                                               int cores);
 
 /// Once optimising is done.

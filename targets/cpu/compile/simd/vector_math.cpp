@@ -19,13 +19,13 @@ struct MathFunction {
 
   unsigned arity() const { return is_contained(binary, family) ? 2 : 1; }
   unsigned lanes_in(unsigned bytes) const { return 8 * bytes / type->getScalarSizeInBits(); }
-  // The x86 vector ABI's "N4vv" and the like.
+  // The vector ABI's "N4vv" and the like.
   std::string parameters(unsigned bytes) const {
     return "N" + std::to_string(lanes_in(bytes)) + std::string(arity(), 'v');
   }
   std::string symbol(unsigned bytes) const {
-    const char* isa = bytes == 64 ? "e" : bytes == 32 ? "d" : "b";
-    return (Twine("_ZGV") + isa + parameters(bytes) + "_" + family + (type->isFloatTy() ? "f" : ""))
+    return (Twine(host::vector_abi_prefix(bytes)) + parameters(bytes) + "_" + family +
+            (type->isFloatTy() ? "f" : ""))
         .str();
   }
 

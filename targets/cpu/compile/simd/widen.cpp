@@ -3,9 +3,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "frontend/clang/host_cpu.h"
 #include "frontend/isolation.h"
-#include "runtime/support/text.h"
 #include "targets/cpu/compile/simd/control.h"
 #include "targets/cpu/compile/simd/cost.h"
 #include "targets/cpu/compile/simd/estimate.h"
@@ -24,12 +22,12 @@ constexpr double least_gain = 1.25;
 
 class Widener {
  public:
-  Widener(Function& function, native::Optimizer& optimizer, const Demand& demand)
+  Widener(Function& function, codegen::Optimizer& optimizer, const WidenOptions& options)
       : function_(function),
         optimizer_(optimizer),
-        demand_(demand),
+        options_(options),
         isa_(isa_of(function)),
-        at_any_cost_(demand.at_any_cost || frontend::host_cpu().always_widens) {}
+        at_any_cost_(options.at_any_cost || optimizer.processor().always_widens) {}
 
   Gang run() {
     simplify_for_lanes(function_, optimizer_);
@@ -45,10 +43,10 @@ class Widener {
 
     const Shapes trial(flow, 16);
     if (const auto obstacle = find_obstacle(flow, trial.divergence())) return refuse(*obstacle);
-    if (!at_any_cost_ && demand_.may_leave_to_llvm && is_plain_loop(flow, trial)) return {};
+    if (!at_any_cost_ && options_.may_leave_to_llvm && is_plain_loop(flow, trial)) return {};
     const unsigned lanes =
-        std::clamp(choose_lanes(flow, trial, isa_), demand_.fewest_lanes, demand_.most_lanes);
-    if (lanes * private_bytes > demand_.most_stack_bytes) {
+        std::clamp(choose_lanes(flow, trial, isa_), options_.fewest_lanes, options_.most_lanes);
+    if (lanes * private_bytes > options_.most_stack_bytes) {
       return refuse("its local arrays are too large to have one for each lane");
     }
 
@@ -85,8 +83,8 @@ class Widener {
   }
 
   Function& function_;
-  native::Optimizer& optimizer_;
-  const Demand& demand_;
+  codegen::Optimizer& optimizer_;
+  const WidenOptions& options_;
   const Isa isa_;
   const bool at_any_cost_;
   bool has_inner_loop_ = false;
@@ -94,26 +92,12 @@ class Widener {
 
 }  // namespace
 
-Isa isa_of(const Function& function) {
-  const StringRef features = function.getFnAttribute("target-features").getValueAsString();
-  const auto has = [&](StringRef feature) {
-    return is_contained(llvm::split(features, ','), feature);
-  };
-  const StringRef processor = function.getFnAttribute("target-cpu").getValueAsString();
-  return {.vector_bytes = has("+avx512bw") ? 64U
-                          : has("+avx2")   ? 32U
-                                           : 16U,
-          .gathers_slowly = is_one_of(processor,
-                                      "skylake-avx512 cascadelake cooperlake icelake-client "
-                                      "icelake-server tigerlake rocketlake")};
-}
-
-Gang widen(Function& scalar, native::Optimizer& optimizer, const Demand& demand) {
+Gang widen(Function& scalar, codegen::Optimizer& optimizer, const WidenOptions& options) {
   ValueToValueMapTy copies;
   Function* copy = CloneFunction(&scalar, copies);
   copy->setName(scalar.getName() + ".lanes");
   copy->setLinkage(GlobalValue::InternalLinkage);
-  Gang gang = Widener(*copy, optimizer, demand).run();
+  Gang gang = Widener(*copy, optimizer, options).run();
   optimizer.analyses().clear(*copy, {});
   if (gang.function == nullptr) copy->eraseFromParent();
   return gang;

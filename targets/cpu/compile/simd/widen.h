@@ -1,12 +1,12 @@
 // The SIMD engine's way in: from a function for one lane to a function for a gang.
 #pragma once
 
-#include "targets/cpu/compile/simd/isa.h"
-#include "targets/native/compile/optimizer.h"
+#include "targets/cpu/compile/simd/ir.h"
+#include "targets/llvm/optimizer.h"
 
 namespace jitrun::simd {
 
-struct Demand {
+struct WidenOptions {
   unsigned fewest_lanes = 1;
   unsigned most_lanes = simd::most_lanes;
   /// Widen it even if it seems faster without.
@@ -25,10 +25,8 @@ struct Gang {
   bool has_inner_loop = false;
 };
 
-Isa isa_of(const Function& function);
-
 /// Adds a widened copy of `scalar`, which returns void and whose arguments all lanes share.
-Gang widen(Function& scalar, native::Optimizer& optimizer, const Demand& demand);
+Gang widen(Function& scalar, codegen::Optimizer& optimizer, const WidenOptions& options);
 
 /// For a function that widen() has made, once optimising is done.
 void finish_gang(Function& function);

@@ -8,7 +8,7 @@
 #include "runtime/access.h"
 #include "runtime/support/text.h"
 #include "targets/cpu/run/checks/race_detector.h"
-#include "targets/native/run/bad_index.h"
+#include "targets/host/bad_index.h"
 
 namespace jitrun::cpu {
 namespace {
@@ -76,9 +76,9 @@ abi::Bounds bounds_of(const void* pointer) {
 }
 
 [[noreturn]] void out_of_bounds(long index, std::string_view array, long extent, unsigned line) {
-  const std::string message = native::out_of_bounds(index, array, extent);
+  const std::string message = host::out_of_bounds(index, array, extent);
   if (const CheckedCall* call = CheckedCall::current()) call->fail(line, message);
-  native::fail(message.c_str(), "", 0);
+  host::fail(message.c_str(), "", 0);
 }
 
 void bad_subscript(const char* array, long index, long extent, unsigned line) {
@@ -150,22 +150,22 @@ std::optional<std::vector<long>> index_in(const View& view, std::uintptr_t addre
 
 }  // namespace
 
-const abi::CheckedCode* connect_checks(const native::SharedObject& code) {
+const abi::CheckedCode* connect_checks(const host::SharedObject& code) {
   code.provide(abi::checks_symbol, &checks);
   return static_cast<const abi::CheckedCode*>(code.find(abi::checked_code_symbol));
 }
 
-CheckedCall::CheckedCall(native::CallState& call, const abi::CheckedCode& code, bool racecheck,
+CheckedCall::CheckedCall(host::CallState& call, const abi::CheckedCode& code, bool racecheck,
                          GridJob* job)
     : Invocation(*call.invocation), serial_(++checked_calls), code_(code), job_(job) {
   for (std::size_t k = 0; k < args.size(); ++k) {
-    const Formal& formal = entry.signature[k];
-    if (formal.kind == Parameter::Kind::value) continue;
+    const ParameterInfo& param = entry.signature[k];
+    if (param.kind == Parameter::Kind::value) continue;
     const auto data = reinterpret_cast<std::uintptr_t>(slots[k].data);
-    ByteRange range = native::array_range(args[k], slots[k]).value_or(ByteRange{});
+    ByteRange range = host::array_range(args[k], slots[k]).value_or(ByteRange{});
     if (range.size() == 0) range = {data, data};
-    const long size = std::max(1U, formal.element.value_or(ElementType{}).size);
-    arguments_.push_back({{range.begin, range.end}, {formal.name.c_str(), size}});
+    const long size = std::max(1U, param.element.value_or(ElementType{}).size);
+    arguments_.push_back({{range.begin, range.end}, {param.name.c_str(), size}});
   }
   call.invocation = this;
   if (job == nullptr) call.position = iteration_position;
@@ -178,7 +178,7 @@ CheckedCall::CheckedCall(native::CallState& call, const abi::CheckedCode& code, 
 CheckedCall::~CheckedCall() { detector = nullptr; }
 
 const CheckedCall* CheckedCall::current() {
-  return static_cast<const CheckedCall*>(native::CallScope::current().invocation);
+  return static_cast<const CheckedCall*>(host::CallScope::current().invocation);
 }
 
 std::optional<Region> CheckedCall::region_of(std::uintptr_t address) const {
@@ -235,7 +235,7 @@ std::optional<std::string> CheckedCall::name_element(std::uintptr_t address) con
 }
 
 void CheckedCall::fail(unsigned line, const std::string& message) const {
-  native::fail(message.c_str(), code_.lines[line].file, code_.lines[line].line);
+  host::fail(message.c_str(), code_.lines[line].file, code_.lines[line].line);
 }
 
 }  // namespace jitrun::cpu

@@ -1,10 +1,10 @@
 // A call or a launch of code that was compiled with boundscheck or racecheck.
 #pragma once
 
-#include "runtime/backend.h"
+#include "runtime/contract/backend.h"
 #include "targets/cpu/check_abi.h"
-#include "targets/native/run/call_scope.h"
-#include "targets/native/run/shared_object.h"
+#include "targets/host/call_scope.h"
+#include "targets/host/shared_object.h"
 
 namespace jitrun::cpu {
 
@@ -22,14 +22,14 @@ struct Region {
 };
 
 /// Gives `code` its abi::Checks. Returns null if it has no use for them.
-const abi::CheckedCode* connect_checks(const native::SharedObject& code);
+const abi::CheckedCode* connect_checks(const host::SharedObject& code);
 
 /// Every thread of the call finds this as its CallState's invocation.
 class CheckedCall : Invocation {
  public:
   /// Attaches itself to `call`, and to `job` if that is a launch. With `racecheck`, the call must
   /// stay on this thread.
-  CheckedCall(native::CallState& call, const abi::CheckedCode& code, bool racecheck, GridJob* job);
+  CheckedCall(host::CallState& call, const abi::CheckedCode& code, bool racecheck, GridJob* job);
   CheckedCall(const CheckedCall&) = delete;
   CheckedCall& operator=(const CheckedCall&) = delete;
   ~CheckedCall();

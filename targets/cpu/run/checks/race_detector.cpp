@@ -213,13 +213,13 @@ void RaceDetector::enter_loop(bool in_order, const void* stack_top) {
   stack_top_ = stack_top;
   order_.begin_grid();
   order_.begin_block();
-  roster_.clear();
+  iterations_.clear();
 }
 
 void RaceDetector::begin_iteration(std::span<const long> index) {
   if (!watching_) return;
   order_.begin_block();
-  roster_.add(order_.block_start(), index);
+  iterations_.add(order_.block_start(), index);
 }
 
 void RaceDetector::begin_block() {
@@ -231,7 +231,7 @@ void RaceDetector::begin_block() {
   std::ranges::fill(threads_, Standing{});
   order_.begin_block();
   const long number = runner_->block_number();
-  roster_.add(order_.block_start(), {&number, 1});
+  iterations_.add(order_.block_start(), {&number, 1});
 }
 
 void RaceDetector::reach_barrier(unsigned id, unsigned line) {

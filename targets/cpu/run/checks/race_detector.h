@@ -5,7 +5,7 @@
 
 #include "targets/cpu/check_abi.h"
 #include "targets/cpu/run/block_runner.h"
-#include "targets/cpu/run/checks/roster.h"
+#include "targets/cpu/run/checks/iteration_log.h"
 #include "targets/cpu/run/checks/shadow.h"
 
 namespace jitrun::cpu {
@@ -110,7 +110,7 @@ class RaceDetector final : public BlockWatcher {
   std::uintptr_t shared_bytes_ = 0;
 
   Ordering order_;
-  Roster roster_;
+  IterationLog iterations_;
   std::vector<Standing> threads_;
   std::optional<Arrival> first_arrival_;
   // Held back until the next barrier: a write may yet show that the real fault is a race.

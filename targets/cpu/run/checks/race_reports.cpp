@@ -26,15 +26,15 @@ std::string RaceDetector::describe(std::uintptr_t address) const {
 }
 
 std::string RaceDetector::who(Moment moment) const {
-  const Iteration iteration = roster_.at(moment);
+  const Iteration iteration = iterations_.at(moment);
   if (job_ == nullptr) return "iteration " + iteration.text();
   return fmt::format("block {}, thread {}", index_text(iteration.index[0], job_->geometry.grid),
                      index_text(thread_of(moment), job_->geometry.block));
 }
 
 void RaceDetector::report(unsigned line, const std::string& message) const {
-  native::throw_kernel_error(native::CallScope::current().entry.name, message.c_str(),
-                             call_.line(line).file, call_.line(line).line);
+  host::throw_kernel_error(host::CallScope::current().entry.name, message.c_str(),
+                           call_.line(line).file, call_.line(line).line);
 }
 
 void RaceDetector::report_race(Touch now, bool writes, Record earlier, bool wrote) const {

@@ -67,7 +67,7 @@ void parallel_for(const Space& space, bool in_order, Body body, B... binding) {
   }
   for_each_reduced([&](auto, auto&, auto&) { ++loop.reductions; }, binding...);
 
-  const abi::Cell* total = jitrun_services->run_on_gpu((const abi::GpuLoop*)&loop);
+  const abi::Cell* total = jitrun_services->run_on_gpu(&loop);
   const auto merge = [&](auto op, auto& outer, auto& own) {
     memcpy(&own, total++, sizeof own);
     outer = op.apply(outer, own);

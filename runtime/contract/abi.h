@@ -1,0 +1,78 @@
+// The contract between compiled kernels and the runtime. Kernels read it as <jitrun/abi.h>, with
+// no standard headers, so it uses built-in types alone: `long` has 64 bits.
+#pragma once
+
+namespace jitrun::abi {
+
+/// One argument. For a value, `data` points at it.
+struct Slot {
+  void* data;
+  const long* shape;
+  const long* strides;
+};
+
+/// The memory that an array reaches. A raw pointer, whose extent is unknown, has rank -1.
+struct Footprint {
+  const void* data;
+  long element_size;
+  int rank;
+  const long* shape;
+  const long* strides;
+};
+
+enum class Overlap : int { none, identical, partial };
+
+/// What the last run of a loop cost, which decides whether the next is worth sharing.
+struct LoopHistory {
+  float nanoseconds_per_iteration;
+};
+
+/// A parallel loop on the CPU. A partial holds the values of the loop's reductions for one piece.
+struct CpuLoop {
+  void* job;
+  long count;
+  long grain;  ///< No fewer iterations than this are worth a piece of their own.
+  void* seed;  ///< What each partial starts as. With no reductions, all pieces share it.
+  long partial_size;
+  long partial_alignment;
+  void (*run)(void* job, long first, long last, void* partial);
+  void (*merge)(void* partial);  ///< Into the outer variables.
+  LoopHistory* history;
+};
+
+/// Room for any one reduced number.
+struct alignas(16) Cell {
+  unsigned int words[4];
+};
+
+namespace gpu {
+struct Loop;  // In the cuda target's <jitrun/cuda_abi.h>.
+}
+
+/// Ends the call with a KernelError about an ndarray's index.
+using BadIndex = void (*)(const void* data, int axis, int rank, long index, long extent,
+                          const char* file, int line);
+
+enum class Use : int { read = 1, write = 2, update = 3 };
+
+/// What the host code of a kernel may ask of the runtime.
+struct Services {
+  /// Ends the call with a KernelError. Does not return.
+  void (*fail)(const char* message, const char* file, int line);
+  Overlap (*overlap)(const Footprint* a, const Footprint* b);
+  void (*run_on_cpu)(const CpuLoop* loop);
+  /// Returns the reduced numbers, if there are any.
+  const Cell* (*run_on_gpu)(const gpu::Loop* loop);
+  /// Returns where the host can reach `address`, which may be GPU memory.
+  void* (*locate)(void* address, long size, Use use);
+};
+
+// The symbols that a compiled function exports.
+using Entry = void (*)(const Slot* arguments, void* result);
+inline constexpr char entry_symbol[] = "jitrun_entry";
+inline constexpr char initializer_symbol[] = "jitrun_initialize";  // If any global needs it.
+inline constexpr char services_symbol[] = "jitrun_services";
+inline constexpr char bad_index_symbol[] = "jitrun_bad_index";  // A BadIndex, with boundscheck.
+inline constexpr char fault_symbol[] = "jitrun_fault";
+
+}  // namespace jitrun::abi

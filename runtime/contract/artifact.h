@@ -1,0 +1,68 @@
+// What the compiler learns from source and makes of it: the things that the cache stores.
+#pragma once
+
+#include <jitrun/module.hpp>
+
+#include <string>
+#include <vector>
+
+#include "runtime/contract/diagnostic.h"
+
+namespace jitrun {
+
+/// A parameter, with what it takes to specialise a template.
+struct ParameterInfo : Parameter {
+  /// Parameters whose element type is the same template parameter share a number; else -1.
+  int variable = -1;
+  /// The element type as any scope can spell it, if it is fixed.
+  std::string spelling;
+  std::vector<Field> fields;  ///< If that type is a struct.
+};
+
+using Signature = std::vector<ParameterInfo>;
+
+/// A file that the compiler read, or looked for in vain.
+struct Dependency {
+  std::string path;
+  std::string digest;  ///< Empty for a missing file.
+};
+
+/// What holds for a jit function whatever its argument types.
+struct Manifest {
+  std::vector<Signature> overloads;
+  std::vector<Dependency> dependencies;
+};
+
+/// A function that the host can call or launch. Its signature leaves nothing open.
+struct EntryPoint {
+  std::string name;
+  std::string symbol;  ///< In the cubin, for a `__global__` kernel.
+  Signature signature;
+  ElementType result;  ///< Of size 0 for void.
+  std::vector<Field> result_fields;
+  bool can_fault = false;    ///< Its GPU code may record an abi::gpu::Fault.
+  bool cooperative = false;  ///< It may synchronise a whole grid.
+  int lanes = 1;             ///< How many threads of a `__global__` kernel the CPU runs in step.
+};
+
+struct DeviceVariable : Variable {
+  std::string symbol;
+};
+
+/// Machine code for one specialisation of a jit function, or for some `__global__` kernels.
+struct Artifact {
+  std::vector<EntryPoint> entries;
+  std::vector<Diagnostic> warnings;
+  std::string shared_object;
+  std::string cubin;
+  std::vector<std::string> loop_kernels;  ///< Symbols in the cubin, by abi::gpu::Loop::kernel.
+  std::vector<DeviceVariable> variables;
+};
+
+std::string serialize(const Manifest& manifest);
+std::string serialize(const Artifact& artifact);
+/// Returns nothing if `bytes` is not what serialize() writes. T is Manifest or Artifact.
+template <class T>
+std::optional<T> deserialize(std::string_view bytes);
+
+}  // namespace jitrun

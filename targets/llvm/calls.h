@@ -1,0 +1,35 @@
+// Finding and inlining calls in unoptimised IR.
+#pragma once
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/Instructions.h>
+
+namespace jitrun::codegen {
+
+using InstructionTest = llvm::function_ref<bool(const llvm::Instruction&)>;
+using FunctionSet = llvm::SmallPtrSet<llvm::Function*, 16>;
+
+/// Every call of the function of that name.
+llvm::SmallVector<llvm::CallInst*> calls_of(const llvm::Module& module, llvm::StringRef name);
+/// Empty unless `instruction` is a direct call.
+llvm::StringRef callee_name(const llvm::Instruction& instruction);
+
+/// The functions that hold a `wanted` instruction, and all that lead to those by direct calls.
+FunctionSet functions_reaching(llvm::Module& module, InstructionTest wanted);
+
+/// Inlines every direct call of one of `functions` that is not recursive. Erases those that are
+/// then unused, unless they have external linkage.
+void inline_everywhere(llvm::Module& module, const FunctionSet& functions);
+/// The same for those that reach a `wanted` instruction, unless they are exact, are needed for
+/// unwinding, or are the prelude's and noinline.
+void inline_towards(llvm::Module& module, InstructionTest wanted);
+/// Whether it is in jitrun::exact, with CUDA's rounding-mode intrinsics, whose arithmetic is never
+/// fused or reordered.
+inline bool is_exact(const llvm::Function& function) {
+  return function.getName().starts_with("_ZN6jitrun5exact");
+}
+
+/// Turns local variables into values. With `split`, the members of structs and arrays too.
+void promote_locals(llvm::Function& function, bool split);
+
+}  // namespace jitrun::codegen
