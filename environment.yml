@@ -22,8 +22,10 @@ dependencies:
   - fmt>=12
   - libpng
   - nlohmann_json
+  - rapidjson
   - spdlog>=1.16
   - xxhash
   - doctest
+  - lit=22
   - python=3.13
   - pip

@@ -1,0 +1,18 @@
+# Fails unless each pass that `jitrun-opt --list` prints is run by PASS.ll or by a file in PASS/.
+execute_process(COMMAND ${OPT} --list OUTPUT_VARIABLE listed COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[^\n]+" passes "${listed}")
+if(NOT passes)
+  message(FATAL_ERROR "jitrun-opt lists no passes")
+endif()
+
+foreach(pass IN LISTS passes)
+  file(GLOB files ${CMAKE_CURRENT_LIST_DIR}/${pass}.ll ${CMAKE_CURRENT_LIST_DIR}/${pass}/*.ll)
+  set(runs "")
+  foreach(file IN LISTS files)
+    file(STRINGS ${file} lines REGEX "RUN:.*jitrun-opt ([a-z-]+,)*${pass}[ ,]")
+    string(APPEND runs "${lines}")
+  endforeach()
+  if(runs STREQUAL "")
+    message(SEND_ERROR "No test runs the pass ${pass}. Add tests/passes/${pass}.ll.")
+  endif()
+endforeach()
