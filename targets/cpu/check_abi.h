@@ -56,10 +56,10 @@ struct Checks {
   void (*leave_loop)();
   void (*iteration)(const long* index, int rank);
 
-  /// Those of the argument or variable that `pointer` is in, or else of all memory.
+  /// The bounds of the argument or variable that `pointer` is in, or else of all memory.
   Bounds (*bounds_of)(const void* pointer);
-  /// `address` was made from `base`. That is the start of `array`, or with none, what bounds_of()
-  /// was given.
+  /// Reports an access at `address`, computed from the pointer `base`. If `array` is given, `base`
+  /// is its start. If it is null, `base` is the pointer that was passed to bounds_of().
   void (*bad_address)(const NamedArray* array, std::uintptr_t base, std::uintptr_t end,
                       std::uintptr_t address, unsigned line);
   void (*bad_subscript)(const char* array, long index, long extent, unsigned line);

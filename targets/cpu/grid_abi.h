@@ -16,7 +16,7 @@ inline constexpr unsigned frame_alignment = 64;
 
 /// The start of the memory in which a gang keeps its state while the others of its block run.
 struct GangFrame {
-  unsigned place;                  ///< 0 until the gang has run.
+  unsigned place;                  ///< Where it resumes; 0 is the start.
   unsigned x_first, x_last, y, z;  ///< As for a RowEntry.
 };
 
@@ -59,16 +59,17 @@ struct SharedVariable {
 };
 
 struct GridKernel {
-  RowEntry one_lane;  ///< Null if the gang serves every shape of block.
+  RowEntry one_lane;  ///< Runs one thread at a time.
   /// Runs EntryPoint::lanes threads in step, or is null. A gang of 32 must be a whole warp.
   RowEntry gang;
   const SharedVariable* shared;
   unsigned shared_count;
   unsigned shared_bytes;  ///< Where the dynamic shared memory starts.
   unsigned most_threads;
-  /// Whether it waits for other threads. If so, each call is given one, and a stack of its own.
+  /// Whether `one_lane` waits for other threads. If so, each call of it runs one thread, on a stack
+  /// of its own.
   unsigned one_lane_suspends;
-  /// Whether it has barriers. If so, one call runs all the rows of a block.
+  /// Whether `gang` has barriers. If so, one call of it runs all the rows of a block.
   unsigned gang_runs_block;
 };
 

@@ -11,7 +11,7 @@
 
 namespace jitrun::host {
 
-/// What a target's own state for a call starts with.
+/// The base class of each target's state for one call.
 struct CallState {
   const EntryPoint& entry;
   const Invocation* invocation;  ///< Null while globals are initialised.
@@ -38,7 +38,7 @@ class CallScope {
   static CallState& current() { return *current_; }
 
  private:
-  // This model spares every call a look-up in the dynamic loader.
+  // The initial-exec model saves each access a call of __tls_get_addr.
   [[gnu::tls_model("initial-exec")]] static inline constinit thread_local CallState* current_ =
       nullptr;
   CallState* outer_;

@@ -19,8 +19,9 @@
 namespace jitrun::host {
 namespace {
 
-// dlopen returns the old library for a path that it has seen, and names come round again. So each
-// load spells a serial number into the path, in steps that lead nowhere.
+// dlopen returns the library that it already has for a path that it has seen, and our paths get
+// reused. So each load makes its path unique, by spelling a serial number in binary with "./" and
+// "/", which do not change the file that is meant.
 void* open_anew(std::string folder, const std::string& name, const char* needs) {
   static std::atomic<std::uint64_t> loads = 0;
   for (std::uint64_t serial = ++loads; serial != 0; serial /= 2)

@@ -7,9 +7,9 @@ namespace jitrun::host {
 
 inline constexpr int most_threads = 1024;
 
-/// Calls task(0) here, and task(k) for 0 < k < threads on each worker that is free and turns up
-/// before task(0) returns. So each call must be ready to do all the work. Returns when all have.
-/// `task` must not throw.
+/// Calls task(0) on this thread, and task(k), for 0 < k < threads, on each free worker that wakes
+/// before task(0) returns. No worker may do so, so task(0) must be able to do all the work. Returns
+/// once every call that started has ended. `task` must not throw.
 void run_on_threads(int threads, const std::function<void(int)>& task);
 
 }  // namespace jitrun::host

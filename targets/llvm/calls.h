@@ -20,11 +20,11 @@ FunctionSet functions_reaching(llvm::Module& module, InstructionTest wanted);
 /// Inlines every direct call of one of `functions` that is not recursive. Erases those that are
 /// then unused, unless they have external linkage.
 void inline_everywhere(llvm::Module& module, const FunctionSet& functions);
-/// The same for those that reach a `wanted` instruction, unless they are exact, are needed for
-/// unwinding, or are the prelude's and noinline.
+/// Inlines every function that reaches a `wanted` instruction. Skips those for which is_exact() or
+/// must_stay_a_call() holds, and the prelude's noinline functions.
 void inline_towards(llvm::Module& module, InstructionTest wanted);
-/// Whether it is in jitrun::exact, with CUDA's rounding-mode intrinsics, whose arithmetic is never
-/// fused or reordered.
+/// Whether the function is in namespace jitrun::exact. That holds CUDA's rounding-mode intrinsics,
+/// whose arithmetic must never be fused or reordered.
 inline bool is_exact(const llvm::Function& function) {
   return function.getName().starts_with("_ZN6jitrun5exact");
 }

@@ -97,7 +97,7 @@ std::string CodeGenerator::emit(bool as_text) {
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream out(bytes);
   {
-    llvm::legacy::PassManager passes;  // Text is flushed when it goes.
+    llvm::legacy::PassManager passes;  // Its destructor flushes the text.
     optimizer_.machine().addPassesToEmitFile(
         passes, out, nullptr,
         as_text ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile);

@@ -12,7 +12,8 @@ namespace {
 
 using namespace llvm;
 
-// The exported name is fixed, and it is the one that a profiler would show.
+// Renames the function, so that a profiler shows `name`. The loader needs the old name, which goes
+// to a new stub that calls it.
 void move_behind_stub(llvm::Function& exported, const Twine& name) {
   llvm::Function* stub = llvm::Function::Create(exported.getFunctionType(), exported.getLinkage(),
                                                 "", exported.getParent());

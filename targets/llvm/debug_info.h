@@ -9,7 +9,8 @@ struct Settings;
 
 namespace jitrun::codegen {
 
-/// Whether a name in the debug information is of anything but our headers and generated code.
+/// Whether a file that the debug information names is the user's, and not the prelude or generated
+/// code.
 bool is_users_file(llvm::StringRef file);
 
 /// The innermost line of the user's that `instruction` comes from or is inlined into, or null.

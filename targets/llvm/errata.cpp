@@ -40,8 +40,9 @@ void forget_restrict_in_loops(llvm::Function& function) {
     parameter.removeAttr(Attribute::NoAlias);
 }
 
-// InstCombine folds a select into a masked load by loading anew where the select is, which may be
-// after a store (#215453). It spares a load that has a second use, so each has one while it runs.
+// InstCombine folds a select into a masked load by moving the load to the select, which may be
+// after a store (#215453). It leaves alone a load that has a second use, so each masked load gets a
+// fake use (a "pin") while InstCombine runs.
 class MaskedLoadPins {
  public:
   void add(llvm::Function& function) {
@@ -77,7 +78,8 @@ bool is_safe_to_run(StringRef pass, const Any& unit) {
          none_of(instructions(*any_cast<const llvm::Function*>(unit)), shifts_in_place);
 }
 
-// The least width to which `value` cuts a counter of the loop, as `i % 8` does, and the greatest.
+// The narrowest and the widest width, in bits, to which `value` truncates an induction variable of
+// the loop. `i % 8` truncates `i` to 3 bits.
 std::optional<std::pair<unsigned, unsigned>> counter_widths(const SCEV* value, const Loop& loop) {
   std::optional<std::pair<unsigned, unsigned>> widths;
   SCEVExprContains(value, [&](const SCEV* part) {
@@ -136,7 +138,8 @@ void hide_uneven_last_steps(const Loop& loop, ScalarEvolution& evolution) {
   }
 }
 
-// The vectoriser turns `i -= step` into `i += -step`, and keeps a promise that it does not wrap.
+// The vectoriser turns `i -= step` into `i += -step` and keeps the `nuw` flag, though that addition
+// wraps.
 void forget_unsigned_countdowns(const Loop& loop) {
   for (PHINode& phi : loop.getHeader()->phis()) {
     for (Value* next : phi.incoming_values()) {
@@ -162,8 +165,9 @@ struct HideCountersPass : PassInfoMixin<HideCountersPass> {
   }
 };
 
-// Under a condition, the vectoriser may do a division that all lanes share only if the first lane
-// is active, and give the others garbage. Before the loop it is under none, and so must not trap.
+// The vectoriser may do a conditional, loop-invariant division only if the first lane is active,
+// and give the other lanes garbage. So we move the division before the loop. There it runs
+// unconditionally, so a divisor that would trap is replaced with 1.
 void hoist_shared_division(Instruction& division, const Loop& loop, Instruction& before) {
   bool moved = false;
   const auto is_shared = [&](Value* v) { return loop.makeLoopInvariant(v, moved, &before); };
@@ -233,7 +237,7 @@ void separate_bit_merge(Instruction& select) {
 
 void avoid_simplifier_errata(llvm::Module& module) {
   for (llvm::Function& function : module) forget_restrict_in_loops(function);
-  // The difference of two infinities is folded to a NaN, and not to 0.
+  // LLVM folds fdim(inf, inf) to a NaN, though it is 0.
   for (const char* name : {"fdim", "fdimf"}) {
     if (llvm::Function* function = module.getFunction(name))
       function->addFnAttr(Attribute::NoBuiltin);

@@ -1,5 +1,5 @@
-// Ways around code that LLVM 22 gets wrong. The numbers are those of llvm-project's tracker, and
-// tests/cpu/errata_test.cpp has a kernel for each.
+// Workarounds for LLVM 22's miscompilations. The numbers are those of llvm-project's tracker.
+// tests/cpu/errata_test.cpp has kernels that show them, and tests/passes has IR.
 #pragma once
 
 namespace llvm {

@@ -20,7 +20,7 @@ void erase_calls(llvm::Module& module, StringRef name) {
 
 void lower_index_checks(llvm::Module& module, const Settings& settings) {
   if (settings.boundscheck) {
-    // Only then is the caller's line known.
+    // The check is within the prelude's accessor. Inlining that gives it the user's line.
     inline_towards(module, [](const Instruction& i) { return callee_name(i) == check_index; });
     for (CallInst* call : calls_of(module, check_index)) {
       const DILocation* place = users_line(*call);

@@ -51,7 +51,8 @@ std::vector<std::string> libraries_for(std::string_view object) {
   return paths;
 }
 
-// "ld.lld: error: undefined symbol: f\n>>> referenced by..." without what is ours.
+// Reduces LLD's "ld.lld: error: undefined symbol: f\n>>> referenced by..." to "undefined symbol:
+// f".
 std::string tidy(std::string_view messages) {
   constexpr std::string_view marker = "error: ";
   const std::size_t start = messages.find(marker);

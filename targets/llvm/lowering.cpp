@@ -44,7 +44,8 @@ void remove_traps(BinaryOperator& division) {
   Value* dividend = division.getOperand(0);
   Value* divisor = division.getOperand(1);
 
-  // Dividing by 1 instead gives the right remainder, and a quotient that the divisor corrects.
+  // For a divisor of 0 or -1, divide by 1 instead. The remainder is then 0, as wanted, and the
+  // quotient is dividend * divisor: 0, or the wrapping negation.
   Value* special = build.CreateIsNull(divisor);
   if (is_signed)
     special = build.CreateOr(special, build.CreateICmpEQ(divisor, Constant::getAllOnesValue(type)));
@@ -70,7 +71,8 @@ FastMathFlags flags_for(const Settings& settings) {
   return flags;
 }
 
-// Left to the loader, they would run before the services are set, and could not fail.
+// Moves the constructors of globals into one function, which the runtime calls. dlopen would run
+// them before the services are set, and could not pass on an error.
 void gather_initializers(llvm::Module& module) {
   GlobalVariable* list = module.getNamedGlobal("llvm.global_ctors");
   if (list == nullptr) return;
@@ -115,7 +117,8 @@ void define_bools(llvm::Module& module) {
       }
       const auto* local = dyn_cast<AllocaInst>(load->getPointerOperand());
       if (local != nullptr && local->getAllocatedType() == load->getType()) continue;
-      // Nor is it told apart from other bytes, which GVN may merge it with (llvm-project #196787).
+      // Drop the range, and the type tag too: GVN may merge this load with one of the same byte as
+      // another type, and keep the wrong tag (llvm-project #196787).
       for (const unsigned promise : {LLVMContext::MD_range, LLVMContext::MD_tbaa})
         load->setMetadata(promise, nullptr);
       const SmallVector<Use*> uses(make_pointer_range(load->uses()));

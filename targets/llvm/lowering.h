@@ -22,7 +22,8 @@ void define_bools(llvm::Module& module);
 /// Applies `fma` and `fastmath`, to arithmetic alone: arguments and loads may still be NaN.
 void relax_floating_point(llvm::Module& module, const Settings& settings);
 
-/// Arguments that overlap are the same memory, even under different element types.
+/// Removes type-based alias information, for calls whose arguments overlap: they may view the same
+/// memory with different element types.
 void forget_types_of_accesses(llvm::Module& module);
 
 /// Hides all but the symbols of abi.h and those of protected visibility, and gathers the

@@ -27,7 +27,7 @@ class Optimizer {
   /// `passes` is a pipeline as LLVM's `opt` spells it.
   void run(llvm::Function& function, llvm::StringRef passes);
 
-  /// It holds nothing after the calls above.
+  /// Each of the calls above clears the results that this has cached.
   llvm::FunctionAnalysisManager& analyses();
 
  private:

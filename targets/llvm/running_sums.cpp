@@ -8,10 +8,11 @@ namespace {
 
 using namespace llvm;
 
-// With more in one loop, a core has other work to do while it waits.
+// With more sums than this in one loop, their latencies overlap, and fusing does no harm.
 constexpr int most_running_sums = 3;
 
-// The additions that lead from `running` back to it, if nothing else looks at it on the way.
+// The chain of additions from the phi `running` to its next value. Empty if the phi or a partial
+// sum has any other use.
 SmallVector<Instruction*> additions_to(PHINode& running) {
   SmallVector<Instruction*> additions;
   if (!running.getType()->isFloatingPointTy()) return {};

@@ -1,5 +1,5 @@
-// A fused multiply-add takes many processors as long as two additions. So a scalar loop in which
-// each `sum += x * y` waits for the last is up to twice as fast with the product apart.
+// On many processors, a fused multiply-add has twice the latency of an addition. A scalar loop in
+// which each `sum += x * y` waits for the previous one is thus up to twice as fast unfused.
 #pragma once
 
 namespace llvm {

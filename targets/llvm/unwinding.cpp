@@ -17,7 +17,8 @@ using namespace llvm;
 constexpr StringRef may_fail = "__jitrun_may_fail";
 constexpr StringRef runs_in_cleanup = "jitrun-cleanup";
 
-// Clang ends the process if a clean-up fails in its turn. Here the new error just takes over.
+// Clang calls std::terminate if a destructor throws during unwinding. Without those landing pads,
+// the new exception replaces the old one.
 void remove_terminations(Function& function) {
   for (BasicBlock& block : function) {
     auto* call = dyn_cast<InvokeInst>(block.getTerminator());
@@ -27,7 +28,8 @@ void remove_terminations(Function& function) {
   EliminateUnreachableBlocks(function);
 }
 
-// The functions that landing pads call are destructors, or as good as.
+// Marks the functions that landing pads call, which are destructors or the like. See
+// must_stay_a_call().
 void label_cleanups(Function& function) {
   SetVector<BasicBlock*> blocks;
   blocks.insert_range(
@@ -42,14 +44,16 @@ void label_cleanups(Function& function) {
   }
 }
 
-// Whether Clang has said, at this instruction, what there is to destroy: by a landing pad, or none.
+// Whether this call shows which destructors are pending: an invoke has a landing pad that runs
+// them, and a plain call of a defined function means that there are none.
 bool shows_cleanups(const Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
   const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
   return isa<InvokeInst>(instruction) || (callee != nullptr && !callee->isDeclaration());
 }
 
-// The invoke whose landing pad holds for `failure` too, if there is one.
+// An earlier invoke whose landing pad is right for `failure` too, because the same objects are
+// alive on every path between them. Null if there is none.
 InvokeInst* invoke_before(CallInst& failure, const DominatorTree& dominators) {
   SetVector<BasicBlock*> blocks;
   blocks.insert(failure.getParent());
@@ -118,11 +122,12 @@ bool has_cleanups(const Module& module) {
 }  // namespace
 
 void prepare_unwinding(Module& module) {
-  // With nothing to destroy, an exception needs only the unwind tables, and the optimiser does
-  // better for not knowing of it.
+  // With no destructors to run, an exception needs only the unwind tables. Everything is then
+  // marked nounwind, which gives better code.
   set_nounwind(module, !has_cleanups(module));
   if (!has_cleanups(module)) return;
-  // Unlike C++'s, C's personality routine passes over a call that was thought not to throw.
+  // If an exception comes from a call that was thought not to throw, C++'s personality routine ends
+  // the process. C's goes on unwinding.
   module.getFunction("__gxx_personality_v0")->setName("__gcc_personality_v0");
   for (Function& function : module) {
     if (!function.hasPersonalityFn()) continue;
@@ -131,7 +136,8 @@ void prepare_unwinding(Module& module) {
   }
 }
 
-// Each tells invoke_before() that what there is to destroy may have changed.
+// invoke_before() reads calls of these functions to learn which destructors are pending, and
+// inlining would hide them.
 bool must_stay_a_call(const Function& function) {
   return function.getName() == may_fail || function.hasFnAttribute(runs_in_cleanup);
 }

@@ -67,7 +67,8 @@ void BlockRunner::run(const GridJob& job, long first_block, long last_block) {
   check_shared_size();
 }
 
-// The size is easily forgotten, or given in elements.
+// Finds writes just past the dynamic shared memory. A launch often omits its size, or gives it in
+// elements instead of bytes.
 void BlockRunner::check_shared_size() const {
   const abi::SharedVariable* variable = extern_variable(job_->kernel);
   if (variable == nullptr || std::memcmp(shared_end(), sentinel.data(), slack) == 0) return;
@@ -89,7 +90,8 @@ void BlockRunner::prepare(const GridJob& job) {
   std::ranges::copy(job.geometry.grid, grid);
   dynamic_shared_bytes = job.geometry.shared;
 
-  // With room for all that a launch might have asked for, asking for too little harms nothing else.
+  // Reserve the most that any launch could ask for, so that a kernel that was given too little
+  // overwrites nothing else.
   const bool has_extern = extern_variable(job.kernel) != nullptr;
   const std::size_t dynamic_room = has_extern ? abi::most_shared_bytes : dynamic_shared_bytes;
   shared = aligned_within(shared_memory_, job.kernel.shared_bytes + dynamic_room + slack,

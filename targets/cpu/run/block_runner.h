@@ -12,7 +12,7 @@
 
 namespace jitrun::cpu {
 
-/// Is told whatever orders the threads of a block. It may throw.
+/// Observes the events that order the threads of a block, for racecheck. Its methods may throw.
 class BlockWatcher {
  public:
   virtual ~BlockWatcher() = default;
@@ -76,7 +76,7 @@ class BlockRunner : abi::Block {
     const void* stack_top;
     int number;
     unsigned short x, y, z;
-    // What it has brought to a call that waits for its warp, and what it takes away.
+    // The arguments and the result of the ballot or shuffle at which it waits.
     Exchange exchange;
     unsigned char source;
     unsigned mask, value, received;

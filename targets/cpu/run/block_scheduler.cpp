@@ -13,7 +13,8 @@
 namespace jitrun::cpu {
 namespace {
 
-// Lanes that stay behind for so long may be polling for one that is ahead of them.
+// The lanes at the earliest position normally go first. After this many turns in a row, all go,
+// because the early ones may be polling for a write by a later one.
 constexpr int most_passed_over = 4096;
 
 template <class Visit>
@@ -70,7 +71,7 @@ void BlockRunner::run_fibers() {
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
-// A failure abandons the other fibers, which is safe: compiled code has nothing to clean up.
+// After a failure, the block's other fibers are never resumed, and their stacks are not unwound.
 void BlockRunner::fiber_main(void* runner) {
   auto& self = *static_cast<BlockRunner*>(runner);
   const Fiber& fiber = *self.running_;
@@ -120,7 +121,7 @@ template <BlockRunner::Exchange Kind>
 Resumption BlockRunner::at_exchange(unsigned mask, unsigned value, unsigned source,
                                     Context suspended) {
   Fiber& fiber = *running_;
-  // CUDA leaves this open. Nobody waits for such a lane, so it waits for nobody.
+  // A lane that is not in its own mask is undefined in CUDA. Here it gets 0 without waiting.
   if ((mask & bit_of(fiber.number)) == 0) return {suspended, 0};
   fiber.context = suspended;
   fiber.result = &fiber.received;
@@ -143,7 +144,8 @@ Resumption BlockRunner::at_position(unsigned position, unsigned, unsigned, Conte
   return resume_next();
 }
 
-// They go first, in order, so that a warp runs on while its stacks are in the cache.
+// Puts the lanes at the front of the ready list, so that a warp runs on while its stacks are
+// cached.
 void BlockRunner::make_ready(int warp, unsigned lanes) {
   Fiber* const rest = ready_;
   Fiber** end = &ready_;

@@ -21,7 +21,7 @@ constexpr abi::Services services{.fail = host::fail,
                                  .locate = nullptr};
 
 int thread_count(const Settings& settings) {
-  // racecheck finds races by their order, not by letting them happen.
+  // racecheck works out which accesses are unordered, and needs no real concurrency.
   if (settings.target != Target::parallel || settings.racecheck) return 1;
   if (settings.threads) return *settings.threads;
   const auto asked = environment_count("JITRUN_NUM_THREADS");

@@ -25,7 +25,8 @@ LaunchLimits limits_of(const abi::GridKernel& kernel) {
           .best_block = [threads](std::int64_t) { return std::min(threads, 256); }};
 }
 
-// A gang is cut from one row, and a warp from the whole block.
+// Whether the gang entry can run this shape of block. A gang takes its threads from one row, but a
+// warp takes 32 in a row-major count of the block. So a gang of 32 needs rows that split no warp.
 bool gang_serves(const abi::GridKernel& kernel, unsigned lanes, const Geometry& geometry) {
   const bool rows_hold_warps =
       geometry.block[0] % abi::warp_size == 0 || geometry.block[0] == geometry.threads();

@@ -25,7 +25,8 @@ constexpr std::size_t guard_bytes = 16 * page;
 constexpr std::size_t stack_bytes = guard_bytes + limits::stack_frame_bytes + (33 * page);
 
 constexpr int install_guard = 102;  // MADV_GUARD_INSTALL, from Linux 6.13.
-// Before that, each guard splits the mapping, and a process has about 65,000 for all its needs.
+// Older kernels need mprotect, which splits the mapping at each guard. A process may have only
+// about 65,000 mappings, so guards may take this many of them.
 constinit std::atomic<int> spare_mappings = 16'384;
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace jitrun::host {
 
 /// The processor that we run on, as far as JITRUN_SIMD allows.
 const Processor& own_processor();
-/// Makes LLVM's back end known to it.
+/// Registers this architecture's back end with LLVM.
 void register_back_end();
 
 /// What the vector instructions can do.

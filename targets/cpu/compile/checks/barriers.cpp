@@ -1,4 +1,5 @@
-// Tells the runtime which barrier a thread reaches, and which it gives up by returning.
+// Tells the runtime which barrier a thread reaches, and which barriers it will never reach because
+// it returns from their function.
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 

@@ -1,5 +1,6 @@
-// An access must stay within the array that its pointer was made from: landing in another is no
-// excuse. Where the IR does not show that array, the runtime finds it from the base of the pointer.
+// An access must stay within the array that its pointer was derived from, even if it would land in
+// another array. Where the IR does not show that array, the runtime finds it from the pointer's
+// base.
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
 
@@ -23,7 +24,8 @@ const GlobalVariable* global_at(const Value& base) {
   return shared != nullptr ? shared : dyn_cast<GlobalVariable>(&base);
 }
 
-// Null unless `base` is the address of a variable. If its length is variable, that of an element.
+// The type of the variable whose address `base` is, or null. For an array of variable length, the
+// type of its elements.
 Type* variable_type(const Value& base) {
   if (const auto* local = dyn_cast<AllocaInst>(&base)) return local->getAllocatedType();
   if (const auto* parameter = dyn_cast<Argument>(&base)) return parameter->getParamByValType();
@@ -59,13 +61,13 @@ void check_subscripts(const MemoryAccess& access, LineTable& lines) {
   SmallVector<GEPOperator*> steps;
   for (auto* step = dyn_cast<GEPOperator>(access.pointer); step != nullptr;
        step = dyn_cast<GEPOperator>(step->getPointerOperand())) {
-    // Arithmetic may lead back from the end of an array, so what comes before it is not checked.
+    // Stop at pointer arithmetic: in `*(&a[n] - 1)`, the subscript `n` is not an error.
     const auto* first = dyn_cast<ConstantInt>(step->getOperand(1));
     if (first == nullptr || !first->isZero()) break;
     steps.push_back(step);
   }
   for (GEPOperator* step : reverse(steps)) {
-    // One element may stand for any number, at the end of a struct.
+    // An array of one element at the end of a struct may be a flexible array, so it is not checked.
     const Type* type = step->getSourceElementType();
     if (!type->isArrayTy() || type->getArrayNumElements() < 2 || step->getNumIndices() != 2)
       continue;
@@ -82,14 +84,15 @@ void check_subscripts(const MemoryAccess& access, LineTable& lines) {
   }
 }
 
-// An abi::NamedArray or null, the address that a pointer was made from, and abi::Bounds.
+// Where a pointer comes from: its abi::NamedArray or null, its base address, and the begin and end
+// of its bounds.
 using Origin = std::array<Value*, 4>;
 
 class AddressChecker {
  public:
   AddressChecker(llvm::Function& function, LineTable& lines) : function_(function), lines_(lines) {}
 
-  // Whether it is within a variable, if that is plain to see.
+  // Whether the access lies within a variable. Empty unless its offset and size are constants.
   std::optional<bool> is_within_variable(const MemoryAccess& access) const {
     const DataLayout& layout = function_.getDataLayout();
     APInt offset(64, 0);
@@ -171,7 +174,8 @@ class AddressChecker {
       Value* length = cast<AllocaInst>(base).getArraySize();
       bytes = build.CreateMul(bytes, build.CreateZExt(length, build.getInt64Ty()));
     }
-    // An instruction even for a global: a `__shared__` variable is replaced only in those.
+    // Not a constant expression, even for a global: place_shared_variables() replaces a
+    // `__shared__` variable only where an instruction uses it.
     Value* begin = build.Insert(new PtrToIntInst(&base, build.getInt64Ty()));
     return {codegen::data_constant(module, named_array(module, name_of_variable(base), type)),
             begin, begin, build.CreateAdd(begin, bytes)};
@@ -197,7 +201,7 @@ class AddressChecker {
 }  // namespace
 
 void check_subscripts(llvm::Function& function, LineTable& lines) {
-  // Or the optimiser could take for granted just what is to be checked.
+  // Drop `inbounds`, or the optimiser could assume the very thing that is being checked.
   for (Instruction& instruction : instructions(function)) {
     if (auto* step = dyn_cast<GetElementPtrInst>(&instruction))
       step->setNoWrapFlags(GEPNoWrapFlags::none());
@@ -205,7 +209,7 @@ void check_subscripts(llvm::Function& function, LineTable& lines) {
   AddressChecker addresses(function, lines);
   for (const MemoryAccess& access : users_accesses(function)) {
     check_subscripts(access, lines);
-    // Splitting the variable would drop this access without a word.
+    // Check a constant out-of-bounds access now: SROA, which comes next, would silently delete it.
     if (addresses.is_within_variable(access) == false) addresses.check(access);
   }
 }

@@ -83,7 +83,8 @@ bool holds_pointer(const Type* type) {
   return type->isPointerTy() || any_of(type->subtypes(), holds_pointer);
 }
 
-// Each access is then on a line of the user's, and most pointers can be followed to their arrays.
+// Inlines helpers that access memory or return pointers. Each access then has a line of the user's,
+// and most pointers can be traced to their arrays.
 void inline_helpers(llvm::Module& module) {
   codegen::inline_towards(module, [](const Instruction& instruction) {
     if (const auto* exit = dyn_cast<ReturnInst>(&instruction))
@@ -113,7 +114,8 @@ void watch_loops(llvm::Module& module) {
   }
 }
 
-// Each is an abi::GlobalArray. The compiler's own have a dot in their names.
+// An abi::GlobalArray for each of the user's globals. Those that the compiler made have a dot in
+// their names.
 SmallVector<Constant*> list_globals(llvm::Module& module) {
   SmallVector<GlobalVariable*> variables;
   for (GlobalVariable& variable : module.globals()) {

@@ -11,7 +11,7 @@ namespace jitrun::cpu {
 using llvm::Function;  // Not the public API's.
 using llvm::Module;
 
-/// A copy is two of these.
+/// One access to memory. A memcpy makes two: a read and a write.
 struct MemoryAccess {
   llvm::Instruction* instruction;
   llvm::Value* pointer;
@@ -20,9 +20,9 @@ struct MemoryAccess {
   bool writes;
 };
 
-/// Those of `instruction`, whoever's line it is on.
+/// The accesses that `instruction` makes, whether it is the user's or the prelude's.
 llvm::SmallVector<MemoryAccess, 2> accesses_of(llvm::Instruction& instruction);
-/// Those that are on a line of the user's, or inlined into one.
+/// The accesses that are on a line of the user's, or inlined into one.
 std::vector<MemoryAccess> users_accesses(llvm::Function& function);
 
 /// Calls the member of abi::Checks at byte `offset`.
@@ -45,11 +45,13 @@ class LineTable {
 /// An abi::NamedArray for a variable of that type.
 llvm::Constant* named_array(llvm::Module& module, llvm::StringRef name, llvm::Type* type);
 
-// In bounds.cpp. The first is for before structs are split into values, and the second for after.
+// In bounds.cpp. check_subscripts() runs before SROA splits structs and arrays into values, and
+// check_addresses() after.
 void check_subscripts(llvm::Function& function, LineTable& lines);
 void check_addresses(llvm::Function& function, LineTable& lines);
 
-// In races.cpp. The first two are for before and after, as above.
+// In races.cpp. watch_copies() runs before SROA, and returns the source locations of the copies
+// that it saw. watch_accesses() runs after.
 using CopyPlaces = llvm::SmallPtrSet<const llvm::DILocation*, 8>;
 CopyPlaces watch_copies(llvm::Function& function, LineTable& lines);
 void watch_accesses(llvm::Function& function, const CopyPlaces& copies, LineTable& lines);
@@ -57,9 +59,7 @@ void watch_accesses(llvm::Function& function, const CopyPlaces& copies, LineTabl
 // In barriers.cpp.
 void watch_barriers(llvm::Module& module, LineTable& lines);
 
-// In builtin_indices.cpp, for `debug`.
-
-// In names.cpp. Each is empty if there is no telling.
+// In names.cpp. Each returns the name in the source, or an empty string if that is unknown.
 std::string name_of_variable(llvm::Value& address);
 /// For an array within a larger object: a member of `this`, or a variable that a loop has copied.
 std::string name_of_part(llvm::Value& array, const llvm::DataLayout& layout);

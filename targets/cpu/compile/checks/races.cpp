@@ -84,7 +84,7 @@ void watch(const MemoryAccess& access, const CopyPlaces& copies, LineTable& line
   }
   if (isReleaseOrStronger(ordering_of(instruction)))
     call_check(build, offsetof(abi::Checks, fence), {build.getInt32(1)});
-  // An update that is watched as a write alone would not be seen to read what nothing wrote.
+  // An atomic update is reported as a read too, so that one of unwritten shared memory is found.
   if (access.reads && !only_stores(instruction)) {
     const unsigned part = copies.contains(instruction.getDebugLoc()) ? abi::part_of_copy : 0U;
     call_check(build, offsetof(abi::Checks, read),
@@ -99,7 +99,9 @@ void watch(const MemoryAccess& access, const CopyPlaces& copies, LineTable& line
 
 }  // namespace
 
-// Splitting a struct turns a copy into a read of each member, and of each gap between them.
+// SROA turns a struct's copy into a read of each member and of the padding, which may rightly be
+// unwritten. So a copy from shared memory is reported here as one read, and the reads that it
+// becomes are later marked abi::part_of_copy.
 CopyPlaces watch_copies(Function& function, LineTable& lines) {
   CopyPlaces places;
   for (const auto& [copy, pointer, size, reads, writes] : users_accesses(function)) {

@@ -17,8 +17,9 @@ void replace(Instruction& instruction, Value* value) {
   instruction.eraseFromParent();
 }
 
-// As PTX's cvt: NaN gives 0, or only the top bit if either side has 64 bits. A narrow integer goes
-// by way of 32 bits. Comparisons vectorise, where llvm.fptosi.sat does not.
+// Makes a conversion from float to integer saturate, as PTX's cvt does. NaN gives 0, or only the
+// top bit set if either type has 64 bits. An 8-bit or 16-bit result is truncated from a 32-bit one.
+// We use comparisons because llvm.fptosi.sat does not vectorise.
 void saturate(CastInst& cast) {
   Type* from = cast.getSrcTy();
   if (!from->isFloatTy() && !from->isDoubleTy()) return;
@@ -99,7 +100,7 @@ void forget_restrict(Module& module) {
     return suspends(i) || isa<FenceInst>(i) || is_shared_volatile(i);
   };
   for (Function* function : codegen::functions_reaching(module, meets_others)) {
-    if (function->getName().starts_with("_ZN6jitrun")) continue;  // Those hold the arguments.
+    if (function->getName().starts_with("_ZN6jitrun")) continue;  // Our wrappers keep theirs.
     for (Argument& parameter : function->args()) {
       if (!parameter.hasStructRetAttr()) parameter.removeAttr(Attribute::NoAlias);
     }

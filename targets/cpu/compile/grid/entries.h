@@ -41,7 +41,8 @@ struct FramedBody {
   llvm::BasicBlock* done;  ///< Where the body goes instead of returning.
 };
 
-/// Makes room around the body of an entry. The first and the last block lack terminators.
+/// Splits an entry into the three parts of a FramedBody, so that the caller can wrap the body in a
+/// loop or a guard. The caller must add terminators to `start` and `done`.
 FramedBody frame_body(llvm::Function& entry, llvm::ArrayRef<llvm::ReturnInst*> returns);
 
 /// Lowers the primitives of every function that is not one of `threads`.

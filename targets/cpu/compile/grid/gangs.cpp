@@ -61,7 +61,8 @@ ThreadPlace enter_gang(llvm::Function& entry, ArrayRef<ReturnInst*> returns, boo
   build.SetInsertPoint(guard);
   PHINode* first = build.CreatePHI(build.getInt32Ty(), 2);
   first->addIncoming(entry.getArg(row_entry::x_first), start);
-  // The mask changes nothing, but tells the optimiser which bits come from the lane alone.
+  // The `and` does not change `first`. It tells the optimiser its range, and for a warp, that the
+  // low bits of x come from the lane alone.
   const unsigned possible_bits = abi::most_block_threads - (is_warp ? abi::warp_size : 1);
   Value* x = build.CreateAdd(build.CreateAnd(first, possible_bits), lane, "", true, true);
   Value* left = build.CreateZExt(build.CreateSub(last, first), build.getInt64Ty());
@@ -81,8 +82,9 @@ ThreadPlace enter_gang(llvm::Function& entry, ArrayRef<ReturnInst*> returns, boo
           is_warp ? lane : nullptr};
 }
 
-// A gang spends so many instructions on its masks that the processor looks too few cache lines
-// ahead to keep the memory busy. Later gangs and blocks most often go on where this one reads.
+// A gang spends so many instructions on masks that the processor's out-of-order window holds too
+// few loads to keep the memory busy. So prefetch for the later gangs and blocks, which usually read
+// the addresses that follow.
 void prefetch_for_later_gangs(llvm::Function& gang) {
   constexpr std::int64_t distance = 2048, cache_line = 64;
   const DominatorTree dominators(gang);

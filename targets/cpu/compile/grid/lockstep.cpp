@@ -22,7 +22,8 @@ const Value* address_of(const Instruction& access) {
   return getLoadStorePointerOperand(&access);
 }
 
-// Errs towards true: what plain loads and calls return is taken not to change.
+// Whether `value` is the same in every iteration. Errs towards true: the results of plain loads and
+// calls count as invariant if their operands are.
 bool is_invariant(const Value* value, const Loop& loop) {
   SetVector<const Value*> sources;
   sources.insert(value);
@@ -45,8 +46,8 @@ bool decides_branch(const Instruction& read, function_ref<bool(const BasicBlock*
   return false;
 }
 
-// Loops that get on without help, such as a retried exchange or a work queue's, need no stack of
-// their own for each thread, so they are told apart.
+// Whether `read` is how its loop waits for another thread. Loops that make progress alone, such as
+// a compare-and-swap retry or a work queue, must not count: a yield forces a fiber for each thread.
 bool polls(const Instruction& read, const LoopInfo& loops) {
   const Loop* loop = loops.getLoopFor(read.getParent());
   if (loop == nullptr || read.use_empty() || (!read.isAtomic() && !is_shared_volatile(read)) ||
@@ -66,7 +67,7 @@ bool polls(const Instruction& read, const LoopInfo& loops) {
   });
 }
 
-// Places that are passed on the way round, and only then.
+// An insertion point on each of the loop's back edges. Splits an edge if need be.
 SmallVector<Instruction*> back_edges(Loop& loop, LoopInfo& loops) {
   SmallVector<BasicBlock*> latches;
   loop.getLoopLatches(latches);
@@ -110,9 +111,10 @@ void yield_in_polling_loops(Function& function) {
   }
 }
 
-// Lanes wait at numbered positions, and those at the lowest go first. Unoptimised code is in the
-// order of the source, so that is where branches join. Each loop's way round is numbered after all
-// of its body, so that no lane starts an iteration before the others have ended the last.
+// Each volatile access or active_mask gets a position number. Lanes wait at each position, and
+// those at the lowest go first. Unoptimised code is in source order, so lanes that took different
+// branches meet where the branches join. A loop's back edge is numbered after its whole body, so
+// that no lane starts an iteration before the others have ended the previous one.
 void keep_warps_in_step(Function& function) {
   const auto is_step = [](const Instruction& i) {
     return is_shared_volatile(i) || codegen::callee_name(i) == primitive::active_mask;
@@ -123,7 +125,7 @@ void keep_warps_in_step(Function& function) {
   for (Instruction& instruction : instructions(function)) {
     if (is_step(instruction)) steps.push_back(&instruction);
   }
-  // The numbers in between are for after a store, and for the loops that end there.
+  // The gap leaves numbers for a wait after a store, and for the back edges of enclosing loops.
   constexpr unsigned spacing = 256;
   MapVector<Loop*, unsigned> last_positions;
   unsigned position = 0;

@@ -23,7 +23,7 @@ class GridLowering {
 
   const std::vector<Kernel>& kernels() const { return kernels_; }
 
-  /// Nothing that the kernels do not use may decide how they run.
+  /// Erases the code and variables that no kernel uses, so that they cannot affect how one is run.
   void drop_unused(llvm::Module& module) const;
   /// Inlines whatever concerns other threads: primitives, shared memory, atomics.
   static void inline_collectives(llvm::Module& module);

@@ -44,10 +44,11 @@ struct ThreadPlace {
 /// Replaces each call of a primitive in `function`, for a thread that runs alone.
 void lower_primitives(llvm::Function& function, const ThreadPlace& place);
 
-// A helper that could not be inlined, being recursive or called through a pointer, finds its place
-// in a thread-local variable.
+// A helper that could not be inlined, being recursive or called through a pointer, reads its
+// ThreadPlace from a thread-local variable.
 
-/// Stores `place` there at `build`, and again whenever the function has been suspended.
+/// Stores `place` in that variable at `build`'s position, and again after each call that suspends,
+/// as other threads overwrite it.
 void publish_place(llvm::IRBuilder<>& build, const ThreadPlace& place);
 void lower_primitives_of_helper(llvm::Function& helper);
 

@@ -73,7 +73,7 @@ void replace_variables(Function& function, const Variables& variables, const Sha
 }  // namespace
 
 void skip_shared_constructors(Module& module) {
-  // Those of a namespace's variables are behind a call of _ZTH..., which may be null.
+  // At namespace scope, Clang constructs a thread_local by calling _ZTH..., if that is not null.
   for (GlobalValue& symbol : module.global_values()) {
     if (!symbol.getName().starts_with("_ZTH")) continue;
     for (User* user : make_early_inc_range(symbol.users())) {
@@ -81,7 +81,7 @@ void skip_shared_constructors(Module& module) {
     }
     symbol.replaceAllUsesWith(Constant::getNullValue(symbol.getType()));
   }
-  // Those of a function's are behind a guard, which now says that they have run.
+  // In a function, it tests a guard variable, _ZGV.... We make that say "already constructed".
   SmallVector<Constant*> variables;
   for (GlobalVariable& variable : module.globals()) {
     if (!variable.isThreadLocal()) continue;

@@ -124,7 +124,8 @@ class TurnTaker {
     leave(end, returned);
   }
 
-  // An alignment beyond the frames' is made up at run time.
+  // A local that needs more alignment than a frame has gets spare bytes, and is aligned at run
+  // time.
   void move_to_frame(AllocaInst& local) {
     for (User* user : make_early_inc_range(local.users())) {
       if (simd::is_hint(*cast<Instruction>(user))) cast<Instruction>(user)->eraseFromParent();
@@ -175,7 +176,8 @@ class TurnTaker {
     IRBuilder<>(done).CreateRetVoid();
   }
 
-  // A use may come after a barrier just if its definition no longer dominates it.
+  // Keeps `value` in the frame if it is live across a barrier. Now that gangs resume from the
+  // dispatch block, that is so exactly when it fails to dominate one of its uses.
   void save_if_needed(Instruction& value, const DominatorTree& dominators) {
     const auto distant = to_vector(make_pointer_range(make_filter_range(
         value.uses(), [&](const Use& use) { return !dominators.dominates(&value, use); })));

@@ -8,8 +8,9 @@ namespace jitrun::cpu {
 /// Ends a basic block at each barrier of a widened entry.
 void split_at_barriers(llvm::Function& gang);
 
-/// Turns that entry, which runs one gang, into one that runs all the gangs of a block. Its
-/// arguments for a row go unused. It comes after the optimiser, which knows a barrier as a call.
+/// Turns that entry, which runs one gang, into one that runs all the gangs of a block, and ignores
+/// the arguments that select a row. It must run after the optimiser, which keeps memory accesses on
+/// their side of a barrier only while that is a call.
 void take_turns(llvm::Function& gang, unsigned lanes);
 
 }  // namespace jitrun::cpu

@@ -1,10 +1,11 @@
-// A gang always runs the earliest node at which lanes may be waiting. Which nodes those are is
-// known at compile time, so a branch that lanes disagree on becomes a jump to the first of its
-// targets, and that one's end a jump to the next. A branch that they agree on stays a branch. This
-// is partial linearisation (Moll and Hack, PLDI 2018), with loops taken in the same stride.
+// A gang always runs the earliest node, in Flow's order, at which lanes may be waiting. Those nodes
+// are known at compile time. So a divergent branch becomes a jump to its first target, which ends
+// in a jump to the next, while a uniform branch stays a branch. This is partial linearisation (Moll
+// and Hack, PLDI 2018), extended to handle loops in the same pass.
 //
-// A node's mask and its phis are variables that each incoming edge adds its lanes to. A node whose
-// mask is empty is skipped with its whole subtree, so that uniform code never runs for nobody.
+// A node's mask and its phis are variables, to which each incoming edge adds its lanes. A node
+// whose mask is empty is skipped with its whole subtree, so that scalar loads, stores and calls
+// never run when no lane is active.
 #include "targets/cpu/compile/simd/control.h"
 
 #include <llvm/IR/MDBuilder.h>
@@ -22,7 +23,7 @@ namespace {
 
 // A block this short runs for an empty mask too: the test would cost as much, and mispredict.
 constexpr std::size_t most_unguarded_instructions = 12;
-// A subtree this short gets a second copy for a full mask, whose memory accesses need none.
+// A subtree this short gets a second copy, with unmasked accesses, for when all lanes are active.
 constexpr std::size_t most_doubled_instructions = 160;
 
 class Linearizer {
@@ -75,7 +76,7 @@ class Linearizer {
     return build_.CreateLoad(variable->getAllocatedType(), variable);
   }
 
-  // Every way to a node passes through its parent, which calls this.
+  // Resets a node's mask and phis. Its parent calls this, as every path to the node passes there.
   void open(Station& station) {
     station.entrance = build_.new_block();
     station.entry.reset();
@@ -112,7 +113,8 @@ class Linearizer {
   bool deserves_full_copy(int node) const {
     const bool sets_mask = divergence_.is_partial(node) || flow_[node].is_header();
     if (!sets_mask || in_masked_copy_ || divergence_.is_divergent(flow_[node].loop)) return false;
-    // Where masks are cheap to use, only making one for each gang of a short body is dear.
+    // With mask registers, a masked access costs nothing extra. A copy then pays only by saving the
+    // mask that each gang would compute on entering a short body.
     const bool masks_are_cheap = build_.isa.has_mask_registers();
     if (masks_are_cheap && !guards_gang(flow_[flow_[node].parent])) return false;
     std::size_t size = 0;
@@ -305,8 +307,9 @@ class Linearizer {
     build_.SetInsertPoint(onwards);
   }
 
-  // Adds the lanes of `mask` to those that wait at node `to`. All those `present` at `from` may
-  // write to its phis, as any that get there by a later way will write again.
+  // Adds the lanes of `mask` to those that wait at node `to`, and sets their values of its phis.
+  // `present` is the mask of `from`. It is safe to write the phis for all of those lanes, because
+  // one that takes another edge and reaches `to` later overwrites its value.
   void send(int from, int to, Value* mask, Value* present, bool may_be_empty) {
     Station& station = stations_[to];
     const bool replaces = to <= from;  // Lanes that have left a loop keep nothing in its header.

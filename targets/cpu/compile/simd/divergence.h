@@ -12,7 +12,7 @@ class Divergence {
   explicit Divergence(const Flow& flow)
       : flow_(flow), branches_(flow.size()), joins_(flow.size()), partial_(flow.size()) {}
 
-  /// Records that lanes disagree on the node's condition. Returns whether that is news.
+  /// Records that lanes disagree on the node's condition. Returns whether that changed anything.
   bool add_branch(int node);
 
   /// Whether lanes may leave the node by different edges.

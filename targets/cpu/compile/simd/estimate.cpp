@@ -11,17 +11,18 @@ namespace jitrun::simd {
 namespace {
 
 constexpr double floating_point_latency = 12;
-// For each lane.
+// The cost of a scattered access, for each lane.
 constexpr double gather = 3;
 constexpr double slow_gather = 6;  // Sixteen addresses do not fit the scalar registers.
 constexpr double scatter = 4;
-constexpr double masking = 3;  // Of either, where the processor has neither.
+constexpr double masking = 3;  // Extra under a mask, where there is no gather instruction.
 constexpr double one_by_one = 10;
 // What a scalar core loses, on average, to a choice that depends on the data.
 constexpr double misprediction = 5;
-// The share of scalar runs that enter a conditional block, all of which a gang pays for.
+// The probability that scalar code enters a conditional block. A gang is assumed always to enter
+// it.
 constexpr double branch_taken = 0.6;
-// The share of a gang that is still at work, on average, in a loop that lanes leave apart.
+// The average share of a gang's lanes that are active in a divergent loop, by kind of loop.
 constexpr double still_computing = 0.5;
 constexpr double still_reading = 0.4;    // Lengths that come from data are more uneven.
 constexpr double still_searching = 0.1;  // Most searches end early, and a few go far.
@@ -213,7 +214,7 @@ class Estimator {
   ScalarEvolution& evolution_;
 
   double scalar_ = 0;
-  double vectorized_ = 0;  // What inner loops would add to that, did LLVM not vectorise them.
+  double vectorized_ = 0;  // The scalar cost of the inner loops that LLVM would vectorise.
   // The gang's cost, in three parts.
   double computing_ = 0;
   double scattered_ = 0;

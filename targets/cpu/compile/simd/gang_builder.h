@@ -24,7 +24,8 @@ class GangBuilder : public IRBuilder<TargetFolder> {
 
   BasicBlock* new_block() { return BasicBlock::Create(getContext(), "", &function); }
   AllocaInst* new_local(Type* type);
-  /// A local that all instructions share, to hold something for the length of one.
+  /// Temporary memory, valid only within the code for one instruction. The same `type` and `number`
+  /// give the same alloca.
   AllocaInst* scratch(Type* type, unsigned number);
 
   Type* wide(Type* type);
@@ -37,7 +38,7 @@ class GangBuilder : public IRBuilder<TargetFolder> {
 
   Constant* all_lanes() { return ConstantInt::getTrue(wide(getInt1Ty())); }
   static bool is_full(Value* mask);
-  /// An inactive lane may hold poison, which this keeps out of the result.
+  /// `mask` and `condition`. Poison in an inactive lane of `condition` does not reach the result.
   Value* narrow(Value* mask, Value* condition);
   Value* bits(Value* mask) { return CreateBitCast(mask, getIntNTy(lanes)); }
   Value* any(Value* mask);

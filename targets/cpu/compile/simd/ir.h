@@ -28,7 +28,7 @@ enum class Primitive {
   lane,         ///< `long ()`: from 0.
   lanes,        ///< `long ()`
   lane_below,   ///< `bool (long n)`, for an n of at least 1 that all lanes agree on.
-  barrier,      ///< `int (int vote)`: of CUDA's block, as are the rest of its warp.
+  barrier,      ///< `int (int vote)`: for a CUDA block. The next three are for a warp.
   ballot,       ///< `unsigned (unsigned mask, int vote)`
   shuffle,      ///< `unsigned (unsigned mask, unsigned value, int source_lane)`
   active_mask,  ///< `unsigned ()`
@@ -44,13 +44,14 @@ bool use_one_lane(Function& function);
 inline bool is_barrier(const Value& value) { return primitive_of(value) == Primitive::barrier; }
 /// Whether lanes meet at it, to wait for each other or to exchange values.
 inline bool is_collective(const Value& value) { return primitive_of(value) >= Primitive::barrier; }
-/// Whether it is a read through which one thread can notice another's progress.
+/// Whether it is an atomic or volatile read whose result is used. A thread could be waiting on it
+/// for another's write.
 bool is_poll(const Instruction& instruction);
-/// Whether it only tells the optimiser something, which need not hold for a gang.
+/// Whether it is an assumption, a lifetime marker, a prefetch or the like, which can be erased.
 bool is_hint(const Instruction& instruction);
 /// Whether one element of a vector can hold it.
 bool is_element(const Type* type);
-/// In bytes, or 0 if an array of them is not laid out as a vector of them is.
+/// The size of `type` in bytes. 0 if a vector of it has another layout than an array, as for i1.
 std::int64_t packed_size(const Type* type);
 
 }  // namespace jitrun::simd

@@ -9,7 +9,7 @@
 namespace jitrun::simd {
 namespace {
 
-// In a body that costs no more, the steps from gang to gang count for much.
+// For a body up to this cost, the loop's own overhead matters, so gangs are made wider.
 constexpr double short_body = 12;
 constexpr unsigned cache_ways = 8;  // Of the smallest first-level cache.
 
@@ -44,7 +44,8 @@ Workload weigh(const Flow& flow, const Shapes& shapes) {
   return workload;
 }
 
-// Each of the loop's running values waits on its last, unless it has several registers to work on.
+// How many vector registers wide a gang should be. A loop-carried value waits for its previous
+// iteration, and spreading it over several registers lets those chains overlap.
 unsigned registers_for(const Loop& loop, const Shapes& shapes) {
   for (const BasicBlock* block : loop.blocks()) {
     if (any_of(*block, [&](auto& access) { return is_scattered(access, shapes); })) return 1;
@@ -82,7 +83,7 @@ bool is_plain(const Instruction& instruction, const Shapes& shapes) {
   const Shape shape = shapes[&instruction];
   if (has_vector_math(instruction) || is_serial(instruction) || instruction.isIntDivRem())
     return shape.is_uniform();
-  // LLVM knows few reductions that look at their running value.
+  // LLVM vectorises few reductions whose running value is compared, as in an argmax.
   if (isa<PHINode>(instruction) && !shape.is_strided())
     return none_of(instruction.users(), IsaPred<CmpInst>);
   return !hides_stride(instruction, shapes) && !is_interleaved(instruction);

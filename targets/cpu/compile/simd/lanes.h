@@ -6,7 +6,8 @@
 
 namespace jitrun::simd {
 
-/// Enough to fill a register with the usual element, and more where that hides a wait.
+/// Enough lanes to fill a register with the body's commonest element size, and more where that
+/// hides latency.
 unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa);
 
 /// Whether it is one loop of straight arithmetic on arrays, which LLVM's vectoriser does best.

@@ -21,7 +21,8 @@ bool is_logic(const Instruction& instruction) {
          (instruction.isBitwiseLogicOp() || isa<PHINode, SelectInst, FreezeInst>(instruction));
 }
 
-// Masks that flow into each other have one width: that of most of their comparisons.
+// Chooses 32 or 64 bits a lane for each mask that outlives its block. Masks that are combined get
+// the same width: that of the operands of most of their comparisons.
 DenseMap<const Value*, unsigned> choose_widths(Function& function) {
   EquivalenceClasses<const Instruction*> webs;
   for (const Instruction& instruction : instructions(function)) {

@@ -17,8 +17,8 @@ enum class Access {
 
 Access access_of(const Instruction& load_or_store, const Shapes& shapes);
 
-/// For a strided access to every second, third or fourth element, as of a small struct's member,
-/// that step, if the processor can take the stretch under a mask. Otherwise 0.
+/// The step in elements, if the access is to every second, third or fourth element, as of a small
+/// struct's member, and the processor can do it as one masked access. Otherwise 0.
 unsigned short_step(const Instruction& load_or_store, const Shapes& shapes, const Isa& isa);
 
 /// `mask` is not empty.

@@ -15,7 +15,7 @@ Value* votes(Values& values, Value* mask, Value* vote) {
   return build.CreateZExt(build.bits(ayes), build.getInt32Ty());
 }
 
-// The call stays, now with the whole gang's votes, for the gang's maker to lower.
+// The call stays, with the count of the gang's votes as its argument. take_turns() lowers it.
 Value* barrier(CallInst& call, Values& values, Value* mask) {
   GangBuilder& build = values.build;
   Value* ayes = votes(values, mask, call.getArgOperand(0));

@@ -9,8 +9,9 @@ namespace jitrun::simd {
 /// Returns the bytes that one lane has.
 std::uint64_t separate_private_memory(Function& function);
 
-/// Whether a load or a store is of a local array whose lanes' elements lie side by side. Where its
-/// index is uniform, all of them are there to be touched, and no other thread sees them.
+/// Whether a load or a store is of a local array whose lanes' elements lie side by side. With a
+/// uniform index it needs no mask: the inactive lanes' elements exist, and no other thread sees
+/// them.
 bool is_interleaved(const Instruction& access);
 
 }  // namespace jitrun::simd

@@ -38,7 +38,7 @@ bool can_be_done_once(const Instruction& instruction) {
 
 }  // namespace
 
-// Starts from the best shapes, and lowers them until they agree.
+// Iterates to a fixed point. Shapes start as unknown, and only ever move towards varying.
 Shapes::Shapes(const Flow& flow, unsigned lanes) : flow_(flow), lanes_(lanes), divergence_(flow) {
   for (bool changed = true; changed;) {
     changed = false;
@@ -166,8 +166,9 @@ const Use* Shapes::usual_quotient(const Instruction& instruction) const {
   return nullptr;
 }
 
-// The result either keeps the operand's stride, but for jumps backwards, or is constant, but for
-// jumps forwards. So the first and the last lane tell whether any lane between them jumps.
+// For an operation that is linear only piecewise. Like `i % n`, the result may keep the operand's
+// stride and sometimes jump back. Like `i / n`, it may be constant and sometimes jump forward. All
+// jumps go one way, so comparing the first lane with the last finds any jump between them.
 Shape Shapes::derive_piecewise(const Instruction& instruction, const Use& operand) const {
   const Shape shape = (*this)[operand];
   if (!shape.is_strided()) return varying;

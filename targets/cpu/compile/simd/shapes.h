@@ -32,9 +32,11 @@ class Shapes {
   const Divergence& divergence() const { return divergence_; }
   unsigned lanes() const { return lanes_; }
 
-  /// For a strided operation that is linear only in stretches, the operand that it follows.
+  /// For an operation that is linear only piecewise, such as `i % n` or a sign extension, the
+  /// operand whose stride it depends on. Otherwise null.
   const Use* piecewise_operand(const Instruction& instruction) const;
-  /// For the select that corrects a division by 0 or -1, the usual quotient.
+  /// For the select with which define_division() handles a divisor of 0 or -1, the operand that is
+  /// the ordinary quotient. Otherwise null.
   const Use* usual_quotient(const Instruction& instruction) const;
 
  private:

@@ -73,7 +73,8 @@ unsigned mark_for_unrolling(Loop& loop, const LoopInfo& loops, ScalarEvolution& 
   return trips * size;
 }
 
-// A local array stays in memory while any loop indexes it. Returns whether any is to be unrolled.
+// SROA cannot put a local array in registers while a loop indexes it, so short such loops are
+// marked for unrolling. Returns whether any was.
 bool mark_for_unrolling(Function& function, FunctionAnalysisManager& analyses) {
   if (none_of(function.getEntryBlock(), IsaPred<AllocaInst>)) return false;
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
@@ -84,8 +85,9 @@ bool mark_for_unrolling(Function& function, FunctionAnalysisManager& analyses) {
   return marked;
 }
 
-// LLVM merges the stores on the two sides of an `if` only where just those sides meet. The edge
-// that skips the body makes a third. Returns whether it gave any body an end of its own.
+// LLVM merges the stores on the two sides of an `if` only if their join has no other predecessor.
+// The edge on which lanes with no iteration skip the body is a third, so the two sides get a join
+// of their own. Returns whether that changed anything.
 bool separate_guards(Function& function) {
   bool changed = false;
   for (BasicBlock* guard : to_vector(make_pointer_range(function))) {

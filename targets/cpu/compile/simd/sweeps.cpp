@@ -74,7 +74,8 @@ void hand_over_to(Function& gang, Function& sweep) {
   end->eraseFromParent();
 }
 
-// The thread count has no say, so that a loop gives the same bits with any.
+// The lanes to use at run time: the gang's, or 1 if there are too few iterations. This must not
+// depend on the actual thread count, or a reduction's rounding would too.
 Value* lanes_for(const Choice& choice, const Gang& gang, int cores) {
   IRBuilder<> build(choice.call);
   if (gang.function == nullptr || gang.break_even == 1) return build.getInt64(gang.lanes);

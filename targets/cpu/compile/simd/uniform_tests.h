@@ -5,7 +5,7 @@
 
 namespace jitrun::simd {
 
-/// Each is a scalar bool. If neither is true, the lanes may agree all the same.
+/// Two scalar bools. They are conservative: both may be false even though the lanes agree.
 struct UniformTest {
   Value* all_true;
   Value* all_false;
@@ -13,7 +13,8 @@ struct UniformTest {
   UniformTest operator!() const { return {all_false, all_true}; }
 };
 
-/// Some lane must be active, but it speaks of all. Empty if only the lanes' own values can tell.
+/// Requires at least one active lane. The answer covers inactive lanes too. Empty if the condition
+/// cannot be decided from scalars.
 std::optional<UniformTest> test_unanimity(Value* condition, Values& values);
 
 }  // namespace jitrun::simd

@@ -8,7 +8,8 @@ namespace {
 
 using namespace PatternMatch;
 
-// It is the same as sext in every active lane, and sext lets an inactive one be negative.
+// A `zext nneg` equals a sext in every active lane. We treat it as one, which keeps the stride even
+// if an inactive lane is negative.
 bool is_nonnegative_zext(const Instruction& instruction) {
   return isa<ZExtInst>(instruction) && instruction.hasNonNeg();
 }
@@ -75,7 +76,8 @@ Value* Values::displaced_from(Value* value) const {
                                                                       : nullptr;
 }
 
-// Looking through displacements keeps the offsets of a loop's counter the same in all iterations.
+// Each lane's distance from lane 0. Adding a uniform value does not change it, so such additions
+// are skipped, which makes the offsets of a loop's counter loop-invariant.
 Value* Values::offsets(Value* value) {
   const Shape shape = shapes[value];
   if (shape.kind == Shape::exact) return build.steps(value->getType(), shape.stride);
@@ -123,7 +125,7 @@ void Values::define(Value* value, Value* result) {
 Instruction* Values::copy(Instruction& instruction, function_ref<Value*(Use&)> operand) {
   Instruction* result = instruction.clone();
   for (Use& use : instruction.operands()) result->setOperand(use.getOperandNo(), operand(use));
-  // These speak of one iteration, and a gang runs several.
+  // Alias scopes hold within one iteration, and a gang runs several at once.
   result->setMetadata(LLVMContext::MD_alias_scope, nullptr);
   result->setMetadata(LLVMContext::MD_noalias, nullptr);
   return build.Insert(result);
@@ -152,7 +154,8 @@ void Values::define_scalar(Instruction& instruction) {
   forms_[&instruction] = form;
 }
 
-// Lane 0 may be inactive, so what the instruction's flags promise need not hold for it.
+// The instruction on lane 0's values, with the operand `replaced`, if any, swapped for
+// `replacement`. Lane 0 may be inactive, so flags such as `nsw` need not hold, and are dropped.
 Value* Values::in_place_of(Instruction& instruction, const Use* replaced, Value* replacement) {
   const auto operand = [&](Use& use) { return &use == replaced ? replacement : scalar(use); };
   if (is_nonnegative_zext(instruction)) {

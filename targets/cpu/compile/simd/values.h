@@ -15,7 +15,8 @@ class Values {
 
   /// A uniform value, or what lane 0 holds of a strided one, even if that lane is inactive.
   Value* scalar(Value* value) const;
-  /// Whether a strided value really has its stride.
+  /// A scalar bool: whether a strided value has its stride in this gang. Constant true unless its
+  /// shape is Shape::likely.
   Value* is_regular(Value* value) const;
   Value* vector(Value* value);
   Value* in_lane(Value* value, Value* lane);

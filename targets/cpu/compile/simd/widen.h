@@ -1,4 +1,4 @@
-// The SIMD engine's way in: from a function for one lane to a function for a gang.
+// The SIMD engine's entry point: from a function for one lane to a function for a gang.
 #pragma once
 
 #include "targets/cpu/compile/simd/ir.h"

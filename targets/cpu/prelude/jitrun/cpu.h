@@ -16,8 +16,9 @@ extern "C" [[gnu::const]] long __jitrun_choose_lanes(int id, void* sweep, long c
 
 namespace jitrun::detail {
 
-// Each iteration adds into a fresh number, which then joins the running one. Only that last
-// operation is marked as free to reorder: enough to vectorise, with the user's arithmetic intact.
+// For a floating-point reduction, each iteration adds into a fresh accumulator (SetAside), which is
+// then added to the running total (Rejoin). Only that last operation may be reordered. That is
+// enough to vectorise, and leaves the user's own arithmetic as written.
 struct SetAside {
   template <class Op, class T>
   JITRUN_INLINE void operator()(Op, T& running, T& own) const {
@@ -113,7 +114,7 @@ struct CpuJobs {
        ...);
     }
 
-    // The runtime counts in gangs, so that it splits none.
+    // `first` and `last` count gangs, not iterations, so that the runtime never splits a gang.
     static void run(void* erased, long first, long last, void* state) {
       Job& job = *static_cast<Job*>(erased);
       Partial& partial = *static_cast<Partial*>(state);

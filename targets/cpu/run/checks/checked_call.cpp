@@ -20,7 +20,7 @@ constexpr abi::Bounds all_memory{0, UINTPTR_MAX};
 
 // The iteration that this thread is in. A loop within it is a part of it.
 struct Place {
-  std::uint64_t call = 0;  // Whose it is: a failure leaves the pool's threads where they were.
+  std::uint64_t call = 0;  // The call's serial. A failed call leaves a stale Place behind.
   int inner_loops = 0;
   Iteration iteration;
 };

@@ -36,7 +36,7 @@ class CheckedCall : Invocation {
 
   /// Null while globals are initialised.
   static const CheckedCall* current();
-  /// No two calls have the same, and none has 0.
+  /// A number that is unique to this call, and never 0.
   std::uint64_t serial() const { return serial_; }
 
   /// The argument or variable that holds `address`, or else an argument that ends there.

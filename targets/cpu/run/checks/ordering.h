@@ -1,8 +1,9 @@
 // Which earlier accesses are sure to have happened before what a thread does now.
 //
 // racecheck runs one thread at a time, and blocks one after another, so one counter gives the time.
-// An iteration of a parallel loop is a block of one thread. Where this is inexact, it errs towards
-// "ordered": a fence and an atomic release to whoever reads any atomic later, at any address.
+// An iteration of a parallel loop counts as a block of one thread. Where the model is inexact, it
+// errs towards "ordered": a fence followed by an atomic write synchronises with every later atomic
+// read, at any address.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +32,7 @@ class Ordering {
   void pass_barrier();
   void meet_in_warp(int warp, unsigned lanes);
   void fence(bool across_blocks);
-  /// After an atomic or volatile write, and a read.
+  /// Call release() after an atomic or volatile write, and acquire() after such a read.
   void release(int thread) {
     if (fence_ > block_start_) publish(thread);
   }
@@ -42,9 +43,11 @@ class Ordering {
     return earlier < barrier_ || thread_of(earlier) == thread;
   }
   bool within_warp(Moment earlier, int thread) const;
-  /// If not, within_warp() is false.
+  /// Whether any warp has synchronised since `earlier`. A quick test: if none has, within_warp() is
+  /// false.
   bool warp_met_since(Moment earlier) const { return earlier < meeting_; }
-  /// Through atomics. A `strong` access needs no fence after it.
+  /// Whether atomics order the access at `earlier` before what `thread` does now. If that access
+  /// was `strong` (atomic or volatile), it needs no fence after it.
   bool through_atomics(Moment earlier, bool strong, int thread) const;
   bool has_releases() const { return !releases_.empty(); }
 

@@ -31,7 +31,8 @@ RaceDetector::RaceDetector(const CheckedCall& call, const GridJob* job)
   order_.begin_grid();
 }
 
-// A thread's locals are where those of the next will be.
+// The running thread's stack is not watched: the next thread reuses it, which would look like a
+// race.
 inline bool RaceDetector::is_watched(std::uintptr_t address) const {
   const auto top =
       reinterpret_cast<std::uintptr_t>(runner_ != nullptr ? runner_->stack_top() : stack_top_);
@@ -84,12 +85,14 @@ inline void RaceDetector::check_both(const Cell& cell, Plane plane, const Access
   check(cell, ShadowPage::second(plane), access);
 }
 
-// An access from an earlier block races with whatever a second would, unless atomics order it.
+// Whether an access that `first` is not ordered with must be recorded beside it. Not if `first` is
+// from an earlier block: it then races with every later write anyway, unless atomics order them.
 inline bool RaceDetector::needs_second(Record first) const {
   return moment_of(first) >= order_.block_start() || order_.has_releases();
 }
 
-// Whatever races with an access that this one follows, races with this one too.
+// Records the access. It replaces a record that is ordered before it, because whatever races with
+// that one races with this one too.
 inline void RaceDetector::note(const Cell& cell, Plane plane, const Access& access) const {
   const Record first = cell.get(plane);
   if (is_ordered(first, access)) {
@@ -226,7 +229,8 @@ void RaceDetector::begin_block() {
   const abi::Block& block = runner_->block();
   shared_ = reinterpret_cast<std::uintptr_t>(block.shared);
   shared_bytes_ = job_->kernel.shared_bytes + block.dynamic_shared_bytes;
-  // Until it is reported, what nothing wrote may be used as an index.
+  // A read of unwritten shared memory is reported only at the next barrier. Until then the kernel
+  // may use the value as an index, so make it 0.
   std::memset(block.shared, 0, shared_bytes_);
   std::ranges::fill(threads_, Standing{});
   order_.begin_block();

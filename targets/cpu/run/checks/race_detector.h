@@ -66,7 +66,7 @@ class RaceDetector final : public BlockWatcher {
     void set(Plane plane, Record record) const { page.set(plane, number, record); }
   };
 
-  // The one that is being made.
+  // The access that is being checked.
   struct Access {
     Record record;
     // Nothing before this matters: an earlier loop, or another block's use of the shared memory.

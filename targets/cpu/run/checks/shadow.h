@@ -12,7 +12,8 @@ namespace jitrun::cpu {
 class ShadowPage {
  public:
   static constexpr std::uintptr_t bytes = 4096;
-  /// Each holds one record for a cell. Those in steps of two have a second plane after them.
+  /// A plane holds one record for each cell, of one kind of access. Reads, strong writes and strong
+  /// reads each have a second() plane too, for another thread's access.
   enum Plane : std::uint8_t {
     writes = 0,
     reads = 1,
@@ -85,7 +86,7 @@ class Shadow {
   };
 
   static constexpr std::size_t slots = 4096;
-  // Arrays often lie a power of two apart, which the low bits alone would not survive.
+  // Mixes in high bits: arrays often lie a power of two apart, and would collide in the low bits.
   static std::size_t slot_of(std::uintptr_t number) { return (number ^ (number >> 11)) % slots; }
   ShadowPage& find(std::uintptr_t number);
 

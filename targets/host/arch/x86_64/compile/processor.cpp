@@ -19,7 +19,8 @@ const Processor& own_processor() {
     for (const auto& feature : llvm::sys::getHostCPUFeatures()) {
       found.features.push_back((feature.getValue() ? "+" : "-") + feature.getKey().str());
     }
-    std::ranges::sort(found.features, std::greater());  // Removals first: they take others along.
+    // "-" sorts first, because removing a feature also removes those that depend on it.
+    std::ranges::sort(found.features, std::greater());
 
     const SimdRequest request = read_simd_request();
     const auto has = [&](const char* feature) {
