@@ -6,14 +6,16 @@ add_library(jitrun_png INTERFACE)
 target_include_directories(jitrun_png SYSTEM INTERFACE ${JITRUN_PNG_INCLUDE})
 target_link_libraries(jitrun_png INTERFACE ${JITRUN_PNG_LIBRARY} ${JITRUN_ZLIB_LIBRARY})
 
-find_package(Iconv REQUIRED)  # Part of glibc, but conda puts its own first.
+find_path(JITRUN_RAPIDJSON_INCLUDE rapidjson/encodedstream.h REQUIRED)  # It decodes text files.
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(jitrun-cli ${sources})
+# The library does not export its text helpers, so they are compiled in.
+add_executable(jitrun-cli ${sources} ../runtime/support/text.cpp)
 jitrun_compile_by_folder(jitrun-cli)
 set_target_properties(jitrun-cli PROPERTIES OUTPUT_NAME jitrun)
 target_include_directories(jitrun-cli PRIVATE ${PROJECT_SOURCE_DIR})
-target_include_directories(jitrun-cli SYSTEM PRIVATE ${JITRUN_DLPACK_INCLUDE})
-target_link_libraries(jitrun-cli PRIVATE jitrun jitrun_fmt jitrun_png CLI11::CLI11 Iconv::Iconv
+target_include_directories(jitrun-cli SYSTEM PRIVATE ${JITRUN_DLPACK_INCLUDE}
+                           ${JITRUN_RAPIDJSON_INCLUDE})
+target_link_libraries(jitrun-cli PRIVATE jitrun jitrun_fmt jitrun_png CLI11::CLI11
                       nlohmann_json::nlohmann_json Threads::Threads)
 target_precompile_headers(jitrun-cli PRIVATE <jitrun/jitrun.hpp> <fmt/format.h> <algorithm>)

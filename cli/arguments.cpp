@@ -77,7 +77,7 @@ class ArgumentReader {
     for (const Parameter& parameter : parameters_) {
       parts.push_back(parameter.type + " " + parameter.name);
     }
-    return compose("{}({})", function_.entry(), join(parts));
+    return fmt::format("{}({})", function_.entry(), join(parts));
   }
 
   [[noreturn]] void refuse_name(const std::string& name) const {
@@ -88,7 +88,7 @@ class ArgumentReader {
     for (const Variable& variable : module_.variables()) unused.push_back(variable.name);
     const bool is_option = std::ranges::count(known_options(), name, &OptionInfo::name) != 0;
     refuse("{} has no parameter '{}'.{}", prototype(), name,
-           is_option ? compose(" For the option, write -o {}={}.", name, given_.at(name))
+           is_option ? fmt::format(" For the option, write -o {}={}.", name, given_.at(name))
                      : suggestion(name, unused));
   }
 

@@ -14,13 +14,13 @@ class DivertedOutput {
   DivertedOutput& operator=(const DivertedOutput&) = delete;
   ~DivertedOutput() {
     divert(saved_);
-    ::close(saved_);
+    if (saved_ >= 0) ::close(saved_);
   }
 
  private:
   static void divert(int descriptor) {
     std::fflush(stdout);
-    ::dup2(descriptor, STDOUT_FILENO);
+    if (descriptor >= 0) ::dup2(descriptor, STDOUT_FILENO);
   }
 
   int saved_;

@@ -19,8 +19,8 @@ std::vector<std::int64_t> read_counts(const CommandLine& line, std::string text,
     text = substitute(text, define.substr(0, equals), define.substr(equals + 1));
   }
   std::vector<std::int64_t> counts;
-  for (const std::string_view part : split(text, ",x")) {
-    counts.push_back(read_count(part, compose("Each number in {}", flag)));
+  for (const std::string_view part : split_list(text, ",x")) {
+    counts.push_back(read_count(part, fmt::format("Each number in {}", flag)));
   }
   return counts;
 }

@@ -29,7 +29,7 @@ class Parser {
  public:
   Parser() {
     app_.footer(help::overview);
-    app_.set_version_flag("--version", compose("jitrun {}", version()));
+    app_.set_version_flag("--version", fmt::format("jitrun {}", version()));
     app_.require_subcommand(0, 1);
     add_kernel_commands();
     add_other_commands();
@@ -170,7 +170,7 @@ class Parser {
   [[noreturn]] void explain(const CLI::ParseError& error) const {
     const CLI::App& command = app_.get_subcommands().empty() ? app_ : *app_.get_subcommands()[0];
     const std::string more =
-        compose("See 'jitrun help{}'.", &command == &app_ ? "" : " " + command.get_name());
+        fmt::format("See 'jitrun help{}'.", &command == &app_ ? "" : " " + command.get_name());
     Words flags;
     for (const CLI::Option* option : command.get_options()) flags.push_back(option->get_name());
     for (const std::string& word : app_.remaining(true)) {

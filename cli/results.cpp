@@ -79,7 +79,7 @@ Words Expectations::failures(const Outcome& outcome) const {
             : std::max(usual_error(actual.array.dtype()), usual_error(expected.dtype()));
     const Tolerance tolerance{line_.rtol.value_or(usual), line_.atol.value_or(0)};
     if (const auto found = difference(actual, expected, tolerance)) {
-      failures.push_back(compose("--expect {}={} failed: {}.", name, text, *found));
+      failures.push_back(fmt::format("--expect {}={} failed: {}.", name, text, *found));
     }
   }
   return failures;

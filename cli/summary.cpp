@@ -41,7 +41,7 @@ std::string preview(const Array& array) {
     }
     shown.push_back(text_at(array, k));
   }
-  return compose("[{}]", join(shown));
+  return fmt::format("[{}]", join(shown));
 }
 
 }  // namespace
@@ -57,23 +57,23 @@ Array sum_of(const Array& array) {
 
 std::string as_text(const Outcome& outcome) {
   const Report& report = outcome.report;
-  std::string text = compose(
+  std::string text = fmt::format(
       "{} ran on {} ({})\ncompile {:.2f} ms (cache: {}), transfer {:.2f} ms, run {:.3f} ms\n",
       outcome.entry, styled(name(report.target), Style::green), report.device, outcome.compile_ms,
       name(report.cache), report.transfer_ms, outcome.run_ms);
   for (const auto& [label, number] : outcome.returned) {
-    text += compose("{}: {}\n", styled(label, Style::bold), text_at(number, 0));
+    text += fmt::format("{}: {}\n", styled(label, Style::bold), text_at(number, 0));
   }
   for (const auto& [label, array] : outcome.arrays) {
-    text += compose("{}: {}, sum {}, {}\n", styled(label, Style::bold), describe(array),
-                    text_at(sum_of(array), 0), preview(array));
+    text += fmt::format("{}: {}, sum {}, {}\n", styled(label, Style::bold), describe(array),
+                        text_at(sum_of(array), 0), preview(array));
   }
   return text;
 }
 
 std::string indented(std::string_view text) {
   std::string lines;
-  for (const std::string_view line : split(text, "\n")) lines += compose("  {}\n", line);
+  for (const std::string_view line : split(text, '\n')) lines += fmt::format("  {}\n", line);
   return lines;
 }
 

@@ -13,7 +13,8 @@ function(add_tested_code name)
   add_library(${name} STATIC EXCLUDE_FROM_ALL ${sources})
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # It is linted elsewhere.
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_include_directories(${name} SYSTEM PRIVATE ${JITRUN_DLPACK_INCLUDE})
+  target_include_directories(${name} SYSTEM PRIVATE ${JITRUN_DLPACK_INCLUDE}
+                             ${JITRUN_RAPIDJSON_INCLUDE})
   target_compile_definitions(${name} PUBLIC _GLIBCXX_ASSERTIONS)
   target_compile_options(${name} PUBLIC ${checks} -O1 -gline-tables-only)
   target_link_options(${name} PUBLIC ${checks})
@@ -27,7 +28,7 @@ endfunction()
 
 add_tested_code(fuzzed-readers cli/text.cpp cli/data/elements.cpp cli/data/guarded.cpp
                 cli/data/headings.cpp cli/data/input_file.cpp cli/data/npy.cpp cli/data/numbers.cpp
-                cli/data/rows.cpp cli/data/table.cpp)
+                cli/data/rows.cpp cli/data/table.cpp runtime/support/text.cpp)
 add_tested_code(fuzzed-scanner runtime/source/*.cpp runtime/options/*.cpp runtime/support/text.cpp
                 runtime/support/posix.cpp runtime/arrays/types.cpp runtime/contract/*.cpp
                 targets/traits.cpp)

@@ -14,7 +14,7 @@ Array through_file(Write write) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::tmpfile(), std::fclose);
   write(file.get());
   std::fflush(file.get());
-  InputFile input(compose("/proc/self/fd/{}", ::fileno(file.get())));
+  InputFile input(fmt::format("/proc/self/fd/{}", ::fileno(file.get())));
   return read_npy(input);
 }
 

@@ -13,10 +13,10 @@ std::string on_agreement(const Comparison& comparison) {
   const auto wrong = ran - std::ranges::count_if(comparison.measurements, &Measurement::is_right);
   if (!comparison.plan.cases[0].line.expects.empty()) {
     return wrong == 0 ? "Every result is as expected."
-                      : compose("{} of {} results are not as expected.", wrong, ran);
+                      : fmt::format("{} of {} results are not as expected.", wrong, ran);
   }
   if (wrong == 0) return ran > std::ssize(comparison.groups) ? "The results agree." : "";
-  return compose(
+  return fmt::format(
       "The results do not agree: {} of {} differ from the first, which is taken to be right. "
       "--expect gives the right result, and --rtol the tolerance.",
       wrong, ran);
@@ -31,7 +31,7 @@ std::string on_ties(const Group& group, const Measurement& best) {
       tied.push_back(group.cases[k].label());
     }
   }
-  return tied.empty() ? "" : compose(" As fast, within the spread: {}.", join(tied, "; "));
+  return tied.empty() ? "" : fmt::format(" As fast, within the spread: {}.", join(tied, "; "));
 }
 
 std::string on_fastest(const Group& group) {
@@ -43,11 +43,11 @@ std::string on_fastest(const Group& group) {
   const char* among = all_right                             ? ""
                       : group.cases[0].line.expects.empty() ? " that agrees with the first"
                                                             : " that is right";
-  const std::string text =
-      compose("Fastest{}: {}, at {} ms", among, group.cases[*best].label(), rounded(found.call_ms));
+  const std::string text = fmt::format("Fastest{}: {}, at {} ms", among, group.cases[*best].label(),
+                                       rounded(found.call_ms));
   if (best == group.baseline()) return text + "." + on_ties(group, found);
-  return compose("{}, {:.1f} times as fast as {}.{}", text, group.speedup(found),
-                 group.cases[*group.baseline()].label(), on_ties(group, found));
+  return fmt::format("{}, {:.1f} times as fast as {}.{}", text, group.speedup(found),
+                     group.cases[*group.baseline()].label(), on_ties(group, found));
 }
 
 // Where there are variants, each of the other targets has a best one too.
@@ -56,8 +56,8 @@ Words on_each_target(const Group& group, const Words& targets) {
   for (const std::string& target : targets) {
     const auto best = group.fastest({target});
     if (!best || best == group.fastest() || group.cases[*best].variant.empty()) continue;
-    found.push_back(compose("Fastest on {}: {}, at {} ms.", target, group.cases[*best].variant,
-                            rounded(group.measurements[*best].call_ms)));
+    found.push_back(fmt::format("Fastest on {}: {}, at {} ms.", target, group.cases[*best].variant,
+                                rounded(group.measurements[*best].call_ms)));
   }
   return found;
 }
@@ -69,13 +69,13 @@ std::string on_copies(const Group& group) {
   const Measurement& gpu = group.measurements[*on_gpu];
   const Measurement& cpu = group.measurements[*on_cpu];
   const std::string rival =
-      compose("{} ms on {}", rounded(cpu.call_ms), group.cases[*on_cpu].line.target);
+      fmt::format("{} ms on {}", rounded(cpu.call_ms), group.cases[*on_cpu].line.target);
   if (gpu.call_ms <= cpu.call_ms) return {};
   if (gpu.run_ms >= cpu.call_ms) {
-    return compose("The GPU is the slower choice even without its copies: {} ms, against {}.",
-                   rounded(gpu.run_ms), rival);
+    return fmt::format("The GPU is the slower choice even without its copies: {} ms, against {}.",
+                       rounded(gpu.run_ms), rival);
   }
-  return compose(
+  return fmt::format(
       "Copies make the GPU the slower choice: the kernel takes {} ms there, against {}, but "
       "moving {} MB takes {} ms. It would pay only with arrays that stay on the GPU.",
       rounded(gpu.run_ms), rival, rounded(static_cast<double>(gpu.bytes_moved) / 1e6),
@@ -96,14 +96,14 @@ std::string winners(const Comparison& comparison, Copies copies) {
       last = label;
       from = size;
     }
-    stretches.back() = compose("{} for {}={}{}", label, comparison.plan.swept, from,
-                               size == from ? "" : compose(" to {}", size));
+    stretches.back() = fmt::format("{} for {}={}{}", label, comparison.plan.swept, from,
+                                   size == from ? "" : fmt::format(" to {}", size));
   }
   return join(stretches, "; ");
 }
 
 Words on_sweep(const Comparison& comparison) {
-  Words found{compose("Fastest: {}.", winners(comparison, Copies::counted))};
+  Words found{fmt::format("Fastest: {}.", winners(comparison, Copies::counted))};
   Words lost;
   for (const Group& group : comparison.groups) {
     const auto is_on_gpu = [&](Copies copies) {
@@ -115,10 +115,10 @@ Words on_sweep(const Comparison& comparison) {
     }
   }
   if (lost.empty()) return found;
-  found.push_back(compose("Copies make the GPU the slower choice for {}={}.", comparison.plan.swept,
-                          join(lost)));
+  found.push_back(fmt::format("Copies make the GPU the slower choice for {}={}.",
+                              comparison.plan.swept, join(lost)));
   found.push_back(
-      compose("With arrays that stay on the GPU: {}.", winners(comparison, Copies::ignored)));
+      fmt::format("With arrays that stay on the GPU: {}.", winners(comparison, Copies::ignored)));
   return found;
 }
 
@@ -176,7 +176,7 @@ Words Comparison::findings() const {
 std::string rounded(double value) {
   if (value == 0) return "0";
   const int decimals = 2 - static_cast<int>(std::floor(std::log10(value)));
-  return compose("{:.{}f}", value, std::clamp(decimals, 0, 5));
+  return fmt::format("{:.{}f}", value, std::clamp(decimals, 0, 5));
 }
 
 }  // namespace jitrun::cli

@@ -29,7 +29,7 @@ double quantile(std::vector<double> values, double share) {
 void show_case(const Plan& plan, std::size_t index, double share) {
   const Case& current = plan.cases[index];
   show_progress((static_cast<double>(index) + share) / static_cast<double>(plan.cases.size()),
-                current.size ? compose("{}={}, {}", plan.swept, *current.size, current.label())
+                current.size ? fmt::format("{}={}, {}", plan.swept, *current.size, current.label())
                              : current.label());
 }
 

@@ -14,7 +14,7 @@ constexpr double most_threads_in_block = 1024;
 
 Words words_of(std::string_view text, std::string_view separators) {
   Words words;
-  for (const std::string_view word : split(text, separators)) words.emplace_back(trim(word));
+  for (const std::string_view word : split_list(text, separators)) words.emplace_back(trim(word));
   return words;
 }
 
@@ -113,7 +113,7 @@ CommandLine with_size(CommandLine line, const std::string& name, const std::stri
   }
   for (std::string& text : line.expects) {
     const auto [array, value] = split_assignment(text, "--expect NAME=FILE");
-    if (is_generator(value)) text = compose("{}={}", array, substitute(value, name, size));
+    if (is_generator(value)) text = fmt::format("{}={}", array, substitute(value, name, size));
   }
   for (std::string& text : line.values) {
     auto [parameter, value] = split_assignment(text, "NAME=VALUE");
@@ -126,10 +126,10 @@ CommandLine with_size(CommandLine line, const std::string& name, const std::stri
       value = size;
     }
     is_used |= parameter == name;
-    set(text, compose("{}={}", parameter, value));
+    set(text, fmt::format("{}={}", parameter, value));
   }
   // A name that is used nowhere must be a parameter's, or it is a slip that has to be reported.
-  (is_used ? line.spare_values : line.values).push_back(compose("{}={}", name, size));
+  (is_used ? line.spare_values : line.values).push_back(fmt::format("{}={}", name, size));
   return line;
 }
 
@@ -146,7 +146,7 @@ void multiply(std::vector<Case>& cases, const Choices& choices, Apply apply) {
 }
 
 void add_flag(Case& to, std::string_view flag, const std::string& value) {
-  to.variant += compose("{}{} {}", to.variant.empty() ? "" : " ", flag, value);
+  to.variant += fmt::format("{}{} {}", to.variant.empty() ? "" : " ", flag, value);
 }
 
 }  // namespace

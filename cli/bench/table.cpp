@@ -32,7 +32,7 @@ Line line_for(const Group& group, std::size_t k) {
   line.cells.insert(
       line.cells.end(),
       {(is_cached ? "cached " : "") + rounded(found.compile_ms), rounded(found.transfer_ms),
-       rounded(found.run_ms), rounded(found.call_ms), compose("{:.1f}%", 100 * found.spread),
+       rounded(found.run_ms), rounded(found.call_ms), fmt::format("{:.1f}%", 100 * found.spread),
        rounded(group.speedup(found)) + "x", result});
   if (k == group.fastest()) line.style = Style::green;
   if (!found.is_right()) line.style = Style::red;
@@ -52,8 +52,8 @@ std::string lay_out(const std::vector<Line>& lines) {
     for (std::size_t k = 0; k < lines.size(); ++k) {
       const std::string& cell = lines[k].cells[column];
       texts[k] += column + 1 == lines[k].cells.size()     ? cell
-                  : column == target || column == variant ? compose("{:<{}}  ", cell, width)
-                                                          : compose("{:>{}}  ", cell, width);
+                  : column == target || column == variant ? fmt::format("{:<{}}  ", cell, width)
+                                                          : fmt::format("{:>{}}  ", cell, width);
     }
   }
   for (std::size_t k = 0; k < lines.size(); ++k) {
@@ -94,12 +94,13 @@ std::string notes_of(const Comparison& comparison) {
     const std::string key = what.line.target + found.note.text();
     if (found.is_right() || (!found.ran() && contains(told, key))) continue;
     told.push_back(key);
-    const std::string at = what.size ? compose(" at {}={}", comparison.plan.swept, *what.size) : "";
+    const std::string at =
+        what.size ? fmt::format(" at {}={}", comparison.plan.swept, *what.size) : "";
     const std::string heading =
         found.status == Status::cannot_run
             ? what.line.target + " was left out:"
-            : compose("{}{} {}:", what.label(), at, found.ran() ? "differs" : "failed");
-    text += compose("\n{}\n{}", styled(heading, Style::yellow), indented(found.note.text()));
+            : fmt::format("{}{} {}:", what.label(), at, found.ran() ? "differs" : "failed");
+    text += fmt::format("\n{}\n{}", styled(heading, Style::yellow), indented(found.note.text()));
   }
   return text;
 }
@@ -108,9 +109,9 @@ std::string notes_of(const Comparison& comparison) {
 
 std::string as_text(const Comparison& comparison) {
   const Words findings = comparison.findings();
-  return compose("{} on {}\n\n{}{}{}", comparison.entry, devices_of(comparison),
-                 table_of(comparison), notes_of(comparison),
-                 findings.empty() ? "" : "\n" + join(findings, "\n") + "\n");
+  return fmt::format("{} on {}\n\n{}{}{}", comparison.entry, devices_of(comparison),
+                     table_of(comparison), notes_of(comparison),
+                     findings.empty() ? "" : "\n" + join(findings, "\n") + "\n");
 }
 
 }  // namespace jitrun::cli

@@ -56,8 +56,8 @@ std::vector<Measurement> measure_all(const Plan& plan) {
     if (current == measurements.size() || !measurements[current].note.text().empty()) continue;
     measurements[current].note.assign(
         WIFSIGNALED(ending)
-            ? compose("the process was ended by a signal: {}", ::strsignal(WTERMSIG(ending)))
-            : compose("the process exited with status {}", WEXITSTATUS(ending)));
+            ? fmt::format("the process was ended by a signal: {}", ::strsignal(WTERMSIG(ending)))
+            : fmt::format("the process exited with status {}", WEXITSTATUS(ending)));
   }
   erase_progress();
   return {measurements.begin(), measurements.end()};

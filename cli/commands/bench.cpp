@@ -19,9 +19,10 @@ void judge(const Comparison& comparison, const Group& group, const std::string& 
     if (group.cases[k].line.target != target) continue;
     if (telling == nullptr || (found.ran() && !telling->ran())) telling = &found;
   }
+  if (telling == nullptr) return;
   if (telling->ran()) {
     if (group.cases[0].line.expects.empty()) return;
-    throw Failure(telling->status, compose("no result on {} is as expected.", target));
+    throw Failure(telling->status, fmt::format("no result on {} is as expected.", target));
   }
   // A target that was not asked for need not suit this machine, source or option.
   const bool is_excused = !comparison.plan.targets_were_named && group.baseline() &&

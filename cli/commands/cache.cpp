@@ -10,9 +10,9 @@ namespace jitrun::cli {
 namespace {
 
 std::string as_text(const CacheInfo& info) {
-  return compose("folder:  {}\nentries: {}\nsize:    {:.2f} of {:.0f} MiB\n",
-                 info.folder.empty() ? "none" : info.folder.string(), info.entries,
-                 mebibytes(info.bytes), mebibytes(info.max_bytes));
+  return fmt::format("folder:  {}\nentries: {}\nsize:    {:.2f} of {:.0f} MiB\n",
+                     info.folder.empty() ? "none" : info.folder.string(), info.entries,
+                     mebibytes(info.bytes), mebibytes(info.max_bytes));
 }
 
 std::string as_text(const std::vector<CacheEntry>& entries) {
@@ -21,7 +21,8 @@ std::string as_text(const std::vector<CacheEntry>& entries) {
     const std::time_t used = std::chrono::system_clock::to_time_t(entry.last_used);
     char when[32] = {};
     std::strftime(when, sizeof when, "%F %T", std::localtime(&used));
-    text += compose("{:.12}  {}  {:8} bytes  {}\n", entry.id, when, entry.bytes, entry.description);
+    text +=
+        fmt::format("{:.12}  {}  {:8} bytes  {}\n", entry.id, when, entry.bytes, entry.description);
   }
   return text;
 }

@@ -46,9 +46,10 @@ Checked check_entry(const CommandLine& line, const Module& module, const std::st
 
 std::string as_text(const Checked& checked) {
   const auto& [function, cache] = checked;
-  if (!cache) return compose("{}: a template; give it arguments to compile it\n", function.entry());
-  return compose("{}: {} on {}\n", function.entry(), styled("ok", Style::green),
-                 name(function.target()));
+  if (!cache)
+    return fmt::format("{}: a template; give it arguments to compile it\n", function.entry());
+  return fmt::format("{}: {} on {}\n", function.entry(), styled("ok", Style::green),
+                     name(function.target()));
 }
 
 }  // namespace
@@ -78,8 +79,9 @@ void inspect(const CommandLine& line, const std::string& view) {
 
 void list_options() {
   for (const OptionInfo& option : known_options()) {
-    print(compose("{}\n    {}\n    values:  {}\n    targets: {}\n",
-                  styled(option.name, Style::bold), option.help, option.values, option.targets));
+    print(fmt::format("{}\n    {}\n    values:  {}\n    targets: {}\n",
+                      styled(option.name, Style::bold), option.help, option.values,
+                      option.targets));
   }
   print(
       "\nWrite TARGET.NAME, as in cuda.max_registers=64, for an option to hold on one target "

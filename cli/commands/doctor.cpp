@@ -50,7 +50,7 @@ Diagnosis examine(Target target) {
     const auto start = std::chrono::steady_clock::now();
     run_trial(Runtime(), {{"target", target}, {"cache", false}});
     found.works = true;
-    found.detail = compose("compiled and ran a kernel in {:.0f} ms", milliseconds_since(start));
+    found.detail = fmt::format("compiled and ran a kernel in {:.0f} ms", milliseconds_since(start));
   } catch (const Error& error) {
     found.detail = error.what();
   }
@@ -66,8 +66,8 @@ Diagnosis examine_cache() {
     }};
     const CacheInfo info = Runtime(options).cache_info();
     found.facts = {{"folder", info.folder.empty() ? "none" : info.folder.string()},
-                   {"entries", compose("{}, in {:.2f} of {:.0f} MiB", info.entries,
-                                       mebibytes(info.bytes), mebibytes(info.max_bytes))}};
+                   {"entries", fmt::format("{}, in {:.2f} of {:.0f} MiB", info.entries,
+                                           mebibytes(info.bytes), mebibytes(info.max_bytes))}};
     // A second runtime shares nothing with the first but the disk.
     run_trial(Runtime(options), {});
     found.works = run_trial(Runtime(options), {}).cache == Cache::disk;
@@ -83,14 +83,14 @@ Diagnosis examine_cache() {
 std::string as_text(const Diagnosis& found) {
   const std::string subject = styled(found.subject, Style::bold);
   std::string text =
-      found.works ? compose("{}: {}, {}\n", subject, styled("ok", Style::green), found.detail)
-                  : compose("{}: {}\n", subject, styled("not usable", Style::red));
+      found.works ? fmt::format("{}: {}, {}\n", subject, styled("ok", Style::green), found.detail)
+                  : fmt::format("{}: {}\n", subject, styled("not usable", Style::red));
   std::size_t width = 0;
   for (const Fact& fact : found.facts) width = std::max(width, fact.name.size());
   for (const Fact& fact : found.facts) {
     const bool is_the_cause = !found.works && fact.value.ends_with('.') &&
                               found.detail.find(fact.value) != std::string::npos;
-    if (!is_the_cause) text += compose("  {:<{}}  {}\n", fact.name, width, fact.value);
+    if (!is_the_cause) text += fmt::format("  {:<{}}  {}\n", fact.name, width, fact.value);
   }
   return found.works ? text : text + indented(found.detail);
 }
@@ -98,7 +98,7 @@ std::string as_text(const Diagnosis& found) {
 }  // namespace
 
 void doctor(bool json) {
-  if (!json) print(compose("jitrun {}\n", version()));
+  if (!json) print(fmt::format("jitrun {}\n", version()));
   std::vector<Diagnosis> all;
   const auto add = [&](Diagnosis found) {
     if (!json) print("\n" + as_text(found));
@@ -114,7 +114,7 @@ void doctor(bool json) {
   add(examine_cache());
   if (json) print(as_json(all));
   if (!broken.empty()) {
-    throw Failure(Status::cannot_run, compose("these targets do not work: {}.", join(broken)));
+    throw Failure(Status::cannot_run, fmt::format("these targets do not work: {}.", join(broken)));
   }
 }
 

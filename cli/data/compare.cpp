@@ -39,7 +39,7 @@ std::string subscript(const Dims& shape, std::int64_t k) {
     index[axis] = k % shape[axis];
     k /= shape[axis];
   }
-  return shape.size() == 0 ? "" : compose("[{}]", describe(index));
+  return shape.size() == 0 ? "" : fmt::format("[{}]", describe(index));
 }
 
 }  // namespace
@@ -63,8 +63,8 @@ std::optional<std::string> difference(const Named& actual, const Array& expected
                                       const Tolerance& tolerance) {
   const auto& [name, array] = actual;
   if (without_ones(array.shape()) != without_ones(expected.shape())) {
-    return compose("{} has the shape [{}], not [{}]", name, describe(array.shape()),
-                   describe(expected.shape()));
+    return fmt::format("{} has the shape [{}], not [{}]", name, describe(array.shape()),
+                       describe(expected.shape()));
   }
   if (is_identical(array, expected)) return std::nullopt;
 
@@ -89,15 +89,15 @@ std::optional<std::string> difference(const Named& actual, const Array& expected
   }
   if (wrong == 0) return std::nullopt;
 
-  std::string text = compose("{}{} is {}, not {}", name, subscript(array.shape(), worst),
-                             number_text(array.dtype(), element_at(array, worst)),
-                             number_text(expected.dtype(), element_at(expected, worst)));
+  std::string text = fmt::format("{}{} is {}, not {}", name, subscript(array.shape(), worst),
+                                 number_text(array.dtype(), element_at(array, worst)),
+                                 number_text(expected.dtype(), element_at(expected, worst)));
   if (std::isfinite(worst_error.first)) {
-    text +=
-        compose(": off by {:.3g}, where {:.3g} is allowed", static_cast<double>(worst_error.second),
-                static_cast<double>(worst_error.second / worst_error.first));
+    text += fmt::format(": off by {:.3g}, where {:.3g} is allowed",
+                        static_cast<double>(worst_error.second),
+                        static_cast<double>(worst_error.second / worst_error.first));
   }
-  if (count > 1) text += compose(" (the worst; {} of {} elements differ)", wrong, count);
+  if (count > 1) text += fmt::format(" (the worst; {} of {} elements differ)", wrong, count);
   return text;
 }
 

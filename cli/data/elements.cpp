@@ -32,7 +32,7 @@ std::string describe(const Dims& shape) {
 }
 
 std::string describe(const Array& array) {
-  return compose("{}[{}]", name(array.dtype()), describe(array.shape()));
+  return fmt::format("{}[{}]", name(array.dtype()), describe(array.shape()));
 }
 
 }  // namespace jitrun::cli

@@ -58,7 +58,7 @@ std::size_t count_headings(const Rows& text, std::string_view column) {
   }
   if (count == rows.size()) {
     text.complain(rows.back().line,
-                  compose("no row has a number; this one is {}.", excerpt(rows.back().text)));
+                  fmt::format("no row has a number; this one is {}.", excerpt(rows.back().text)));
   }
   return count;
 }

@@ -17,8 +17,32 @@ constexpr std::uint32_t longest_header = 1 << 20;
 
 // Such as "f8", without the byte order.
 std::string type_code(DType dtype) {
-  return compose("{}{}", name(dtype)[0], ElementType(dtype).size);
+  return fmt::format("{}{}", name(dtype)[0], ElementType(dtype).size);
 }
+
+// NumPy's other spellings, with the sizes that C's types have on 64-bit Linux. The names that
+// NumPy 2 dropped are among them.
+struct Spellings {
+  DType dtype;
+  std::string_view letters;
+  std::string_view names;
+};
+constexpr Spellings spellings[] = {
+    {DType::bool_, "?", "bool_ bool8"},
+    {DType::int8, "b", "byte"},
+    {DType::int16, "h", "short"},
+    {DType::int32, "i", "intc"},
+    {DType::int64, "lqnp", "int int_ int0 intp long longlong"},
+    {DType::uint8, "B", "ubyte"},
+    {DType::uint16, "H", "ushort"},
+    {DType::uint32, "I", "uintc"},
+    {DType::uint64, "LQNP", "uint uint0 uintp ulong ulonglong"},
+    {DType::float16, "e", "half"},
+    {DType::float32, "f", "single"},
+    {DType::float64, "d", "float float_ double"},
+    {DType::complex64, "F", "csingle singlecomplex"},
+    {DType::complex128, "D", "complex complex_ cdouble cfloat"},
+};
 
 template <class Word>
 void swap_bytes(std::span<std::byte> bytes) {
@@ -33,15 +57,19 @@ class NpyReader {
 
   Array read() {
     read_header();
-    const std::string_view descr = field("descr", "'\"", "'\"");
+    std::string descr(field("descr", "'\"", "'\""));
+    // An empty shape may stand before the type.
+    if (const std::size_t at = descr.find("()"); at <= 1) {
+      descr.erase(at, descr.find_first_not_of(' ', at + 2) - at);
+    }
     const DType dtype = find_dtype(descr);
     Dims shape;
-    for (std::string_view extent : split(field("shape", "(", ")"), ",")) {
+    for (std::string_view extent : split(field("shape", "(", ")"), ',')) {
       if (extent.ends_with('L')) extent.remove_suffix(1);  // Python 2's long.
       if (trim(extent).empty()) continue;
       const auto count = parse_exactly<std::int64_t>(trim(extent));
       if (count < 0) complain("its header has no valid 'shape'");
-      if (shape.size() == max_rank) complain(compose("it has over {} dimensions", max_rank));
+      if (shape.size() == max_rank) complain(fmt::format("it has over {} dimensions", max_rank));
       shape.push_back(*count);
     }
     const std::string_view order = field("fortran_order", "TF", ",}");
@@ -65,37 +93,48 @@ class NpyReader {
     if (file_.left() >= sizeof start) take(start, sizeof start);
     if (std::string_view(start, magic.size()) != magic) complain("it is not a .npy file");
     if (start[6] < 1 || start[6] > 3)
-      complain(compose("its format version is {}, not 1, 2 or 3", int{start[6]}));
+      complain(fmt::format("its format version is {}, not 1, 2 or 3", int{start[6]}));
     std::uint32_t length = 0;
     take(&length, start[6] == 1 ? 2 : 4);
     if (length > file_.left()) complain("it is truncated within its header");
     if (length > longest_header) complain("its header is damaged");
     header_.resize(length);
     take(header_.data(), length);
+    std::ranges::replace_if(header_, [](char c) { return c >= '\t' && c <= '\r'; }, ' ');
   }
 
   // What stands between an opener and a closer, after `key`.
   std::string_view field(std::string_view key, std::string_view openers,
                          std::string_view closers) const {
     const std::size_t at = header_.find(key);
+    // Python 2 may put a u before a string.
     const std::size_t open =
-        at == none ? none : header_.find_first_not_of(": ", at + key.size() + 1);
+        at == none ? none : header_.find_first_not_of(": u", at + key.size() + 1);
     if (open != none && key == "descr" && header_[open] == '[')
       complain("it holds a structured array, not numbers");
     const std::size_t close = open == none ? none : header_.find_first_of(closers, open + 1);
     if (close == none || openers.find(header_[open]) == none)
-      complain(compose("its header has no valid '{}'", key));
+      complain(fmt::format("its header has no valid '{}'", key));
     return std::string_view(header_).substr(open + 1, close - open - 1);
   }
 
   DType find_dtype(std::string_view descr) const {
     const std::string_view code =
         descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
-    for (const DType dtype : number_types()) {
-      if (code == type_code(dtype)) return dtype;
+    // A letter, or a kind and a size, may follow a byte order. A name may not.
+    const auto size = code.empty() || code.ends_with(' ')
+                          ? std::nullopt
+                          : parse_exactly<int>(trim(code.substr(1)));
+    for (const auto& [dtype, letters, names] : spellings) {
+      if (descr == name(dtype) || is_one_of(descr, names) ||
+          (code.size() == 1 && letters.find(code) != none) ||
+          (size && fmt::format("{}{}", code[0], *size) == type_code(dtype))) {
+        return dtype;
+      }
     }
-    complain(code.starts_with('O') ? "it holds Python objects, not numbers"
-                                   : compose("its type '{}' is not one that kernels take", descr));
+    complain(code.starts_with('O') || code.starts_with("object")
+                 ? "it holds Python objects, not numbers"
+                 : fmt::format("its type '{}' is not one that kernels take", descr));
   }
 
   // Before any memory is taken for it.
@@ -103,8 +142,8 @@ class NpyReader {
     double bytes = ElementType(dtype).size;
     for (const std::int64_t extent : shape) bytes *= static_cast<double>(extent);
     if (bytes > static_cast<double>(file_.left())) {
-      complain(compose("it is truncated: {}[{}] takes {:.0f} bytes, but {} follow the header",
-                       name(dtype), describe(shape), bytes, file_.left()));
+      complain(fmt::format("it is truncated: {}[{}] takes {:.0f} bytes, but {} follow the header",
+                           name(dtype), describe(shape), bytes, file_.left()));
     }
   }
 
@@ -130,9 +169,9 @@ Array read_npy(InputFile& file) { return NpyReader(file).read(); }
 
 bool write_npy(std::FILE* file, const Array& array) {
   const std::size_t size = array.view().type().size;
-  std::string header = compose("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                               size == 1 ? '|' : '<', type_code(array.dtype()),
-                               describe(array.shape()), array.shape().size() == 1 ? "," : "");
+  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   size == 1 ? '|' : '<', type_code(array.dtype()),
+                                   describe(array.shape()), array.shape().size() == 1 ? "," : "");
   const std::size_t before_header = magic.size() + 4;
   header.append(63 - ((before_header + header.size()) % 64), ' ').append("\n");
   const std::string start = std::string(magic) + '\1' + '\0' +

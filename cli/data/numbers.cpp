@@ -77,11 +77,11 @@ std::string number_text(DType dtype, const void* element) {
   return with_type(dtype, [&]<class T>(T) {
     const T value = *static_cast<const T*>(element);
     if constexpr (Complex<T>) {
-      return compose("{}{:+}j", value.real(), value.imag());
+      return fmt::format("{}{:+}j", value.real(), value.imag());
     } else if constexpr (std::is_same_v<T, _Float16>) {
-      return compose("{:.5}", static_cast<float>(value));
+      return fmt::format("{:.5}", static_cast<float>(value));
     } else {
-      return compose("{}", value);
+      return fmt::format("{}", value);
     }
   });
 }

@@ -51,7 +51,7 @@ const OutputFile::Format& OutputFile::find_format() const {
     if (lowercase(shown_.string()).ends_with(format.extension)) return format;
     known.emplace_back(format.extension);
   }
-  complain(compose("the name must end in one of {}", join(known)));
+  complain(fmt::format("the name must end in one of {}", join(known)));
 }
 
 OutputFile::OutputFile(const fs::path& path)
@@ -66,7 +66,8 @@ OutputFile::OutputFile(const fs::path& path)
     if (!fs::is_regular_file(destination_, error)) complain("it is not a regular file");
     if (::access(destination_.c_str(), W_OK) != 0) complain(last_error());
   }
-  staged_ = destination_.parent_path() / compose(".jitrun-{:08x}.partial", std::random_device()());
+  staged_ =
+      destination_.parent_path() / fmt::format(".jitrun-{:08x}.partial", std::random_device()());
   remove_on_interrupt(staged_);
   // Only trying shows that a folder takes new files.
   std::fclose(create());
@@ -87,7 +88,7 @@ std::FILE* OutputFile::create() const {
 
 void OutputFile::check_fit(const Array& array) const {
   if (const char* objection = format_.objection(array)) {
-    complain(compose("the array is {}, but {}", describe(array), objection));
+    complain(fmt::format("the array is {}, but {}", describe(array), objection));
   }
 }
 

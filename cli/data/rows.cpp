@@ -1,6 +1,6 @@
 #include "cli/data/rows.h"
 
-#include <iconv.h>
+#include <rapidjson/encodedstream.h>
 #include <algorithm>
 #include <ranges>
 
@@ -36,13 +36,15 @@ void replace_all(std::string& text, std::string_view old, char with) {
   text.resize(kept);
 }
 
-// With no mark, the zero half of an ASCII character gives UTF-16 away.
-const char* wide_encoding(std::string_view bytes) {
-  if (bytes.size() < 2) return nullptr;
-  if (bytes.starts_with("\xFF\xFE") || (bytes[0] != 0 && bytes[1] == 0)) return "UTF-16LE";
-  if (bytes.starts_with("\xFE\xFF") || (bytes[0] == 0 && bytes[1] != 0)) return "UTF-16BE";
-  return nullptr;
-}
+// RapidJSON tells the encoding from four bytes, which it takes for a mark or two ASCII characters.
+// It is shown the first two twice, so that a heading may go on in any script.
+struct Bytes : rapidjson::MemoryStream {
+  explicit Bytes(const std::string& text)
+      : MemoryStream(text.data(), text.size()), start(text.substr(0, 2) + text.substr(0, 2)) {}
+  // NOLINTNEXTLINE(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
+  const char* Peek4() const { return start.size() == 4 ? start.data() : nullptr; }
+  std::string start;
+};
 
 }  // namespace
 
@@ -64,7 +66,7 @@ std::size_t width_of(const Fields& fields) {
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 40;
-  return compose("'{}{}'", text.substr(0, longest), text.size() > longest ? "..." : "");
+  return fmt::format("'{}{}'", text.substr(0, longest), text.size() > longest ? "..." : "");
 }
 
 Rows::Rows(std::string file, std::string bytes) : file_(std::move(file)), text_(std::move(bytes)) {
@@ -89,25 +91,27 @@ void Rows::complain(std::int64_t line, std::string_view problem) const {
 }
 
 void Rows::decode() {
-  if (const char* encoding = wide_encoding(text_)) {
+  Bytes bytes(text_);
+  rapidjson::AutoUTFInputStream<unsigned, Bytes> input(bytes);
+  // Text of single bytes stays as it is, since its numbers are the same in every code page.
+  if (input.GetType() != rapidjson::kUTF8) {
+    using ToUtf8 = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
     std::string narrow(2 * text_.size(), '\0');
-    char* from = text_.data();
-    char* to = narrow.data();
-    std::size_t unread = text_.size();
-    std::size_t room = narrow.size();
-    iconv_t converter = ::iconv_open("UTF-8", encoding);
-    if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-      complain(1, compose("this system cannot convert {}. Save the file as UTF-8.", encoding));
+    rapidjson::InsituStringStream output(narrow.data());
+    output.PutBegin();
+    bool is_valid = true;
+    while (is_valid && (input.Peek() != 0 || bytes.Tell() < text_.size())) {
+      is_valid = ToUtf8::Transcode(input, output);
     }
-    ::iconv(converter, &from, &unread, &to, &room);
-    ::iconv_close(converter);
-    narrow.resize(narrow.size() - room);
-    if (unread != 0) complain(1 + std::ranges::count(narrow, '\n'), "the UTF-16 text is damaged.");
-    text_ = std::move(narrow);
+    is_valid = is_valid && text_.size() % 2 == 0;
+    text_.assign(narrow, 0, output.PutEnd(narrow.data()));
+    if (!is_valid) complain(1 + std::ranges::count(text_, '\n'), "the UTF-16 text is damaged.");
   }
   if (text_.starts_with("\uFEFF")) text_.erase(0, 3);
   replace_all(text_, "\r\n", '\n');
   replace_all(text_, "\r", '\n');
+  // Form feeds and vertical tabs separate nothing, but are trimmed off a field, as '\r' would be.
+  std::ranges::replace_if(text_, [](char c) { return c == '\f' || c == '\v'; }, '\r');
   replace_all(text_, "\u2212", '-');  // The typographer's minus sign.
   if (const std::size_t zero = text_.find('\0'); zero != none) {
     complain(1 + std::ranges::count(text_.substr(0, zero), '\n'),

@@ -84,11 +84,12 @@ class TableReader {
       text_.separator = '\n';
       return;
     }
-    text_.complain(data_[0].line,
-                   compose("the rows have more fields than {} above them, so their commas may be "
-                           "decimal or may separate columns. Start the file with the line sep=; "
-                           "for the one, or put # before the title for the other.",
-                           excerpt(headings_[0].text)));
+    text_.complain(
+        data_[0].line,
+        fmt::format("the rows have more fields than {} above them, so their commas may be "
+                    "decimal or may separate columns. Start the file with the line sep=; "
+                    "for the one, or put # before the title for the other.",
+                    excerpt(headings_[0].text)));
   }
 
   // Finds the columns that hold anything, and checks that every row has them.
@@ -119,8 +120,9 @@ class TableReader {
 
   void check_alignment(const Row& row, const Fields& fields) const {
     if (fields.size() == first_.size() || width_of(fields) == width_of(first_)) return;
-    text_.complain(row.line, compose("this row has {} field{}, but line {} has {}.", fields.size(),
-                                     fields.size() == 1 ? "" : "s", data_[0].line, first_.size()));
+    text_.complain(row.line,
+                   fmt::format("this row has {} field{}, but line {} has {}.", fields.size(),
+                               fields.size() == 1 ? "" : "s", data_[0].line, first_.size()));
   }
 
   std::size_t find_column() const {
@@ -134,9 +136,10 @@ class TableReader {
       const auto found = std::ranges::find_if(names, matches);
       if (found == names.end()) continue;
       if (std::ranges::count_if(names, matches) > 1) {
-        text_.complain(heading.line, compose("several columns are named '{}'. Give the number of "
-                                             "one, counting from 1.",
-                                             wanted));
+        text_.complain(heading.line,
+                       fmt::format("several columns are named '{}'. Give the number of "
+                                   "one, counting from 1.",
+                                   wanted));
       }
       check_alignment(heading, names);
       return found - names.begin();
@@ -146,8 +149,8 @@ class TableReader {
     const Words names(header_.begin(), header_.end());
     text_.complain(
         names.empty() ? data_[0].line : headings_[0].line,
-        compose("there is no column '{}'.{} The columns are {}{}numbered 1 to {}.", wanted,
-                suggestion(wanted, names), join(names), names.empty() ? "" : ", also ", end_));
+        fmt::format("there is no column '{}'.{} The columns are {}{}numbered 1 to {}.", wanted,
+                    suggestion(wanted, names), join(names), names.empty() ? "" : ", also ", end_));
   }
 
   Dims shape() const {
@@ -157,11 +160,12 @@ class TableReader {
       const bool may_be_decimal = columns == 2 && text_.separator == ',' && header_.empty();
       text_.complain(
           data_[0].line,
-          compose("there are {} columns, but the parameter has one dimension. Choose a column by "
-                  "name or number, as in FILE:1.{}",
-                  columns,
-                  may_be_decimal ? " If the commas are decimal, start the file with the line sep=;"
-                                 : ""));
+          fmt::format(
+              "there are {} columns, but the parameter has one dimension. Choose a column by "
+              "name or number, as in FILE:1.{}",
+              columns,
+              may_be_decimal ? " If the commas are decimal, start the file with the line sep=;"
+                             : ""));
     }
     if (is_flat && request_.rank != 2) return {data_.size() * columns};
     return {data_.size(), columns};
@@ -169,8 +173,8 @@ class TableReader {
 
   void convert(const Row& row, std::size_t column, std::string_view field, void* element) {
     if (field.empty()) {
-      text_.complain(row.line,
-                     compose("column {} is empty. For a missing value, write nan.", column + 1));
+      text_.complain(
+          row.line, fmt::format("column {} is empty. For a missing value, write nan.", column + 1));
     }
     const std::size_t comma = field.find(',');
     std::string_view number = field;
@@ -185,28 +189,30 @@ class TableReader {
     }
     if (parse_number(number, request_.dtype, element)) return;
     const bool is_grouped = looks_numeric(field) && std::ranges::count(number, '.') > 1;
-    text_.complain(row.line, compose("{} in column {} is not a value of type {}.{}", excerpt(field),
-                                     column + 1, name(request_.dtype),
-                                     is_grouped ? " Save the file without thousands separators."
-                                     : is_text(field) && end_ - begin_ > 1
-                                         ? " To read one column, write FILE:NAME."
-                                         : ""));
+    text_.complain(row.line, fmt::format("{} in column {} is not a value of type {}.{}",
+                                         excerpt(field), column + 1, name(request_.dtype),
+                                         is_grouped ? " Save the file without thousands separators."
+                                         : is_text(field) && end_ - begin_ > 1
+                                             ? " To read one column, write FILE:NAME."
+                                             : ""));
   }
 
   void check_marks() const {
     if (!first_comma_) return;
     if (first_point_) {
-      text_.complain(first_comma_->line,
-                     compose("{} has a comma, but {} on line {} has a point. Use one decimal mark, "
-                             "and no thousands separators.",
-                             first_comma_->field, first_point_->field, first_point_->line));
+      text_.complain(
+          first_comma_->line,
+          fmt::format("{} has a comma, but {} on line {} has a point. Use one decimal mark, "
+                      "and no thousands separators.",
+                      first_comma_->field, first_point_->field, first_point_->line));
     }
     // Semicolons are what spreadsheets separate by where the decimal mark is a comma.
     if (commas_are_decimal_ || text_.separator == ';') return;
-    text_.complain(first_comma_->line,
-                   compose("the comma in {} may be decimal or may mark thousands. Save the file "
-                           "with decimal points and no thousands separators.",
-                           first_comma_->field));
+    text_.complain(
+        first_comma_->line,
+        fmt::format("the comma in {} may be decimal or may mark thousands. Save the file "
+                    "with decimal points and no thousands separators.",
+                    first_comma_->field));
   }
 
   Rows text_;

@@ -40,8 +40,8 @@ class ValueReader {
   DType dtype() const {
     const DType chosen = stated_.value_or(element_type_for(parameter_).dtype);
     if (chosen == DType::record) {
-      complain(
-          compose("the parameter is {}, and only the library can pass structs", parameter_.type));
+      complain(fmt::format("the parameter is {}, and only the library can pass structs",
+                           parameter_.type));
     }
     return chosen;
   }
@@ -59,7 +59,7 @@ class ValueReader {
     if (!column.empty()) complain("a .npy file has no named columns");
     Array array = read_npy(file);
     if (stated_ && stated_ != array.dtype()) {
-      complain(compose("a .npy file keeps its own type, here {}", name(array.dtype())));
+      complain(fmt::format("a .npy file keeps its own type, here {}", name(array.dtype())));
     }
     return parameter_.kind == Parameter::Kind::pointer ? in_c_order(array) : array;
   }
@@ -72,7 +72,7 @@ class ValueReader {
     };
     if (stated_) {
       if (const auto number = as(*stated_)) return *number;
-      complain(compose("that is not a value of type {}", name(*stated_)));
+      complain(fmt::format("that is not a value of type {}", name(*stated_)));
     }
     if (parse_exactly<std::int64_t>(text_)) return *as(DType::int64);
     if (parse_exactly<std::uint64_t>(text_)) return *as(DType::uint64);
@@ -84,8 +84,8 @@ class ValueReader {
       if (const auto number = as(dtype)) return *number;
     }
     complain(parameter_.kind == Parameter::Kind::value
-                 ? compose("the parameter is {}, and that is not a number", parameter_.type)
-                 : compose("that is not a number. {}", kinds_of_array));
+                 ? fmt::format("the parameter is {}, and that is not a number", parameter_.type)
+                 : fmt::format("that is not a number. {}", kinds_of_array));
   }
 
   Array list() const {
@@ -94,18 +94,18 @@ class ValueReader {
       inner = trim(inner.substr(1, inner.size() - 2));
     }
     if (inner.starts_with('[')) complain("a list has one dimension; use a file or a generator");
-    const std::vector<std::string_view> items = split(inner, ",");
+    const std::vector<std::string_view> items = split_list(inner, ",");
     Array array = guarded_array(dtype(), {items.size()});
     for (std::int64_t k = 0; k < array.size(); ++k) {
       if (parse_number(trim(items[k]), array.dtype(), element_at(array, k))) continue;
-      complain(compose("'{}' is not a value of type {}. {}", items[k], name(array.dtype()),
-                       kinds_of_array));
+      complain(fmt::format("'{}' is not a value of type {}. {}", items[k], name(array.dtype()),
+                           kinds_of_array));
     }
     return array;
   }
 
   Array generated() const {
-    const std::vector<std::string_view> parts = split(text_, ":");
+    const std::vector<std::string_view> parts = split_list(text_, ":");
     if (!is_generator(text_)) {
       complain("the generators are zeros, ones, arange and rand" +
                after_stop(suggestion(parts[0], generator_names())));
@@ -113,12 +113,13 @@ class ValueReader {
     if (parts.size() != 2 || parts[1].empty()) {
       Words names;
       for (const DType known : number_types()) names.emplace_back(name(known));
-      complain(compose("a generator is KIND:SHAPE or KIND:SHAPE:TYPE, and the types are {}{}",
-                       join(names), after_stop(suggestion(parts.back(), names))));
+      complain(fmt::format("a generator is KIND:SHAPE or KIND:SHAPE:TYPE, and the types are {}{}",
+                           join(names), after_stop(suggestion(parts.back(), names))));
     }
     Dims shape;
-    for (const std::string_view extent : split(parts[1], "x")) {
-      shape.push_back(read_count(extent, compose("{}={}: each extent", parameter_.name, whole_)));
+    for (const std::string_view extent : split_list(parts[1], "x")) {
+      shape.push_back(
+          read_count(extent, fmt::format("{}={}: each extent", parameter_.name, whole_)));
     }
     const DType type = dtype();
     try {

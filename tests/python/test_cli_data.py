@@ -2,6 +2,7 @@
 
 import io
 import resource
+import string
 import struct
 import subprocess
 import zlib
@@ -48,9 +49,9 @@ def npy(array, version=None):
     return file.getvalue()
 
 
-def npy_header(shape):
+def npy_header(shape, descr="<f8"):
     file = io.BytesIO()
-    fields = {"descr": "<f8", "fortran_order": False, "shape": shape}
+    fields = {"descr": descr, "fortran_order": False, "shape": shape}
     np.lib.format.write_array_header_1_0(file, fields)
     return file.getvalue()
 
@@ -71,6 +72,32 @@ def test_npy_of_every_type_byte_order_and_layout(project, dtype):
         (project / "a.npy").write_bytes(npy(stored))
         assert_same(project.array("--entry any a=a.npy --save a=b.npy", "a"), expected)
         assert_same(np.load(project / "b.npy"), expected)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("order", ["", "<", ">", "=", "|"])
+def test_npy_types_are_spelled_as_numpy_spells_them(project, order):
+    sized = [f"{kind}{size}" for kind in "?biufcd" for size in (1, 2, 4, 8, 16)]
+    odd = ["", "f08", "f+8", "f 8", "f8 ", "f-8", "()f8", "() d", "()", "f8,", "Float64"]
+    for code in [*np.sctypeDict, *string.ascii_letters, "?", *sized, *odd]:
+        (project / "a.npy").write_bytes(npy_header((2,), order + code) + bytes(range(1, 65)))
+        try:
+            is_taken = np.dtype(order + code).name in TYPES
+        except (TypeError, ValueError):
+            is_taken = False
+        if is_taken:
+            expected = np.load(project / "a.npy")
+            assert_same(
+                project.array("--entry any a=a.npy", "a"), expected.astype(expected.dtype.name)
+            )
+        else:
+            assert "cannot read a.npy" in project.refusal("--entry any a=a.npy"), code
+
+
+def test_npy_header_from_python_2_or_another_writer(project):
+    header = b"{u'descr':\tu'<d', u'fortran_order':\nFalse, u'shape': (2L,)}\n"
+    contents = b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + struct.pack("<2d", 1, 2)
+    assert_same(read(project, "any", contents, "a.npy"), np.array([1.0, 2]))
 
 
 @pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
@@ -180,6 +207,8 @@ SPELLINGS = {
     "UTF-16": ("Größe\ty\tz\r\n" + CLEAN.replace(",", "\t")).encode("utf-16"),
     "UTF-16, big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "UTF-16 with no mark": CLEAN.encode("utf-16-le"),
+    "UTF-16, big-endian with no mark": ('"温度",y,z\n' + CLEAN).encode("utf-16-be"),
+    "form feeds": CLEAN.replace("\n", "\f\n\v\n"),
 }
 
 
@@ -199,6 +228,27 @@ SALES = 'date,item,Unit Price\n2024-01-05,"Tea, green",1.5\n2024-01-06,Milk,nan\
 @pytest.mark.parametrize("column", [":Unit Price", ":unit_price", ":3"])
 def test_one_column_by_name_or_number(project, column):
     assert_same(read(project, "column", SALES, suffix=column), np.array([1.5, np.nan]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+def test_text_of_any_length_and_script(project, encoding):
+    assert_same(read(project, "column", "7".encode(encoding)), np.array([7.0]))
+    contents = "x₁,温度🌡\n1,\u22122".encode(encoding)
+    assert_same(read(project, "column", contents, suffix=":温度🌡"), np.array([-2.0]))
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        ("1\n23".encode("utf-16")[:-1], "t.csv:2: the UTF-16 text is damaged"),
+        ("1\n\ud800".encode("utf-16", "surrogatepass"), "t.csv:2: the UTF-16 text is damaged"),
+        ("1\n\0\n2".encode("utf-16"), "t.csv:2: there is a zero byte"),
+        (b"1\n\0\n2", "t.csv:2: there is a zero byte"),
+    ],
+)
+def test_damaged_text_is_refused(project, contents, cause):
+    (project / "t.csv").write_bytes(contents)
+    assert cause in project.refusal("--entry column a=t.csv")
 
 
 def test_text_takes_the_parameters_type_and_rank(project):
