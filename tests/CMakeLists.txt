@@ -15,7 +15,7 @@ target_compile_options(jitrun-tests PRIVATE -O0)
 target_precompile_headers(jitrun-tests PRIVATE <jitrun/jitrun.hpp> <fmt/format.h> <algorithm>
                           <numeric> <thread>)
 # What `jitrun bench` says of a GPU is tested on made-up times, with no GPU.
-target_sources(jitrun-tests PRIVATE ../cli/bench/findings.cpp ../cli/text.cpp)
+target_sources(jitrun-tests PRIVATE ../cli/bench/findings.cpp)
 add_dependencies(jitrun-tests jitrun-cli jitrun-test-data sample-network)
 
 # The tests find their files beside their binary, so that they can run away from the checkout.
@@ -24,11 +24,30 @@ add_custom_target(jitrun-test-data
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/kernels ${data}
   COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_SOURCE_DIR}/samples/increment.cpp ${data})
 
+# A suite that leaves something out exits with 77, which CTest reports as skipped. So that a missing
+# GPU does not hide what passed on the CPU, a suite whose `file` matches `cuda_pattern` lists its
+# skipped cuda runs in a report instead. The test NAME-cuda runs nothing again: it shows that report,
+# and is skipped unless the report is empty.
+function(add_suite name label file cuda_pattern)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS ${label} SKIP_RETURN_CODE 77)
+  file(READ ${file} text)
+  if(text MATCHES "${cuda_pattern}" AND NOT label STREQUAL "cuda")
+    set(report ${CMAKE_CURRENT_BINARY_DIR}/${name}-cuda.txt)
+    set_tests_properties(${name} PROPERTIES FIXTURES_SETUP ${name}
+                         ENVIRONMENT JITRUN_TEST_CUDA_REPORT=${report})
+    add_test(NAME ${name}-cuda COMMAND ${CMAKE_COMMAND} -E cat ${report})
+    set_tests_properties(${name}-cuda PROPERTIES FIXTURES_REQUIRED ${name} LABELS "${label};cuda"
+                         SKIP_REGULAR_EXPRESSION "cuda runs skipped")
+  endif()
+endfunction()
+
 foreach(file IN LISTS suites)
   string(REGEX REPLACE "^.*/(.*)_test.cpp$" "\\1" suite ${file})
-  add_test(NAME ${suite} COMMAND jitrun-tests --test-suite=${suite})
   string(REGEX REPLACE "^.*/([^/]+)/[^/]+$" "\\1" area ${file})
-  set_tests_properties(${suite} PROPERTIES TIMEOUT 900 LABELS ${area})
+  add_suite(${suite} ${area} ${file}
+            "on_every_target|on_cuda|on_targets[^}]*cuda|_with_nvrtc|/conformance.h"
+            jitrun-tests --test-suite=${suite})
 endforeach()
 
 if(TARGET jitrun-python)
@@ -36,9 +55,9 @@ if(TARGET jitrun-python)
   file(GLOB python_suites CONFIGURE_DEPENDS python/test_*.py)
   foreach(file IN LISTS python_suites)
     string(REGEX REPLACE "^.*/test_(.*).py$" "python-\\1" suite ${file})
-    add_test(NAME ${suite} COMMAND ${python} -m pytest -q -rs ${file})
-    set_tests_properties(${suite} PROPERTIES TIMEOUT 900 LABELS python
-                         ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+    add_suite(${suite} python ${file} "def [a-z0-9_]+\\(([^)]* )?(arrays|gpu|target)[,)]"
+              ${python} -m pytest -q -rs --report-skips ${file})
+    set_property(TEST ${suite} APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
   endforeach()
 endif()
 

@@ -58,7 +58,7 @@ class Sources {
   // A container may lack the tool, or forbid what it needs.
   bool can_run(const Words& trial) const {
     const Finished finished = run(trial);
-    if (finished.status != 0) MESSAGE("skipped: ", trial[0], " does not work here: ", finished.err);
+    if (finished.status != 0) skip("" + trial[0] + " does not work here: " + finished.err);
     return finished.status == 0;
   }
 

@@ -85,7 +85,9 @@ TEST_SUITE("driver") {
     const char* home = std::getenv("CUDA_HOME");
     const std::string types =
         read_file(fs::path(home != nullptr ? home : "/usr/local/cuda") / "include/cudaTypedefs.h");
-    if (!has(types, "PFN_cuCtxRecordEvent")) return;  // None, or older than our newest function.
+    if (!has(types, "PFN_cuCtxRecordEvent")) {
+      return skip("there is no cudaTypedefs.h as new as our newest function");
+    }
     for (const auto& [name, version] : versions) {
       const std::string type = fmt::format("PFN_{}_v{})", name, version);
       CHECK_MESSAGE(has(types, type), type);

@@ -136,7 +136,9 @@ void use_decimal_commas(const Scratch& folder) {
       "definition",
       "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \".\"\ngrouping 3\nEND LC_NUMERIC\n");
   run_process({"localedef", "--force", "--inputfile", definition, folder / "commas"});
-  if (!fs::exists(folder / "commas/LC_NUMERIC")) return;
+  if (!fs::exists(folder / "commas/LC_NUMERIC")) {
+    return skip("localedef cannot build a C locale with decimal commas");
+  }
   ::setenv("LOCPATH", folder.path().c_str(), 1);
   REQUIRE(std::setlocale(LC_NUMERIC, "commas") != nullptr);
   REQUIRE(std::to_string(0.5) == "0,500000");
@@ -152,10 +154,13 @@ TEST_SUITE("host") {
     CHECK(std::ranges::count(names, "_ZN6jitrun15default_runtimeEv") == 1);
     std::erase_if(names, looks_public);
     CHECK(names == std::vector<std::string>{});
-    CHECK(exports_of("libjitrun-compiler.so") == std::vector<std::string>{"jitrun_compiler"});
+    names = exports_of("libjitrun-compiler.so");
+    std::ranges::sort(names);
+    CHECK(names == std::vector<std::string>{"jitrun_compiler", "jitrun_opt"});
   }
 
   TEST_CASE("the host loads its own LLVM, before or after ours") {
+    if (installed_llvms().empty()) return skip("no shared LLVM library is installed");
     for (const std::string& library : installed_llvms()) {
       for (const bool ours_first : {false, true}) {
         INFO(library, ours_first ? " after ours" : " before ours");

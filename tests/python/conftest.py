@@ -12,6 +12,27 @@ import pytest
 import jitrun
 from random_arrays import RandomArrays
 
+NO_GPU = "no GPU"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--report-skips", action="store_true", help="exit with 77 after a skip")
+
+
+def pytest_sessionfinish(session):
+    """Tells CTest what could not run, as tests/CMakeLists.txt describes."""
+    if not session.config.getoption("--report-skips"):
+        return
+    outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    skips = len(outcomes.get("skipped", []))
+    if report := os.environ.get("JITRUN_TEST_CUDA_REPORT"):
+        count = sum(NO_GPU in skip.longrepr[2] for skip in outcomes.get("skipped", []))
+        Path(report).write_text(f"{count} cuda runs skipped: there is no GPU\n" if count else "")
+        if "passed" in outcomes:
+            skips -= count
+    if skips and session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+        session.exitstatus = 77
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _environment(tmp_path_factory):
@@ -26,7 +47,7 @@ def _need_gpu():
         return
     if os.environ.get("JITRUN_REQUIRE_GPU") == "1":
         pytest.fail("this needs a GPU")
-    pytest.skip("no GPU")
+    pytest.skip(NO_GPU)
 
 
 @pytest.fixture

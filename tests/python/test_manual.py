@@ -184,6 +184,10 @@ def test_the_examples_work(page, tmp_path, request):
         run_python(python, tmp_path)
 
 
+def test_the_examples_for_a_gpu_were_among_them(gpu):
+    """Without one the test above leaves them out, and this skip says so."""
+
+
 def anchors_of(page):
     headings = re.findall(r"(?m)^#+ (.*)", FENCE.sub("", page.read_text()))
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}

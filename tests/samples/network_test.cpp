@@ -129,8 +129,10 @@ TEST_CASE("it learns from IDX files, compressed or not, and from CIFAR-10's") {
   });
 }
 
-TEST_CASE("it reaches 85% on Fashion-MNIST, from a third of the examples" *
-          doctest::skip(::access("/usr/share/datasets/fashion-mnist", R_OK) != 0)) {
+TEST_CASE("it reaches 85% on Fashion-MNIST, from a third of the examples") {
+  if (::access("/usr/share/datasets/fashion-mnist", R_OK) != 0) {
+    return skip("Fashion-MNIST is not installed");
+  }
   on_targets({Target::parallel, Target::cuda},
              [](Target target) { CHECK(accuracy(target, {"--examples", "20000"}) > 0.85); });
 }

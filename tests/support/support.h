@@ -30,6 +30,18 @@ struct StringMaker<std::vector<T>> {
 
 namespace jitrun::test {
 
+// Skips.
+
+/// The exit status that CTest reports as skipped.
+inline constexpr int skip_status = 77;
+/// What such a run prints before its reasons.
+inline constexpr std::string_view skip_heading = "Not run here:\n";
+
+/// Records that a test, or a part of one, cannot run here. The caller leaves that part out.
+void skip(std::string_view reason);
+/// A line for each of those.
+const std::string& skip_report();
+
 // Targets.
 
 /// Thrown where a test goes no further without a GPU, or without NVRTC.
@@ -41,7 +53,7 @@ inline constexpr Target cuda = Target::cuda;
 
 /// Throws Skipped if there is no GPU.
 void need_gpu();
-int skip_count();
+int cuda_skip_count();
 
 /// These run `body` once for each target. A Skipped is counted, or with JITRUN_REQUIRE_GPU=1 fails.
 void on_targets(std::initializer_list<Target> targets, const std::function<void(Target)>& body);

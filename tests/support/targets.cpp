@@ -3,9 +3,14 @@
 namespace jitrun::test {
 namespace {
 
-int skips = 0;
+std::string skips;
+int cuda_skips = 0;
 
 }  // namespace
+
+void skip(std::string_view reason) { skips += fmt::format("{}\n", reason); }
+
+const std::string& skip_report() { return skips; }
 
 bool has_gpu() {
   static const bool found = available(Target::cuda);
@@ -26,7 +31,7 @@ void need_gpu() {
   if (!has_gpu()) throw Skipped();
 }
 
-int skip_count() { return skips; }
+int cuda_skip_count() { return cuda_skips; }
 
 void on_targets(std::initializer_list<Target> targets, const std::function<void(Target)>& body) {
   for (const Target target : targets) {
@@ -37,7 +42,7 @@ void on_targets(std::initializer_list<Target> targets, const std::function<void(
     } catch (const Skipped&) {
       const char* required = std::getenv("JITRUN_REQUIRE_GPU");
       if (required != nullptr && std::string_view(required) == "1") FAIL_CHECK("this needs a GPU");
-      ++skips;
+      ++cuda_skips;
     } catch (const Error& error) {
       FAIL_CHECK(std::string(error.what()));
     }
