@@ -21,6 +21,16 @@ void look_up(const CXXRecordDecl& record, DeclarationName name,
 
 }  // namespace
 
+bool is_pack(const ValueDecl* variable) {
+  const auto* parameter = dyn_cast_or_null<ParmVarDecl>(variable);
+  const auto* function = parameter ? dyn_cast<FunctionDecl>(parameter->getDeclContext()) : nullptr;
+  const FunctionDecl* pattern = function ? function->getTemplateInstantiationPattern() : nullptr;
+  return function != nullptr &&
+         llvm::any_of((pattern ? pattern : function)->parameters(), [&](auto* p) {
+           return p->isParameterPack() && p->getName() == parameter->getName();
+         });
+}
+
 std::string Root::name() const {
   std::vector<std::string> parts;
   if (variable != nullptr) parts.push_back(variable->getNameAsString());

@@ -7,6 +7,9 @@
 
 namespace jitrun::frontend {
 
+/// Whether the variable is a pack, or one element of an expanded one, which no name means alone.
+bool is_pack(const clang::ValueDecl* variable);
+
 /// An object that exists before the loop does, or a member of one. Below a fixed array of structs,
 /// a member stands for that member of every element. Equal roots are surely the same object;
 /// whether unequal ones may be is for the points-to analysis to say.
@@ -52,6 +55,8 @@ struct AccessPath {
   bool flat = false;        ///< The subscript counts from data(), across all dimensions.
   bool steppable = false;   ///< Pointer arithmetic moves the last subscript.
   bool irregular = false;   ///< Not simply a number in the root, or in the root's array.
+  /// The place is unknown, but is what the root, a reference member, refers to in every iteration.
+  bool behind_reference = false;
 
   /// Text that only the same place has, if it is one place in every iteration.
   std::optional<std::string> label() const;

@@ -79,23 +79,30 @@ bool is_copied_as_bytes(const CXXRecordDecl& record) {
   if (record.isLambda()) return true;
   if (record.hasUserDeclaredMoveOperation() && !record.hasUserDeclaredCopyConstructor())
     return false;
-  return is_ours(record) || llvm::none_of(record.decls(), [](const Decl* member) {
-           const auto* constructor = dyn_cast_or_null<CXXConstructorDecl>(member->getAsFunction());
-           if (constructor == nullptr || constructor->getNumParams() == 0) return false;
-           if (constructor->isCopyConstructor())
-             return constructor->isDeleted() || constructor->isExplicit() ||
-                    constructor->getAccess() != AS_public;
-           // A template that takes `T&&` is a better match than the copy constructor.
-           const QualType first = constructor->getParamDecl(0)->getType().getNonPackExpansionType();
-           return isa<FunctionTemplateDecl>(member) &&
-                  constructor->getMinRequiredArguments() <= 1 && first->isReferenceType() &&
-                  !first->getPointeeType().isConstQualified();
+  return is_ours(record) || llvm::none_of(record.ctors(), [](const CXXConstructorDecl* made) {
+           return made->isCopyConstructor() &&
+                  (made->isDeleted() || made->isExplicit() || made->getAccess() != AS_public);
          });
+}
+
+// A template that takes `T&&` is a better match than the copy constructor, unless for a const.
+bool has_greedy_constructor(QualType type) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition() || is_ours(*record)) return false;
+  const bool copies_const =
+      type.isConstant(record->getASTContext()) && record->hasCopyConstructorWithConstParam();
+  return !copies_const && llvm::any_of(record->decls(), [](const Decl* member) {
+    const auto* constructor = dyn_cast_or_null<CXXConstructorDecl>(member->getAsFunction());
+    if (constructor == nullptr || constructor->getNumParams() == 0) return false;
+    const QualType first = constructor->getParamDecl(0)->getType().getNonPackExpansionType();
+    return isa<FunctionTemplateDecl>(member) && constructor->getMinRequiredArguments() <= 1 &&
+           first->isReferenceType() && !first->getPointeeType().isConstQualified();
+  });
 }
 
 bool can_copy(QualType type, const ASTContext& context, bool for_gpu) {
   if (type->isVariablyModifiedType() || type->isIncompleteType() || type->isFunctionType() ||
-      type.isVolatileQualified()) {
+      type.isVolatileQualified() || has_greedy_constructor(type)) {
     return false;
   }
   bool is_plain = true;
@@ -118,9 +125,14 @@ const Expr* owner_of(const Expr* place) {
 }
 
 // The variables whose addresses `body` may get hold of, because it does more than take their
-// values. Null stands for `*this`.
-std::set<const ValueDecl*> variables_lent_by(const Stmt& body) {
+// values or reduce into them. Null stands for `*this`, whose members are listed too.
+std::set<const ValueDecl*> variables_lent_by(const Stmt& body, const Effects& effects) {
   llvm::SmallPtrSet<const Expr*, 16> only_read;
+  for (const MemoryAccess& access : effects.accesses) {
+    if (access.place.kind != AccessPath::Kind::variable || !access.fold.op) continue;
+    only_read.insert(owner_of(access.expression));
+    if (access.old_value != nullptr) only_read.insert(owner_of(access.old_value));
+  }
   std::set<const ValueDecl*> lent;
   walk(&body, [&](const Stmt& part) {
     const auto* conversion = dyn_cast<CastExpr>(&part);
@@ -132,12 +144,52 @@ std::set<const ValueDecl*> variables_lent_by(const Stmt& body) {
     } else if (const auto* call = dyn_cast<CallExpr>(&part)) {
       const Expr* object = Call(*call).object;
       if (object != nullptr && is_ndarray(object->getType())) only_read.insert(owner_of(object));
+    } else if (const auto* member = dyn_cast<MemberExpr>(&part)) {
+      if (is_member_of_this(*member) && !only_read.contains(owner_of(member)))
+        lent.insert(member->getMemberDecl());
     } else if (isa<DeclRefExpr, CXXThisExpr>(part) && !only_read.contains(cast<Expr>(&part))) {
       lent.insert(isa<DeclRefExpr>(part) ? cast<DeclRefExpr>(part).getDecl() : nullptr);
     }
     return true;
   });
   return lent;
+}
+
+// Whether it is made of single numbers, each of which the loop reduces.
+bool is_all_reduced(const Root& root, const Verdict& verdict) {
+  if (root.type()->isArrayType()) return false;
+  if (llvm::is_contained(llvm::map_range(verdict.reductions, std::mem_fn(&Reduction::root)), root))
+    return true;
+  const CXXRecordDecl* record = root.type()->getAsCXXRecordDecl();
+  const auto is_reduced = [&](const FieldDecl* field) {
+    Root part = root;
+    part.members.push_back(field);
+    return is_all_reduced(part, verdict);
+  };
+  return record != nullptr && record->getNumBases() == 0 &&
+         llvm::all_of(record->fields(), is_reduced);
+}
+
+// Code that asks which function or column it is in, where the rewriting cannot keep the answer.
+const Stmt* find_question_of_place(const Stmt* code, bool is_default = false) {
+  const Stmt* found = nullptr;
+  walk(code, [&](const Stmt& part) {
+    if (const auto* question = dyn_cast<SourceLocExpr>(&part)) {
+      using enum SourceLocIdentKind;
+      const SourceLocIdentKind kind = question->getIdentKind();
+      if (!llvm::is_contained({File, FileName, Line}, kind) && (is_default || kind != Function))
+        found = &part;
+    }
+    for (const Stmt* child : part.children()) {
+      if (!isa_and_nonnull<CXXDefaultArgExpr, CXXDefaultInitExpr>(child)) continue;
+      if (find_question_of_place(stood_for(*cast<Expr>(child)).value_or(nullptr), true) != nullptr)
+        found = &part;
+    }
+    if (isa<Expr>(part) && find_question_of_place(array_filler(cast<Expr>(part)), true) != nullptr)
+      found = &part;
+    return found == nullptr;
+  });
+  return found;
 }
 
 // Decides, for each variable that a loop's body names, whether a copy would do.
@@ -150,7 +202,7 @@ class CopyTest {
         points_to_(points_to),
         mutations_(mutations),
         captures_(captures),
-        lent_(variables_lent_by(body)) {
+        lent_(variables_lent_by(body, effects)) {
     Objects homes;
     for (const Capture& capture : captures) homes.merge(home_of(capture, points_to_));
     pointed_to_ = points_to.reachable_from(homes);
@@ -162,8 +214,9 @@ class CopyTest {
     const QualType type = type_of(capture);
     const bool is_lent = lent_.contains(capture.variable);
     const bool is_named_as_writable =
-        capture.variable == nullptr ? is_lent && !type.isConstQualified()
-                                    : mutations_.within(body_, *capture.variable) != Mutation::none;
+        is_lent && (capture.variable == nullptr
+                        ? !type.isConstQualified()
+                        : mutations_.within(body_, *capture.variable) != Mutation::none);
     const Objects home = home_of(capture, points_to_);
     const auto is_pointed_to = [&](const Object& object) {
       return object.kind == Object::Kind::global ||
@@ -178,13 +231,8 @@ class CopyTest {
   bool has_telling_address(const Capture& capture) const {
     if (!effects_.observes_addresses || !lent_.contains(capture.variable)) return false;
     const Objects home = home_of(capture, points_to_);
-    const auto is_known_elsewhere = [&](const Object& object) {
-      return object.kind == Object::Kind::foreign || object.kind == Object::Kind::global ||
-             pointed_to_.contains(object);
-    };
-    return llvm::any_of(home, is_known_elsewhere) ||
-           llvm::any_of(captures_, [&](const Capture& other) {
-             return &other != &capture && lent_.contains(other.variable) &&
+    return is_known_elsewhere(capture) || llvm::any_of(captures_, [&](const Capture& other) {
+             return other.variable != capture.variable && lent_.contains(other.variable) &&
                     intersect(home, home_of(other, points_to_));
            });
   }
@@ -193,20 +241,52 @@ class CopyTest {
   // `(&first)[i]`.
   bool would_be_sliced(const Capture& capture) const {
     const auto is_whole = [&](const Object& object) {
-      return object.variable != nullptr &&
-             ASTContext::hasSameUnqualifiedType(object.variable->getType(), type_of(capture));
+      const QualType type =
+          object.variable != nullptr ? object.variable->getType() : QualType(object.type, 0);
+      return !type.isNull() && ASTContext::hasSameUnqualifiedType(type, type_of(capture));
     };
     const auto reaches_around = [&](const MemoryAccess& access) {
       const AccessPath& place = access.place;
       return place.kind == AccessPath::Kind::variable && place.root.variable == capture.variable &&
              place.root.closure.empty() && place.irregular;
     };
-    return lent_.contains(capture.variable) &&
-           !llvm::all_of(home_of(capture, points_to_), is_whole) &&
-           (effects_.is_incomplete() || llvm::any_of(effects_.accesses, reaches_around));
+    Objects parts = home_of(capture, points_to_);
+    std::erase_if(parts, is_whole);
+    return lent_.contains(capture.variable) && !parts.empty() &&
+           (llvm::any_of(effects_.accesses, reaches_around) ||
+            (effects_.is_incomplete() && points_to_.may_reach_around(parts, type_of(capture))));
+  }
+
+  // A reduction copies all of a variable, or of a member of `*this`, and brings back only what it
+  // reduces.
+  bool can_make_private(const Reduction& reduction, const Verdict& verdict) const {
+    const Root& root = reduction.root;
+    const ValueDecl* copied = root.variable != nullptr ? root.variable : root.named_members()[0];
+    const auto* known = std::ranges::find(captures_, root.variable, &Capture::variable);
+    if (known == captures_.end() && root.variable == nullptr) return false;
+    const Capture capture =
+        known != captures_.end() ? *known : Capture{root.variable, reduction.first_use, false};
+    if (lent_.contains(copied) &&
+        (root.variable == nullptr ? effects_.observes_addresses
+                                  : has_telling_address(capture) || would_be_sliced(capture))) {
+      return false;
+    }
+    // Any other write to a number that the loop reduces would be a race.
+    Root whole = root.whole();
+    if (root.variable == nullptr) whole.members = {root.members[0]};
+    return is_all_reduced(whole, verdict) ||
+           (!may_be_written(capture, copied->getASTContext()) &&
+            !(verdict.shared.contains(root.variable) && is_known_elsewhere(capture)));
   }
 
  private:
+  bool is_known_elsewhere(const Capture& capture) const {
+    return llvm::any_of(home_of(capture, points_to_), [&](const Object& object) {
+      return object.kind == Object::Kind::foreign || object.kind == Object::Kind::global ||
+             pointed_to_.contains(object);
+    });
+  }
+
   const Stmt& body_;
   const Effects& effects_;
   const PointsTo& points_to_;
@@ -266,7 +346,7 @@ std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDec
 
   const auto add = [&](const ValueDecl* variable, const Expr& use) {
     const auto same = [&](const Capture& known) {
-      return variable != nullptr && known.variable != nullptr
+      return variable != nullptr && known.variable != nullptr && variable->isTemplated()
                  ? known.variable->getName() == variable->getName()
                  : known.variable == variable;
     };
@@ -310,11 +390,42 @@ std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDec
       continue;
     }
     capture.address_matters = test.has_telling_address(capture) || test.would_be_sliced(capture);
-    capture.by_reference = capture.address_matters || verdict.shared.contains(capture.variable) ||
-                           test.may_be_written(capture, context) ||
-                           !can_copy(type_of(capture), context, for_gpu);
+    capture.is_written =
+        verdict.shared.contains(capture.variable) || test.may_be_written(capture, context);
+    // A template's instantiations share their text, which could not add const for just one.
+    const QualType type = type_of(capture);
+    capture.copied_as_const = capture.variable != nullptr && pattern == nullptr &&
+                              type->isRecordType() && has_greedy_constructor(type) &&
+                              !capture.first_use->getType().isConstQualified();
+    capture.by_reference =
+        capture.address_matters || capture.is_written ||
+        !can_copy(capture.copied_as_const ? type.withConst() : type, context, for_gpu);
   }
   return captures;
+}
+
+std::optional<Remark> find_tie_to_function(const Stmt& body, ArrayRef<Capture> captures,
+                                           const Effects& effects, const Verdict& verdict,
+                                           const PointsTo& points_to, Mutations& mutations) {
+  if (const Stmt* question = find_question_of_place(&body))
+    return Remark{question, "it asks for its own place in the source"};
+  for (const Capture& capture : captures) {
+    if (capture.variable != nullptr && capture.variable->getName().empty())
+      return Remark{capture.first_use, "it uses an anonymous union that is declared outside it"};
+  }
+  if (verdict.reductions.empty()) return std::nullopt;
+  const CopyTest test(body, effects, points_to, mutations, captures);
+  for (const Reduction& reduction : verdict.reductions) {
+    const std::string name = reduction.root.name();
+    if (is_pack(reduction.root.variable))
+      return Remark{reduction.first_use, fmt::format("it reduces into the pack '{}'", name)};
+    if (test.can_make_private(reduction, verdict)) continue;
+    return Remark{reduction.first_use,
+                  fmt::format("it may use the address of a variable that it reduces. Reduce '{}' "
+                              "in a local variable of its own",
+                              name)};
+  }
+  return std::nullopt;
 }
 
 std::optional<Remark> find_unshareable(ArrayRef<Capture> captures, const Effects& effects,
@@ -348,10 +459,11 @@ std::optional<Remark> find_unshareable(ArrayRef<Capture> captures, const Effects
     const std::string name =
         capture.variable != nullptr ? capture.variable->getNameAsString() : "*this";
     if (capture.by_reference) {
-      return refuse(capture.first_use,
-                    fmt::format("the address of the host's variable '{}', and a copy would not do. "
-                                "Make it a reduction, or pass the data as an array argument",
-                                name));
+      return refuse(
+          capture.first_use,
+          fmt::format("the address of the host's variable '{}', and a copy would not do. "
+                      "{} the data as an array argument",
+                      name, capture.is_written ? "Make it a reduction, or pass" : "Pass"));
     }
     // Where an access cannot be traced, any address that crosses might be behind it.
     if (!effects.is_incomplete() || !holds_pointer(type_of(capture))) continue;

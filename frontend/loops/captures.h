@@ -13,6 +13,8 @@ struct Capture {
   const clang::Expr* first_use;
   bool by_reference;
   bool address_matters = false;  ///< The loop could tell any stand-in from the variable itself.
+  bool is_written = false;       ///< Or may be, other than as a reduction.
+  bool copied_as_const = false;  ///< Else a constructor template would make the copy.
 };
 
 /// For the nest of loops whose outermost has these `effects` and `verdict`, in order of first use.
@@ -21,6 +23,13 @@ std::vector<Capture> find_captures(llvm::ArrayRef<CountedLoop> nest,
                                    const clang::FunctionDecl& function, const Effects& effects,
                                    const Verdict& verdict, const PointsTo& points_to,
                                    Mutations& mutations, bool for_gpu);
+
+/// Why the body would not mean the same as a lambda with these captures and with private copies of
+/// what it reduces, if it would not.
+std::optional<Remark> find_tie_to_function(const clang::Stmt& body,
+                                           llvm::ArrayRef<Capture> captures, const Effects& effects,
+                                           const Verdict& verdict, const PointsTo& points_to,
+                                           Mutations& mutations);
 
 /// The first thing that the loop uses and that the host and the GPU cannot share.
 std::optional<Remark> find_unshareable(llvm::ArrayRef<Capture> captures, const Effects& effects,

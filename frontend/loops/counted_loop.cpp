@@ -1,6 +1,7 @@
 #include "frontend/loops/counted_loop.h"
 
 #include <clang/AST/Attr.h>
+#include <bit>
 
 #include "runtime/support/text.h"
 
@@ -8,6 +9,8 @@ namespace jitrun::frontend {
 namespace {
 
 using namespace clang;
+
+constexpr std::uint64_t longest_short_step = 1024;
 
 std::int64_t constant_value(const Expr& expression, const ASTContext& context) {
   Expr::EvalResult result;
@@ -55,15 +58,6 @@ bool read_step(const Expr* increment, CountedLoop& loop) {
   loop.subtracts_step = op == BO_Sub || op == BO_SubAssign;
   return (loop.subtracts_step || op == BO_Add || op == BO_AddAssign) &&
          loop.step->getType()->isIntegerType() && !mentions(loop.step, loop.index);
-}
-
-// Whether passing the end of the index's type is well defined, and so may be meant.
-bool may_wrap(const CountedLoop& loop) {
-  const QualType index = loop.index->getType();
-  const auto is_unsigned = [](const Expr* operand) {
-    return operand != nullptr && operand->getType()->isUnsignedIntegerType();
-  };
-  return index->isUnsignedIntegerType() || is_unsigned(loop.bound) || is_unsigned(loop.step);
 }
 
 bool read_test(const Expr* test, CountedLoop& loop) {
@@ -145,15 +139,30 @@ std::variant<CountedLoop, std::string> recognize(const Stmt& code, Mutations& mu
   return loop;
 }
 
+bool may_wrap(const CountedLoop& loop) {
+  const QualType index = loop.index->getType();
+  const auto is_unsigned = [](const Expr* operand) {
+    return operand != nullptr && operand->getType()->isUnsignedIntegerType();
+  };
+  return index->isUnsignedIntegerType() || is_unsigned(loop.bound) || is_unsigned(loop.step);
+}
+
 bool is_monotonic(const CountedLoop& loop) {
   if (loop.is_prange()) return true;
   const bool has_exit = find_exit(*loop.body) != nullptr;
   if (loop.constant_step == 0) return !may_wrap(loop) && !has_exit;
   const QualType type = loop.index->getType();
   if (type->isSignedIntegerType()) return true;
-  // A loop that wrapped around would never end if its step is 1, or if it counts up in 64 bits.
-  if (std::abs(loop.constant_step) == 1) return !loop.inclusive || !has_exit;
-  return loop.constant_step > 0 && loop.index->getASTContext().getTypeSize(type) == 64;
+  const ASTContext& context = loop.index->getASTContext();
+  const std::uint64_t pace = std::abs(loop.constant_step);
+  if (pace == 1 && !loop.inclusive) return true;
+  // With a step that divides the size of its type, an index that wrapped once would do so for ever.
+  if (std::has_single_bit(pace) && !has_exit) return true;
+  // In 64 bits, it is too far from a small start up to the end, or from the end back down.
+  if (context.getTypeSize(type) < 64) return false;
+  if (loop.constant_step < 0) return !has_exit && pace <= longest_short_step;
+  const auto first = loop.first->getIntegerConstantExpr(context);
+  return pace > 1 || (first && first->isIntN(32));
 }
 
 const Stmt* find_exit(const Stmt& body) {

@@ -31,6 +31,9 @@ bool is_prange_loop(const clang::Stmt& code);
 /// The loop, or why `code`, which is_loop(), is not counted.
 std::variant<CountedLoop, std::string> recognize(const clang::Stmt& code, Mutations& mutations);
 
+/// Whether passing the end of the index's type is well defined, and so may be meant.
+bool may_wrap(const CountedLoop& loop);
+
 /// Whether the index surely moves from its start straight towards its bound. It may not where it
 /// can wrap around, or where a `break` can end a loop whose step leads the wrong way.
 bool is_monotonic(const CountedLoop& loop);

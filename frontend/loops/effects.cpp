@@ -21,6 +21,14 @@ void end_at_last_value(IndexRange& range, int direction) {
   end = end - (*length % *stride * direction);
 }
 
+// Whether the index lands exactly on `end`, and so stops there at the latest, before it can wrap.
+bool lands_on(const CountedLoop& loop, const Polynomial& first, const Polynomial& end) {
+  const auto length = ((end - first) * loop.direction).constant();
+  return length && *length >= 0 && *length <= INT32_MAX && loop.constant_step != 0 &&
+         *length % loop.constant_step == 0 && !loop.inclusive &&
+         ASTContext::hasSameUnqualifiedType(loop.bound->getType(), loop.index->getType());
+}
+
 }  // namespace
 
 bool Effects::is_incomplete() const {
@@ -40,6 +48,7 @@ Effects effects_of(const Stmt& code, const FunctionDecl& function, Mutations& mu
 }
 
 Effects Tracer::trace(const CountedLoop& loop) && {
+  is_proving_ = !loop.is_prange();
   effects_.range = enter_loop(loop, true);
   effects_.header_is_pure =
       !effects_.obstacle && llvm::none_of(effects_.accesses, std::mem_fn(&MemoryAccess::writes));
@@ -79,16 +88,18 @@ IndexRange Tracer::enter_loop(const CountedLoop& loop, bool is_outermost) {
   const int gap = loop.inclusive ? 0 : 1;
   const QualType type = loop.index->getType().getNonReferenceType();
   // The outermost loop is checked for this when it starts. Of another, only the test still holds.
-  const bool is_steady = is_outermost || is_monotonic(loop);
+  const Polynomial end = bound.number.known() || loop.direction < 0 ? bound.number : bound.at_most;
+  const bool is_steady = is_outermost || is_monotonic(loop) || lands_on(loop, first.number, end) ||
+                         defer_test_of_step(loop);
   if (loop.direction > 0) {
     if (is_steady) {
       range.lowest = first.number;
     } else if (type->isUnsignedIntegerType() || loop.bound->getType()->isUnsignedIntegerType()) {
       range.lowest = 0;
     }
-    range.highest = (bound.number.known() ? bound.number : bound.at_most) - gap;
+    range.highest = end - gap;
   } else if (loop.direction < 0) {
-    range.lowest = bound.number + gap;
+    range.lowest = end + gap;
     range.highest = is_steady ? first.number : Polynomial();
   }
   if (is_steady && loop.direction != 0 && step.is_invariant()) {
@@ -101,6 +112,21 @@ IndexRange Tracer::enter_loop(const CountedLoop& loop, bool is_outermost) {
   if (loop.is_prange() && (!type->isArithmeticType() || loop.index->hasAttr<CleanupAttr>()))
     lose_track(*loop.loop, "the index of a prange is more than a number");
   return range;
+}
+
+// If a signed step is an outer variable, its sign can be tested when the outermost loop starts.
+bool Tracer::defer_test_of_step(const CountedLoop& loop) {
+  const auto* step = dyn_cast_or_null<VarDecl>(named_variable(loop.step));
+  if (!is_proving_ || !frames_.empty() || may_wrap(loop) || step == nullptr ||
+      !step->hasLocalStorage() || !step->getType()->isSignedIntegerType() ||
+      locals_.contains(step) || is_pack(step) ||
+      context_.getTypeSize(step->getType()) > context_.getTypeSize(loop.index->getType())) {
+    return false;
+  }
+  const bool must_be_positive = loop.subtracts_step == (loop.direction < 0);
+  effects_.wrong_steps.insert(
+      fmt::format("{} {} 0", step->getNameAsString(), must_be_positive ? "<=" : ">="));
+  return true;
 }
 
 void Tracer::execute(const Stmt* code) {
@@ -203,6 +229,7 @@ void Tracer::declare(const VarDecl& variable, Value value) {
                 : stays_near               ? somewhere_near(value)
                                            : Value{},
                 frames_.size());
+    value.may_change = !value.held->is_known() && !value.held->closure;
   }
   locals_[&variable] = std::move(value);
   effects_.locals.insert(&variable);

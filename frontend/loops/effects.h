@@ -21,6 +21,7 @@ struct MemoryAccess {
   bool in_one_iteration = false;  ///< It is under a test such as `i == 0`.
   std::vector<IndexRange> inner_loops{};
   const clang::Expr* expression = nullptr;  ///< In the user's code.
+  const clang::Expr* old_value = nullptr;   ///< The `x` on the right of a fold's `x = x + e`.
 
   bool writes() const { return mode != Mode::read; }
 };
@@ -53,6 +54,8 @@ struct Effects {
   const clang::Stmt* cleanup = nullptr;        ///< Some declaration with a cleanup attribute.
   std::set<const clang::ValueDecl*> locals{};  ///< The iteration's own variables.
   std::vector<WindowRead> window_reads{};
+  /// Tests such as `step <= 0`. If one holds, an inner loop may leave the range that it was given.
+  std::set<std::string> wrong_steps{};
   bool header_is_pure = true;
   std::vector<AccessPath> header_reads{};  ///< The start's too.
   /// About the operations in one iteration, or 0 if there is no telling.

@@ -55,6 +55,7 @@ std::string summarize(const ParallelNest& nest) {
   for (const Reduction& r : nest.verdict.reductions) {
     text += fmt::format("; reduction of {} by {}", r.root.name(), symbol(r.op));
   }
+  for (const std::string& test : nest.verdict.wrong_steps) text += "; in order if " + test;
   for (const OverlapCheck& check : nest.verdict.checks) {
     text += fmt::format("; in order if {} and {} overlap", check.a, check.b);
   }
@@ -78,11 +79,14 @@ class Planner {
       plan_other_instantiations();
     } while (!reconcile());
     for (const auto& [place, site] : round_.sites) {
-      for (const ParallelNest& nest : site.parallel) warn_if_in_order(nest);
+      for (const ParallelNest& nest : site.parallel) {
+        if (nest.verdict.in_order) warn_of_order(*nest.verdict.in_order);
+      }
     }
     if (traits(target_).is_device) warn_of_serial_access();
 
     LoopPlan plan{.parallel = {}, .report = {}, .warnings = std::move(warnings_)};
+    plan.has_serial_prange = has_serial_prange_;
     plan.completion = infer_neighborhood(*points_to_.functions()[0], mutations_);
     if (!plan.completion) plan.completion = prove_commutative(*points_to_.functions()[0]);
     for (auto& [place, site] : round_.sites) {
@@ -248,9 +252,9 @@ class Planner {
       if (!traits(target_).spreads_plain_loops)
         return fmt::format("target \"{}\" runs a plain loop in order", name(target_));
       if (function.isConstexprSpecified()) return "its function is constexpr";
-      if (const auto veto = vetoes_.find(code.getBeginLoc()); veto != vetoes_.end())
-        return veto->second;
     }
+    if (const auto veto = vetoes_.find(code.getBeginLoc()); veto != vetoes_.end())
+      return veto->second;
     auto recognized = recognize(code, mutations_);
     if (auto* reason = std::get_if<std::string>(&recognized)) return std::move(*reason);
     const auto& loop = std::get<CountedLoop>(recognized);
@@ -272,6 +276,7 @@ class Planner {
            (inner.is_prange() || trips.value_or(shortest_joined_loop) >= shortest_joined_loop) &&
            (ranged == nullptr || ranged->getInit() == nullptr) && effects(inner).header_is_pure &&
            llvm::none_of(nest.loops, uses_index) &&
+           std::ranges::includes(nest.verdict.wrong_steps, effects(inner).wrong_steps) &&
            (nest.loops[0].is_prange() || !may_change_header(effects(inner)));
   }
 
@@ -306,13 +311,12 @@ class Planner {
     nest->captures =
         find_captures(nest->loops, function, whole, nest->verdict, points_to_, mutations_, for_gpu);
     for (const Capture& capture : nest->captures) {
-      if (!capture.address_matters) continue;
-      nest->verdict.distinct.erase(capture.variable);
-      const auto is_reduced = [&](const Reduction& r) {
-        return r.root.variable == capture.variable;
-      };
-      if (!is_prange_loop(code) && llvm::any_of(nest->verdict.reductions, is_reduced))
-        return with_line({capture.first_use, "it uses the address of a variable that it reduces"});
+      if (capture.address_matters) nest->verdict.distinct.erase(capture.variable);
+    }
+    if (const auto tie = find_tie_to_function(*nest->loops.back().body, nest->captures, whole,
+                                              nest->verdict, points_to_, mutations_)) {
+      if (is_prange_loop(code)) leave_in_order(*tie);
+      return with_line(*tie);
     }
     // A loop that starts on the GPU has nothing of the host's, but it shares the lambda's captures.
     const bool crosses =
@@ -324,6 +328,16 @@ class Planner {
     return with_line(*fault);
   }
 
+  void leave_in_order(const Remark& reason) {
+    if (traits(target_).is_device) {
+      throw Rejection(
+          at({reason.where, "this prange loop cannot run on the GPU, because " + reason.what},
+             Severity::error));
+    }
+    has_serial_prange_ = true;
+    warn_of_order(reason);
+  }
+
   // Returns whether every site's instantiations agree already.
   bool reconcile() {
     bool agreed = true;
@@ -333,9 +347,14 @@ class Planner {
         if (site.serial || shape_of(nest) != shape_of(first)) {
           const std::string reason =
               site.serial.value_or("its instantiations differ in direction or in what they reduce");
-          if (nest.loops[0].is_prange())
-            throw Rejection(
-                locate(sources(), place, "this prange loop cannot be spread: " + reason));
+          if (nest.loops[0].is_prange() && !site.serial) {
+            const auto& in_order =
+                nest.verdict.in_order ? nest.verdict.in_order : first.verdict.in_order;
+            if (!in_order)
+              throw Rejection(
+                  locate(sources(), place, "this prange loop cannot be spread: " + reason));
+            leave_in_order(*in_order);
+          }
           vetoes_.emplace(place, reason);
           agreed = false;
         } else if (nest.loops.size() != first.loops.size()) {
@@ -347,12 +366,10 @@ class Planner {
     return agreed;
   }
 
-  void warn_if_in_order(const ParallelNest& nest) {
-    if (const std::optional<Remark>& reason = nest.verdict.in_order) {
-      add_once(warnings_,
-               at({reason->where, "the loop runs in order, on one thread, because " + reason->what},
-                  Severity::warning));
-    }
+  void warn_of_order(const Remark& reason) {
+    add_once(warnings_,
+             at({reason.where, "the loop runs in order, on one thread, because " + reason.what},
+                Severity::warning));
   }
 
   void warn_of_serial_access() {
@@ -389,6 +406,7 @@ class Planner {
   std::map<SourceLocation, std::string> vetoes_;
   std::map<SourceLocation, std::size_t> depths_;
   std::vector<Diagnostic> warnings_;
+  bool has_serial_prange_ = false;
   Round round_;
 };
 
@@ -400,6 +418,7 @@ LoopPlan plan_loops(const PointsTo& points_to, Target target, bool unit_stride) 
 
 std::vector<Diagnostic> explain_no_parallel_loop(const LoopPlan& plan, const Diagnostic& anchor,
                                                  Target target, Severity severity) {
+  if (plan.has_serial_prange) return {};
   std::vector<Diagnostic> messages = plan.report;
   if (messages.empty()) messages.push_back(anchor);
   Diagnostic& lead = messages[0];

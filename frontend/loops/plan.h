@@ -22,6 +22,7 @@ struct LoopPlan {
   std::vector<Diagnostic> report;
   std::vector<Diagnostic> warnings;
   std::optional<Completion> completion{};
+  bool has_serial_prange = false;  ///< One is left as it is written, and `warnings` says why.
 };
 
 /// Throws Rejection for a prange that breaks the rules.

@@ -12,13 +12,13 @@ using namespace clang;
 Object cell(const Decl& owner) { return {Object::Kind::cell, owner.getCanonicalDecl()}; }
 
 // What a pointer to the function really calls. That differs for a lambda's.
-const FunctionDecl& behind_invoker(const FunctionDecl& function) {
+const FunctionDecl* behind_invoker(const FunctionDecl& function) {
   const auto* invoker = dyn_cast<CXXMethodDecl>(&function);
-  if (invoker == nullptr || !invoker->isLambdaStaticInvoker()) return function;
+  if (invoker == nullptr || !invoker->isLambdaStaticInvoker()) return &function;
   const CXXRecordDecl& closure = *invoker->getParent();
-  if (!closure.isGenericLambda()) return *closure.getLambdaCallOperator();
+  if (!closure.isGenericLambda()) return closure.getLambdaCallOperator();
   void* position = nullptr;
-  return *closure.getDependentLambdaCallOperator()->findSpecialization(
+  return closure.getDependentLambdaCallOperator()->findSpecialization(
       invoker->getTemplateSpecializationArgs()->asArray(), position);
 }
 
@@ -88,7 +88,8 @@ void PointsTo::receive_arguments(const FunctionDecl& entry, const std::vector<bo
     }
     const QualType type = parameter->getType().getNonReferenceType();
     if (parameter->getType()->isReferenceType())
-      store({object_for(*parameter)}, {{Object::Kind::local, parameter}});
+      store({object_for(*parameter)},
+            {{Object::Kind::local, parameter, nullptr, type.getTypePtr()}});
     Objects given = storage(*parameter);
     QualType element = type;
     if (is_ndarray(type) || type->isPointerType()) {
@@ -177,6 +178,30 @@ Objects PointsTo::reachable_from(const Objects& objects) const {
   return reached;
 }
 
+// A step within a named array stays in that array.
+void PointsTo::note_step(const Expr& pointer, const Objects& objects) {
+  if (!pointer.getType()->isPointerType() ||
+      pointer.IgnoreParenImpCasts()->getType()->isArrayType())
+    return;
+  const Type* element = pointer.getType()->getPointeeType().getCanonicalType().getTypePtr();
+  stepped_[element].insert(objects.begin(), objects.end());
+}
+
+bool PointsTo::may_reach_around(const Objects& objects, QualType type) const {
+  // A pointer into one row of an array may be stepped on to the next.
+  const auto is_stepped_out = [&](const auto& steps) {
+    return intersect(objects, steps.second) &&
+           (type->isArrayType() || ASTContext::hasSameUnqualifiedType(type, {steps.first, 0}));
+  };
+  return objects.contains({Object::Kind::foreign}) || intersect(objects, targets(foreign())) ||
+         intersect(objects, recast_) || llvm::any_of(stepped_, is_stepped_out);
+}
+
+Objects PointsTo::referents(const Expr& member) const {
+  const auto known = referents_.find(&member);
+  return known != referents_.end() ? known->second : Objects{};
+}
+
 Objects PointsTo::operands(const CallExpr& call) const {
   const auto known = operands_.find(&call);
   return known != operands_.end() ? known->second : Objects{};
@@ -199,7 +224,7 @@ const VarDecl* PointsTo::any_thread_local() const {
 void PointsTo::run(const Stmt* code) {
   walk(code, [&](const Stmt& part) {
     if (const auto* expression = dyn_cast<Expr>(&part)) {
-      evaluate(expression);
+      discard(*expression);
     } else if (const auto* exit = dyn_cast<ReturnStmt>(&part)) {
       store({cell(*current_)}, evaluate(exit->getRetValue()));
     } else if (const auto* declarations = dyn_cast<DeclStmt>(&part)) {
@@ -214,6 +239,22 @@ void PointsTo::run(const Stmt* code) {
     }
     return false;
   });
+}
+
+// Zeroing an object makes no pointer but a null one, and shows none as bytes.
+void PointsTo::discard(const Expr& expression) {
+  const auto* call = dyn_cast<CallExpr>(&expression);
+  const auto byte =
+      call != nullptr && is_our_function(call->getDirectCallee(), "memset __builtin_memset")
+          ? call->getArg(1)->getIntegerConstantExpr(call->getCalleeDecl()->getASTContext())
+          : std::nullopt;
+  if (call != nullptr && byte && byte->isZero()) {
+    const Expr& start = *before_void_cast(call->getArg(0));
+    note_step(start, evaluate(&start));
+    evaluate(call->getArg(2));
+  } else {
+    evaluate(&expression);
+  }
 }
 
 void PointsTo::initialize(const VarDecl& variable) {
@@ -247,7 +288,7 @@ void PointsTo::reach(const FunctionDecl* function) {
 }
 
 Objects PointsTo::call(const FunctionDecl& callee, const Objects& self, Arguments arguments) {
-  const FunctionDecl* definition = behind_invoker(callee).getDefinition();
+  const FunctionDecl* definition = behind_invoker(callee)->getDefinition();
   if (definition == nullptr || !definition->hasBody()) return call_unknown(self, arguments);
   reach(definition);
   if (const auto* method = dyn_cast<CXXMethodDecl>(definition))
@@ -287,8 +328,10 @@ Objects PointsTo::evaluate_call(const CallExpr& expression) {
   for (const Expr* argument : parts.arguments)
     arguments.push_back(evaluate(copies ? before_void_cast(argument) : argument));
   if (callee != nullptr && is_ours(*callee)) {
-    for (const Objects& value : arguments)
+    for (const auto& [argument, value] : llvm::zip(parts.arguments, arguments)) {
       operands_[&expression].insert(value.begin(), value.end());
+      if (!callee->hasBody() || copies) note_step(*before_void_cast(argument), value);
+    }
   }
 
   if (parts.is_trivial_assignment() || copies) {
@@ -342,7 +385,8 @@ Objects PointsTo::evaluate_construction(const CXXConstructExpr& expression) {
   SmallVector<Objects> arguments;
   for (const Expr* argument : expression.arguments()) arguments.push_back(evaluate(argument));
   if (constructor.isTrivial()) return arguments.empty() ? Objects{} : targets(arguments[0]);
-  const Objects made{{Object::Kind::local, &expression}};
+  const Objects made{
+      {Object::Kind::local, &expression, nullptr, expression.getType().getTypePtr()}};
   construct(made, expression.getType(), {});
   call(constructor, made, arguments);
   if (constructor.isInheritingConstructor())

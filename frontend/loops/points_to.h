@@ -30,6 +30,7 @@ struct Object {
   Kind kind;
   const void* id = nullptr;
   const clang::ValueDecl* variable = nullptr;
+  const clang::Type* type = nullptr;  ///< Of a temporary, or of what the host passed by reference.
 
   friend auto operator<=>(const Object&, const Object&) = default;
 };
@@ -56,6 +57,11 @@ class PointsTo {
   bool is_cast_to_writable(const Objects& objects) const {
     return intersect(objects, cast_to_writable_);
   }
+  /// Whether code that is given a `type` within `objects` may find its way to what lies around
+  /// that.
+  bool may_reach_around(const Objects& objects, clang::QualType type) const;
+  /// What a use of a reference member may refer to. Nothing for any other expression.
+  Objects referents(const clang::Expr& member) const;
   /// What the arguments of a call of one of our own functions point to.
   Objects operands(const clang::CallExpr& call) const;
 
@@ -80,9 +86,12 @@ class PointsTo {
   void store(const Objects& places, const Objects& values);
   void escape(const Objects& objects) { store(foreign(), objects); }
   void propagate_escapes();
+  void note_step(const clang::Expr& pointer, const Objects& objects);
+  void note_recast(const Objects& objects) { recast_.insert(objects.begin(), objects.end()); }
 
   // Statements.
   void run(const clang::Stmt* code);
+  void discard(const clang::Expr& expression);
   void initialize(const clang::VarDecl& variable);
   void construct(const Objects& places, clang::QualType type, const Objects& value);
 
@@ -108,6 +117,9 @@ class PointsTo {
 
   std::map<Object, Objects> contents_;  // The foreign object's contents are all that has escaped.
   Objects cast_to_writable_;
+  Objects recast_;  // Seen as a derived class, as another type, or as bytes.
+  std::map<const clang::Type*, Objects> stepped_;  // Where pointers to each type are moved.
+  std::map<const clang::Expr*, Objects> referents_;
   std::map<const clang::CallExpr*, Objects> operands_;
   llvm::SetVector<const clang::FunctionDecl*> functions_;
   llvm::SetVector<const clang::FunctionDecl*> address_taken_;

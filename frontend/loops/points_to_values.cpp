@@ -45,12 +45,21 @@ Objects PointsTo::evaluate_node(const Expr& expression) {
       binary != nullptr && binary->isAssignmentOp()) {
     const Objects places = evaluate(binary->getLHS());
     store(places, evaluate(binary->getRHS()));
+    if (binary->isCompoundAssignmentOp()) note_step(*binary->getLHS(), targets(places));
     return places;
   }
 
-  const Objects operands = evaluate_children(expression);
-  if (const auto* unary = dyn_cast<UnaryOperator>(&expression))
+  Objects operands = evaluate_children(expression);
+  if (const auto* unary = dyn_cast<UnaryOperator>(&expression)) {
+    if (unary->isIncrementDecrementOp()) note_step(*unary, targets(operands));
     return unary->isPostfix() ? targets(operands) : operands;
+  }
+  if (const auto* element = dyn_cast<ArraySubscriptExpr>(&expression))
+    note_step(*element->getBase(), operands);
+  if (const auto* binary = dyn_cast<BinaryOperator>(&expression)) {
+    if (binary->isAdditiveOp()) note_step(*binary, operands);
+    if (binary->isPtrMemOp()) note_recast(operands);
+  }
   if (only_combines_operands(expression) ||
       isa<BinaryOperator, ArraySubscriptExpr, CXXDeleteExpr, CXXPseudoDestructorExpr>(expression))
     return operands;
@@ -102,13 +111,15 @@ Objects PointsTo::evaluate_member(const MemberExpr& member) {
       !llvm::all_of(owner.fields(), is_pointer)) {
     escape(whole);
   }
-  return field->getType()->isReferenceType() ? targets(whole) : whole;
+  return field->getType()->isReferenceType() ? referents_[&member] = targets(whole) : whole;
 }
 
 Objects PointsTo::evaluate_cast(const CastExpr& cast) {
   const Expr& operand = *cast.getSubExpr();
-  const Objects objects = evaluate(&operand);
+  Objects objects = evaluate(&operand);
   if (casts_away_const(cast)) cast_to_writable_.insert(objects.begin(), objects.end());
+  if (llvm::is_contained({CK_BaseToDerived, CK_BitCast, CK_LValueBitCast}, cast.getCastKind()))
+    note_recast(objects);
   switch (cast.getCastKind()) {
     case CK_LValueToRValue: return targets(objects);
     case CK_LValueToRValueBitCast: escape(targets(objects)); return foreign();
@@ -157,7 +168,8 @@ Objects PointsTo::evaluate_new(const CXXNewExpr& expression) {
 }
 
 Objects PointsTo::temporary(const Expr& expression, const Expr* value) {
-  const Objects place{{Object::Kind::local, &expression}};
+  const Objects place{
+      {Object::Kind::local, &expression, nullptr, expression.getType().getTypePtr()}};
   construct(place, expression.getType(), evaluate(value));
   return place;
 }

@@ -116,7 +116,7 @@ class Rewriter {
     std::vector<std::string> captures;
     std::string parameters;
     std::string bindings;
-    std::set<std::string> bound;  // The variables that are parameters.
+    std::set<std::string> bound;  // The variables that the lambda declares anew.
   };
 
   std::size_t offset(SourceLocation place) {
@@ -216,10 +216,22 @@ class Rewriter {
                                                                                    : fallback;
   }
 
-  static std::string index_type(const std::vector<ParallelNest>& instances, std::size_t level) {
+  bool fits_int(const Expr* number) const {
+    if (number == nullptr) return true;
+    const QualType type = number->IgnoreParenImpCasts()->getType();
+    const auto constant = number->getIntegerConstantExpr(context_);
+    return constant ? constant->isSignedIntN(32)
+                    : type->isIntegerType() &&
+                          context_.getIntWidth(type) <= (type->isSignedIntegerType() ? 32U : 31U);
+  }
+
+  // An `int` may count a prange's iterations only if it cannot overflow on the way.
+  std::string index_type(const std::vector<ParallelNest>& instances, std::size_t level) const {
     return agreed<std::string>(instances, "long", [&](const ParallelNest& nest) {
-      const QualType type = nest.loops[level].index->getType().getNonReferenceType();
-      return type->isSpecificBuiltinType(BuiltinType::Int) ? "int" : "long";
+      const CountedLoop& loop = nest.loops[level];
+      const QualType type = loop.index->getType().getNonReferenceType();
+      const bool fits = loop.bound != nullptr && fits_int(loop.first) && fits_int(loop.bound);
+      return fits && type->isSpecificBuiltinType(BuiltinType::Int) ? "int" : "long";
     });
   }
 
@@ -270,6 +282,7 @@ class Rewriter {
     for (const ParallelNest& nest : instances) {
       cost = cost == 0 || nest.cost == 0 ? 0 : std::max(cost, nest.cost);
       if (nest.verdict.in_order) checks.insert("true");
+      checks.insert(nest.verdict.wrong_steps.begin(), nest.verdict.wrong_steps.end());
       for (const OverlapCheck& check : nest.verdict.checks) {
         checks.insert(
             fmt::format("{}interfere({}, {}, {})", ours, check.a, check.b, check.same_is_safe));
@@ -322,6 +335,7 @@ class Rewriter {
           lambda.bindings += fmt::format(", {}{}({})", ours,
                                          is_always(&Verdict::by_row) ? "by_row" : "distinct", name);
         } else {
+          if (capture.copied_as_const) lambda.bound.insert(name);
           lambda.captures.push_back(spell_capture(instances, capture));
         }
       }
@@ -333,18 +347,6 @@ class Rewriter {
     return variable != nullptr ? variable->getNameAsString() : "this";
   }
 
-  // Whether the variable is a pack, or one element of an expanded one.
-  static bool is_pack(const ValueDecl* variable) {
-    const auto* parameter = dyn_cast_or_null<ParmVarDecl>(variable);
-    const auto* function =
-        parameter ? dyn_cast<FunctionDecl>(parameter->getDeclContext()) : nullptr;
-    const FunctionDecl* pattern = function ? function->getTemplateInstantiationPattern() : nullptr;
-    return function != nullptr &&
-           llvm::any_of((pattern ? pattern : function)->parameters(), [&](auto* p) {
-             return p->isParameterPack() && p->getName() == parameter->getName();
-           });
-  }
-
   static std::string spell_capture(const std::vector<ParallelNest>& instances,
                                    const Capture& capture) {
     const std::string name = name_of(capture.variable);
@@ -353,6 +355,8 @@ class Rewriter {
                           [&](auto& c) { return c.by_reference && name_of(c.variable) == name; });
     });
     if (capture.variable == nullptr) return by_reference ? "this" : "*this";
+    if (capture.copied_as_const && !by_reference)
+      return fmt::format("{0} = static_cast<const {1}referent_t<decltype({0})>&>({0})", name, ours);
     return fmt::format("{}{}{}", by_reference ? "&" : "", name,
                        is_pack(capture.variable) ? "..." : "");
   }

@@ -26,6 +26,14 @@ struct Value {
   std::shared_ptr<const Value> held{};  ///< The value at an `own` place.
   std::size_t depth = 0;                ///< How many calls deep an `own` place was made, at least.
   std::shared_ptr<const Closure> closure{};  ///< Of a lambda that the iteration made.
+  /// `number` takes it that nothing wraps. This does not, and is right modulo the size of the type.
+  std::optional<Polynomial> residue{};
+  bool may_change = false;  ///< The `own` place is in a variable of whose value nothing is known.
+
+  const Polynomial& exact() const { return residue ? *residue : number; }
+  bool is_known() const {
+    return number.known() || at_most.known() || place.kind != AccessPath::Kind::unknown;
+  }
 };
 
 struct Closure {
@@ -59,6 +67,7 @@ class Tracer {
   void execute_branch(const clang::IfStmt& branch);
   void execute_loop(const clang::Stmt& code);
   IndexRange enter_loop(const CountedLoop& loop, bool is_outermost);
+  bool defer_test_of_step(const CountedLoop& loop);
   void declare(const clang::VarDecl& variable, Value value);
   void discard(const clang::Expr* expression);
   void object(const clang::Stmt& where, std::string what);
@@ -121,6 +130,7 @@ class Tracer {
   std::vector<Frame> frames_;
   const clang::Expr* site_ = nullptr;  // The user's call, while in a function of ours.
   bool in_one_iteration_ = false;
+  bool is_proving_ = false;           // The loop is a plain one.
   std::size_t shallowest_write_ = 0;  // The least depth written to, since assign() reset it.
   int indices_ = 0;
   int steps_ = 0;

@@ -137,10 +137,11 @@ std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expr
     object(expression, fmt::format("it calls {}", name));
   }
 
-  SmallVector<Polynomial> numbers;
+  SmallVector<Polynomial> numbers, exact_numbers;
   for (const Expr* argument : call.arguments) {
     const Value value = argument->isGLValue() ? read(*argument) : evaluate(argument);
     numbers.push_back(value.number);
+    exact_numbers.push_back(value.exact());
     if (!argument->getType()->isPointerType() || name == "fail") continue;
     // Those that take untyped or text pointers reach any distance; the rest, one number.
     const QualType pointee = argument->getType()->getPointeeType();
@@ -162,7 +163,7 @@ std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expr
 
   Value result;
   if (is_pure && expression.getType()->isIntegerType() && !numbers.empty())
-    result.number = opaque(fmt::format("{}", fmt::ptr(&callee)), numbers);
+    result.number = opaque(fmt::format("{}", fmt::ptr(&callee)), exact_numbers);
   if (extreme == Operator::minimum && numbers.size() == 2) {
     result.at_most = numbers[0].known() && !numbers[0].is_invariant() ? numbers[0] : numbers[1];
   }

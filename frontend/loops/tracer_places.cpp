@@ -51,17 +51,24 @@ Value Tracer::own(Value held, std::size_t depth) {
 Value Tracer::somewhere_near(Value pointer) {
   std::ranges::fill(pointer.place.subscripts, Polynomial());
   pointer.place.irregular |= !pointer.place.steppable;
-  return {.place = std::move(pointer.place), .depth = pointer.depth};
+  return {
+      .place = std::move(pointer.place), .depth = pointer.depth, .may_change = pointer.may_change};
 }
 
 Value Tracer::member(Value whole, const FieldDecl& field) {
-  if (field.getType()->isReferenceType()) return {};
   AccessPath& place = whole.place;
+  if (field.getType()->isReferenceType()) {
+    if (place.kind != Kind::variable || !place.label()) return {};
+    place.root.members.push_back(&field);
+    return {.place = {.root = std::move(place.root), .behind_reference = true}};
+  }
   if (place.kind == Kind::own) {
     const bool is_copy =
         whole.held && whole.held->place.kind >= Kind::variable && !field.isMutable();
-    return own(is_copy ? contents(member(*whole.held, field), field.getType()) : Value{},
-               whole.depth);
+    Value part =
+        own(is_copy ? contents(member(*whole.held, field), field.getType()) : Value{}, whole.depth);
+    part.may_change = whole.may_change;
+    return part;
   }
   place.steppable = false;
   if (place.kind == Kind::variable && !place.irregular) {

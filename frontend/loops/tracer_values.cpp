@@ -148,7 +148,8 @@ Value Tracer::evaluate_cast(const CastExpr& cast) {
   if (cast.getCastKind() == CK_LValueToRValue) return read(operand);
   Value value = evaluate(&operand);
   // Variables that are named only as const are taken to keep their values.
-  if (casts_away_const(cast) && value.place.kind == Kind::own && site_ == nullptr)
+  if (casts_away_const(cast) && value.place.kind == Kind::own && !value.may_change &&
+      site_ == nullptr)
     lose_track(cast, fmt::format("'{}' casts away const", source_text(context_, cast)));
   if (makes_pointer_from_bytes(cast) && site_ == nullptr) effects_.pointer_from_bytes = &cast;
   switch (cast.getCastKind()) {
@@ -161,15 +162,16 @@ Value Tracer::evaluate_cast(const CastExpr& cast) {
       value.place.steppable = true;
       value.held = nullptr;
       return value;
-    case CK_IntegralCast:
+    case CK_IntegralCast: {
+      const std::uint64_t from = context_.getTypeSize(operand.getType());
+      const std::uint64_t to = context_.getTypeSize(cast.getType());
       // Subscripts are taken not to wrap at 32 bits or more. Narrower types wrap in earnest.
-      if (context_.getTypeSize(cast.getType()) >= 32) {
-        if (context_.getTypeSize(cast.getType()) < context_.getTypeSize(operand.getType())) {
-          value.number = unless_wrapping(value.number, cast.getType());
-        }
-        return value;
-      }
-      return {.number = opaque(typed("cast", cast.getType()), value.number)};
+      if (to < 32) return {.number = opaque(typed("cast", cast.getType()), value.number)};
+      if (to < from) value.number = unless_wrapping(value.number, cast.getType());
+      if (to > from && from >= 32 && !llvm::isUInt<31>(value.exact().constant().value_or(-1)))
+        value.residue = opaque(typed("from", operand.getType()), value.exact());
+      return value;
+    }
     case CK_NoOp:
     case CK_ConstructorConversion:
     case CK_UserDefinedConversion: return value;
@@ -208,7 +210,7 @@ Value Tracer::evaluate_unary(const UnaryOperator& unary) {
     case UO_Deref:
     case UO_Plus:
     case UO_Extension: return value;
-    case UO_Minus: return {.number = value.number * -1};
+    case UO_Minus: return {.number = value.number * -1, .residue = value.exact() * -1};
     default: return {};
   }
 }
@@ -227,16 +229,19 @@ Value Tracer::evaluate_binary(const BinaryOperator& binary) {
   const QualType operands = binary.getLHS()->getType();
   effects_.observes_addresses |= operands->isPointerType();
   if (!binary.getType()->isIntegerType()) return {};
-  Polynomial number = opaque(typed(binary.getOpcodeStr(), operands), {a.number, b.number});
   const std::int64_t shift = b.number.constant().value_or(-1);
-  if (op == BO_Add) number = a.number + b.number;
-  if (op == BO_Sub) number = a.number - b.number;
-  if (op == BO_Mul) number = a.number * b.number;
-  if (op == BO_Shl && shift >= 0 && shift < 32) number = a.number * (std::int64_t{1} << shift);
-
+  const auto combine = [&](const Polynomial& x, const Polynomial& y) {
+    if (op == BO_Add) return x + y;
+    if (op == BO_Sub) return x - y;
+    if (op == BO_Mul) return x * y;
+    if (op == BO_Shl && shift >= 0 && shift < 32) return x * (std::int64_t{1} << shift);
+    return opaque(typed(binary.getOpcodeStr(), operands), {a.exact(), b.exact()});
+  };
+  const Polynomial number = combine(a.number, b.number);
   return {.number = binary.getType()->isUnsignedIntegerType()
                         ? unless_wrapping(number, binary.getType())
-                        : number};
+                        : number,
+          .residue = combine(a.exact(), b.exact())};
 }
 
 // Arithmetic that may wrap and has large factors, as a hash does, is meant to.
@@ -285,14 +290,20 @@ Value Tracer::assign(const Assignment& assignment, const Expr& expression, bool 
   const auto mode =
       assignment.reads_target ? MemoryAccess::Mode::update : MemoryAccess::Mode::write;
   MemoryAccess* access = record_write(target, mode, *assignment.target, assignment.is_compound);
-  if (access != nullptr && discarded && !is_elsewhere) access->fold = assignment.fold;
+  if (access != nullptr && discarded && !is_elsewhere) {
+    access->fold = assignment.fold;
+    access->old_value = assignment.old_value;
+  }
   // A stepped pointer is known no better after the step than before.
   return expression.isGLValue() ? target : contents(target, assignment.target->getType());
 }
 
 Value Tracer::either(const Value& a, const Value& b) {
   if (a.place == b.place) {
-    return {.number = a.number == b.number ? a.number : Polynomial(), .place = a.place};
+    return {.number = a.number == b.number ? a.number : Polynomial(),
+            .place = a.place,
+            .residue = a.exact() == b.exact() ? a.exact() : Polynomial(),
+            .may_change = a.may_change && b.may_change};
   }
   if (a.place.kind != b.place.kind || a.place.root != b.place.root) return {};
   Value near = somewhere_near(a.place.subscripts.size() <= b.place.subscripts.size() ? a : b);

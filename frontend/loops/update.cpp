@@ -106,11 +106,14 @@ class Matcher {
     const QualType type = target_.getType();
     if (!is_number(type) || !is_number(wide)) return false;
     const bool is_extremum = out.fold.op >= Operator::minimum;
+    if (is_extremum && context_.getTypeSize(wide) < context_.getTypeSize(type))
+      out.fold.order = Fold::Order::cuts_start;
     if (!type->isIntegerType()) return !is_extremum || !wide->isIntegerType();
     if (!wide->isIntegerType()) return false;
     if (type->isBooleanType() && out.fold.op <= Operator::multiply) return false;
     if (is_extremum || (type->isBooleanType() && out.fold.op == Operator::bit_xor)) {
-      if (!ASTContext::hasSameUnqualifiedType(type, wide)) out.fold.order = Fold::Order::narrows;
+      if (!ASTContext::hasSameUnqualifiedType(type, wide) && out.fold.order == Fold::Order::free)
+        out.fold.order = Fold::Order::narrows;
     }
     return true;
   }
@@ -159,7 +162,7 @@ std::optional<Assignment> as_assignment(const Expr& expression, const ASTContext
   const Matcher matcher(*assignment.target, context);
   const Expr* value = operation.operands.size() > 1 ? operation.operands[1] : nullptr;
 
-  if (operation.kind == BO_Assign) {
+  if (operation.kind == BO_Assign && value != nullptr) {
     walk(value, [&](const Stmt& part) {
       assignment.reads_target |= isa<Expr>(part) && matcher.is_target(cast<Expr>(part));
       return !assignment.reads_target;

@@ -35,6 +35,8 @@ struct Fold {
     narrows,  ///< Each step narrows its result, which matters if that does not fit.
     /// `std::min(e, m)` of floating values: a NaN `e` replaces `m`, and the next `e` replaces that.
     restarts_at_nan,
+    /// `m = fminf(m, e)` of a double: the first step cuts down the starting value as well.
+    cuts_start,
   };
 
   std::optional<Operator> op{};  ///< Nothing if it is no such step.

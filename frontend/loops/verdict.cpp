@@ -40,7 +40,9 @@ class Judge {
         return other->place == access.place && other->mode == access.mode &&
                other->fold == access.fold && other->in_header == access.in_header &&
                other->in_one_iteration == access.in_one_iteration &&
-               other->inner_loops == access.inner_loops;
+               other->inner_loops == access.inner_loops &&
+               (access.place.kind != Kind::unknown || !access.writes() ||
+                other->expression == access.expression);
       };
       check_limits();
       if (llvm::none_of(accesses_, same)) accesses_.push_back(&access);
@@ -58,6 +60,7 @@ class Judge {
     }
     if (!loop_.is_prange() && effects_.obstacle) verdict_.obstacles.push_back(*effects_.obstacle);
     verdict_.in_order = need_for_callers_thread();
+    verdict_.wrong_steps = effects_.wrong_steps;
     for (const MemoryAccess* access : accesses_) {
       if (access->place.kind == Kind::variable && access->writes()) judge_outer_write(*access);
       if (!access->writes() || (!loop_.is_prange() && !verdict_.obstacles.empty())) continue;
@@ -177,7 +180,15 @@ class Judge {
     const Root& root = write.place.root;
     auto known = std::ranges::find(verdict_.reductions, root, &Reduction::root);
     if (known == verdict_.reductions.end())
-      known = verdict_.reductions.insert(known, {root, write.fold.op.value_or(Operator::add)});
+      known = verdict_.reductions.insert(
+          known, {root, write.fold.op.value_or(Operator::add), write.expression});
+    if (write.fold.order == Fold::Order::cuts_start) {
+      known->op = Operator::in_order;
+      verdict_.in_order = {
+          write.expression,
+          fmt::format("each step converts '{}' to a narrower type. Take the {} in its own type",
+                      root.name(), symbol(write.fold.op.value_or(Operator::minimum)))};
+    }
     if (write.fold.order != Fold::Order::restarts_at_nan) return;
     known->op = Operator::in_order;
     verdict_.in_order = {
@@ -222,8 +233,37 @@ class Judge {
     return shifted && effects_.range.stride == 1 && !never_meet(a, b);
   }
 
+  bool runs_once(const MemoryAccess& access) const {
+    const IndexRange& range = effects_.range;
+    return access.in_one_iteration || (range.highest - range.lowest).constant().value_or(1) <= 0;
+  }
+
+  void judge_write_through_reference(const MemoryAccess& write) {
+    const auto is_outer_number = [&](const Object& object) {
+      const auto* variable = dyn_cast_or_null<VarDecl>(object.variable);
+      return variable != nullptr && is_number(variable->getType()) &&
+             !variable->isCXXForRangeDecl() && !variable->isInitCapture() &&
+             !effects_.locals.contains(variable) && !is_per_thread(*variable);
+    };
+    const Objects referents = points_to_.referents(*write.expression->IgnoreParens());
+    if (!referents.empty() && llvm::all_of(referents, is_outer_number)) {
+      object(
+          *write.expression,
+          fmt::format("the outer variable '{}' is written in a prange loop through the reference "
+                      "{}, which the loop cannot make private. {}",
+                      referents.begin()->variable->getNameAsString(), quoted(write), use_atomics));
+    } else if (write.place.behind_reference && !write.place.irregular &&
+               write.mode == Mode::update && is_same_in_every_iteration(write)) {
+      object(*write.expression,
+             fmt::format("every iteration of the prange loop updates what {} refers to. {}",
+                         quoted(write), use_atomics));
+    }
+  }
+
   // The user vouches for a prange, so only what is plainly or probably a race is reported.
   void judge_in_prange(const MemoryAccess& write) {
+    if (write.place.kind == Kind::unknown && write.mode != Mode::atomic && !runs_once(write))
+      judge_write_through_reference(write);
     if (write.place.kind != Kind::memory && write.mode != Mode::atomic) return;
     // Memory that is some local variable's must not be copied out from under the write.
     for (const MemoryAccess* other : accesses_) {
@@ -232,10 +272,7 @@ class Judge {
         verdict_.shared.insert(other->place.root.variable);
       }
     }
-    const IndexRange& range = effects_.range;
-    const bool runs_once =
-        write.in_one_iteration || (range.highest - range.lowest).constant().value_or(1) <= 0;
-    if (write.place.kind != Kind::memory || runs_once) return;
+    if (write.place.kind != Kind::memory || runs_once(write)) return;
     for (const MemoryAccess* other : accesses_) {
       if (!is_shifted_copy(write, *other)) continue;
       verdict_.warnings.push_back(
@@ -272,7 +309,8 @@ class Judge {
     if (same_array ? never_meet(write, other) : !alias(a, b)) return;
     // Running in order is no cure for a bound that changes: the count is taken only once.
     if (!same_array && a.kind == Kind::memory && b.kind == Kind::memory && a.is_nameable() &&
-        b.is_nameable() && !other.in_header && spell(a.root) != spell(b.root)) {
+        b.is_nameable() && !other.in_header && spell(a.root) != spell(b.root) &&
+        !is_pack(a.root.variable) && !is_pack(b.root.variable)) {
       const auto [first, second] = std::minmax({spell(a.root), spell(b.root)});
       const bool safe = never_meet(write, other) && are_indexed_alike(a.root, b.root);
       if (!safe) verdict_.checks.erase({first, second, true});

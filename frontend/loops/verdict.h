@@ -9,6 +9,7 @@ namespace jitrun::frontend {
 struct Reduction {
   Root root;
   Operator op;
+  const clang::Expr* first_use;
 };
 
 /// Two arrays that must be compared when the loop starts. If they overlap, it runs in order.
@@ -28,6 +29,7 @@ struct Verdict {
 
   std::vector<Reduction> reductions;
   std::set<OverlapCheck> checks;
+  std::set<std::string> wrong_steps;  ///< It runs in order if any of these tests holds.
   /// The arrays through which alone the loop reaches their memory, where it matters.
   std::set<const clang::ValueDecl*> distinct;
   /// Those of `distinct` whose memory iteration i reaches only as row or element [i].

@@ -57,7 +57,8 @@ void check_against_reference(std::span<const LoopCase> rows) {
       const std::string refusal = message_of<CompileError>(
           [&] { got.result = kernel(got.a, got.b, Outcome::n).value<long>(); });
       if (target == Target::cuda &&
-          (has(refusal, "no parallel loop") || has(refusal, "on the GPU cannot use"))) {
+          (has(refusal, "no parallel loop") || has(refusal, "on the GPU cannot use") ||
+           has(refusal, "cannot run on the GPU"))) {
         return;
       }
       CHECK_MESSAGE((got == expected), refusal, "; it gave ", got.result, " for ", expected.result);
@@ -348,6 +349,182 @@ TEST_CASE("a reduction differs from the serial result only by rounding") {
        "struct Vec { union { long x, r; }; };", "updated another way"},
   };
   check_against_reference(rows);
+}
+
+TEST_CASE("the rest of a reduced struct stays where it is") {
+  const LoopCase rows[] = {
+      {"Tally t{}; long* slots = t.slot; for (auto i : prange(8)) { slots[i] = 3 * i; t.sum += "
+       "t.slot[i]; } return t.sum;",
+       "struct Tally { long sum; long slot[8]; };", "address of a variable that it reduces"},
+      {"static Tally t; long* slots = t.slot; for (auto i : prange(8)) { slots[i] = i; t.sum += "
+       "t.slot[i]; } return t.sum;",
+       "struct Tally { long sum; long slot[8]; };", "address of a variable that it reduces"},
+      {"Tally t{}; for (auto i : prange(8)) { Alias x{t.slot[i]}; x.to = i; t.sum += 2; } return "
+       "t.sum * t.slot[7];",
+       "struct Tally { long sum; long slot[8]; }; struct Alias { long& to; };",
+       "address of a variable that it reduces"},
+      {"Tally t{}; for (auto i : prange(8)) { Marker m{t.slot + i}; ++t.sum; } return t.sum * "
+       "t.slot[2];",
+       "struct Tally { long sum; long slot[8]; };struct Marker { long* at; ~Marker() { *at = 9; } "
+       "};",
+       "address of a variable that it reduces"},
+      {"Tally t{}; long* third = t.slot + 3; for (auto i : prange(n)) t.sum += t.slot + i % 8 == "
+       "third; return t.sum;",
+       "struct Tally { long sum; long slot[8]; };", "address of a variable that it reduces"},
+      {"long s = 0; const long* p = &s; for (auto i : prange(n)) { s += 1; a[i] = p == &s; } "
+       "return s;",
+       "", "address of a variable that it reduces"},
+      {"Owner o; o.run(); return o.t.sum * o.t.slot[5];",
+       "struct Tally { long sum; long slot[8]; };struct Marker { long* at; ~Marker() { *at = 9; } "
+       "}; struct Owner { Tally t{}; void run() { for (auto i : prange(8)) { Marker m{t.slot + i}; "
+       "t.sum += i; } } };",
+       "address of a variable that it reduces"},
+      {"return total<true>() + total<false>();",
+       "struct Tally { long sum; long slot[8]; };struct Marker { long* at; ~Marker() { *at = 9; } "
+       "}; template <bool Marks> long total() { Tally t{}; for (auto i : prange(8)) { if constexpr "
+       "(Marks) Marker{t.slot + i}; t.sum += i; } return t.sum + t.slot[1]; }"},
+      {"Tally t{}; for (auto i : prange(n)) { Marker m{a + i}; t.sum += b[i]; } return t.sum;",
+       "struct Tally { long sum; long slot[8]; };struct Marker { long* at; ~Marker() { *at = 9; } "
+       "};",
+       "reduction of t.sum"},
+      {"Tally t{}; grow(t.sum, a, b, n); return t.sum;",
+       "struct Tally { long sum; long slot[8]; };struct Marker { long* at; ~Marker() { *at = 9; } "
+       "}; void grow(long& top, long* a, long* b, long n) { for (auto i : prange(n)) { Marker m{a "
+       "+ i}; top = std::max(top, b[i]); } }",
+       "reduction of top"},
+  };
+  check_against_reference(rows);
+}
+
+TEST_CASE("a loop that a lambda could not hold runs in order") {
+  const LoopCase rows[] = {
+      {"for (auto i : prange(n)) a[i] = initial(); return 0;",
+       "long initial(const char* caller = __builtin_FUNCTION()) { return *caller; }",
+       "its own place"},
+      {"for (long i = 0; i < n; ++i) a[i] = initial(); return 0;",
+       "long first(const char* s = __builtin_FUNCTION()) { return *s; } long initial() { return "
+       "first(); }",
+       proven},
+      {"union { long whole; char bytes[8]; }; whole = 7; for (auto i : prange(n)) a[i] *= whole; "
+       "return 0;",
+       "", "anonymous union"},
+      {"long x = 5, y = 0; count(n, x, y); return x * y;",
+       "void count(long n, auto&... total) { for (auto i : prange(n)) (++total, ...); }",
+       "the pack 'total'"},
+      {"mix(a, n, b, a); return 0;",
+       "void mix(long* to, long n, auto... from) { for (long i = 1; i < n; ++i) to[i] = (from[i - "
+       "1] ^ ...); }",
+       "serial"},
+  };
+  check_against_reference(rows);
+}
+
+TEST_CASE("a conversion that changes a value changes its symbol") {
+  const LoopCase rows[] = {
+      {"long k = (1L << 32) + 1; for (long i = 0; i < n - 9; ++i) a[i + k % 3 + 3] = a[i + "
+       "long(int(k)) % 3 + 3] + 2; return 0;",
+       "", "serial"},
+      {"int k = -2; for (long i = 4; i < n - 9; ++i) a[i + long(unsigned(k)) % 5] = a[i + long(k) "
+       "% 5] + 2; return 0;",
+       "", "serial"},
+      {"unsigned k = -1; for (long i = 0; i < n - 9; ++i) a[i + (long(k) + 1) % 5] = a[i + long(k "
+       "+ 1) % 5] + 2; return 0;",
+       "", "serial"},
+      {"long k = 1L << 32; for (long i = 0; i < n - 9; ++i) a[i + std::min(k, 1L)] = a[i + "
+       "std::min<long>(int(k), 1L)] + 2; return 0;",
+       "", "serial"},
+      {"int k = 12; for (long i = 0; i < n - 9; ++i) a[i + k % 5L] = a[i + long(k) % 5] + 2; "
+       "return 0;",
+       "", proven},
+      {"long s = 0; for (int i : prange(INT32_MAX - 50L, INT32_MAX + 99L)) s += i; return s;"},
+      {"double top = -1e200; for (long i = 0; i < n; ++i) top = fmaxf(top, -1e100 * (a[i] + 1)); "
+       "return top < -1e250;",
+       "", "narrower type"},
+      {"return least<float>(a, n) + least<double>(a, n);",
+       "template <class T> T least(long* a, long n) { T m = 1e9; for (auto i : prange(n)) m = "
+       "fminf(m, a[i] + 3); return m; }"},
+      {"long low = 1L << 40; for (auto i : prange(n)) low = std::max<int>(low, a[i]); return low;",
+       "", "narrower type"},
+  };
+  check_against_reference(rows);
+}
+
+TEST_CASE("an inner loop keeps to its range") {
+  const LoopCase rows[] = {
+      {"size_t w = n / 500; for (size_t r = 0; r < 500; ++r) for (size_t c = 1; c <= w; ++c) { if "
+       "(b[c] > 70) break; a[r * w + c - 1] = r; } return 0;",
+       "", proven},
+      {"long w = n / 500, by = b[3]; for (long r = 0; r < 500; ++r) for (long c = 0; c < w; c += "
+       "by) { if (b[c] > 70) break; a[r * w + c] = r; } return 0;",
+       "", "in order if by <= 0"},
+      {"long by = -b[1]; for (long r = 2; r < n / 2; ++r) for (long c = 0; c < 2; c += by) { if (c "
+       "< -3) break; a[2 * r + c] = a[2 * r + c] * 3 % 11 + r; } return 0;",
+       "", "in order if by <= 0"},
+      {"unsigned w = n / 500; for (unsigned r = 0; r < 500; ++r) for (unsigned c = 0; c < w; c += "
+       "4) { if (c) a[r * w + c] = b[c]; } return 0;",
+       "", proven},
+      {"for (unsigned t = 0; t < n / 9; ++t) for (unsigned c = 9 * t; c < 9 * t + 9; c += 3) a[c] "
+       "= -b[c]; return 0;",
+       "", proven},
+      {"size_t w = n / 500; for (size_t r = 0; r < 500; ++r) for (size_t c = w; c > 0; c -= 4) a[r "
+       "* w + c - 1] = r; return 0;",
+       "", proven},
+      {"for (unsigned r = 1; r < n / 4; ++r) for (unsigned c = 3; c > 0; c -= 2) { if (c == -5u) "
+       "break; a[4 * r + c] = a[4 * r + c] * 3 % 11 + r; } return 0;"},
+  };
+  check_against_reference(rows);
+}
+
+TEST_CASE("what only looks dangerous is still proven") {
+  const LoopCase rows[] = {
+      {"for (long i = 0; i < n; ++i) { Box box{}; box.get() = b[i] + 1; a[i] = box.get(); } return "
+       "0;",
+       "struct Box { long v; const long& get() const { return v; } long& get() { return "
+       "const_cast<long&>(static_cast<const Box*>(this)->get()); } };",
+       proven},
+      {"Span s; memset(&s, 0, sizeof s); s.at = a; for (long i = 0; i < n; ++i) s.at[i] = b[i] + "
+       "s.size; return 0;",
+       "struct Span { long* at; long size; };", proven},
+      {"Boxed k(4); for (long i = 0; i < n; ++i) a[i] = k.x; return 0;",
+       "struct Boxed { long x; template <class T> Boxed(T&&) : x(sizeof(T)) {} };", proven},
+      {"Pair both[2] = {{1}, {2}}; fill(a, n, both[0]); return 0;",
+       "struct Pair { long v; }; long nth(const Pair* p, long k) { return k ? nth(p + 1, k - 1) : "
+       "p->v; } void fill(long* a, long n, const Pair& p) { for (auto i : prange(n)) a[i] = "
+       "nth(&p, i & 1); }"},
+  };
+  check_against_reference(rows);
+}
+
+TEST_CASE("a GPU loop may copy a referent that it only reads") {
+  constexpr const char* helpers = R"(
+    struct Rate { long by; long power(long e) const { return e > 0 ? by * power(e - 1) : 1; } };
+    struct Model { long other; Rate rate; };
+    struct Boxed { long x; template <class T> Boxed(T&&) : x(sizeof(T)) {} };
+    void fill(ndarray<long> a, const Rate& r) { for (auto i : prange(4)) a[i] = r.power(i); })";
+  for (const char* body : {"fill(a, {2});", "Model m{0, {2}}; fill(a, m.rate);",
+                           "Boxed k(1L); for (long i = 0; i < 4; ++i) a[i] = k.x >> (3 - i);"}) {
+    CAPTURE(body);
+    on_every_target([&](Target target) {
+      std::vector<long> a(4);
+      Kernel(target, fmt::format("{}\n[[jit]] void f(ndarray<long> a) {{ {} }}", helpers, body))(a);
+      CHECK(a == std::vector<long>{1, 2, 4, 8});
+    });
+  }
+}
+
+TEST_CASE("a prange may not write an outer variable through a reference member") {
+  for (const char* body : {"Sink sink{total}; for (auto i : prange(9)) sink.take(i);",
+                           "for (auto i : prange(9)) Sink{total}.take(i);",
+                           "Sink sink{total}; for (auto i : prange(9)) sink.into = i;",
+                           "Sink sink{a[0]}; for (auto i : prange(9)) sink.take(i);"}) {
+    CAPTURE(body);
+    const std::string source = fmt::format(
+        "struct Sink {{ long& into; void take(long x) {{ into += x; }} }};\n"
+        "[[jit]] long f(ndarray<long> a) {{ long total = 0; {} return total; }}",
+        body);
+    CHECK_FAILS(CompileError, Kernel(Target::cpu, source).compile(iota<long>(1)), "prange loop",
+                "atomicAdd");
+  }
 }
 
 TEST_CASE("an element may be updated by a prange's only iteration") {
