@@ -2,7 +2,8 @@
 //
 // A KernelError or a Cancelled is an exception that passes through compiled code, and Clang
 // arranges to run destructors only at calls that it thinks can throw. So no function of the user's
-// is `noexcept` to the code generator. And a check, which is added to the IR later, gets a call of
+// is `noexcept` or pure to the code generator, nor is any pointer to one. And a check, which is
+// added to the IR later, gets a call of
 // __jitrun_may_fail before it, whose landing pad it can share.
 #pragma once
 

@@ -16,6 +16,15 @@ constexpr const char* guards = R"(
   void note(long** log) { **log = **log * 10 + 9; }
   int refuse(int k) { assert(k == 0); return k; }
   int refuse_quietly(long* log, int k) noexcept { Guard g{log, 7}; return refuse(k); }
+  [[gnu::pure]] int refuse_purely(int k) { assert(k == 0); return k; }
+  struct Judge { virtual void refuse(int) noexcept = 0; };
+  struct Strict : Judge { void refuse(int k) noexcept override { assert(k == 0); } };
+  int none;
+  int share(int each = 6 / none) { return each; }
+  struct Built { Guard g; int q; Built(long* log, int by) : g{log, 4}, q(6 / by) {} };
+  struct Preset { Guard g; int q = 6 / none; };
+  long* shared_log;
+  struct Implicit { Guard g{shared_log, 6}; int q = 6 / none; };
   template <class T> T pick(const T* from, int k) { return from[k]; })";
 
 long log_after_failure(Target target, const char* code, const Options& options = {}) {
@@ -43,6 +52,10 @@ TEST_CASE("a failed assert") {
       {"[&](auto k) noexcept { Guard g{log, 2}; refuse(k); }(big);", 21},
       {"__attribute__((cleanup(note))) long* l = log; refuse(big);", 91},
       {"Fussy f{log};", 1},
+      {"Guard g{log, 2}; p[0] = refuse_purely(big);", 21},
+      {"auto* volatile call = refuse_quietly; Guard g{log, 2}; call(log, big);", 721},
+      {"Strict s; Judge* volatile j = &s; Guard g{log, 2}; j->refuse(big);", 21},
+      {"Strict s; auto volatile r = &Strict::refuse; Guard g{log, 2}; (s.*r)(big);", 21},
       {"for (auto i : prange(1000000)) { if (i == 777777) { Guard g{log, 2}; assert(zero); } }",
        21},
       {"for (auto i : prange(0, 9, zero)) p[i] = 0;", 1},
@@ -67,6 +80,12 @@ TEST_CASE("a failed check") {
       {"int local[4] = {}; Guard g{log, 2}; p[0] = local[big];", 21},
       {"Guard g{log, 2}; p[0] = pick(p, big);", 21},
       {"Guard g{log, 2}; g.digit = 3; p[0] = big / zero;", 31},
+      {"p[0] = Built(log, zero).q;", 41},
+      {"Preset made{{log, 5}}; p[0] = made.q;", 51},
+      {"shared_log = log; Implicit made; p[0] = made.q;", 61},
+      {"Guard g{log, 2}; p[0] = share();", 21},
+      {"Guard g{log, 2}; auto get = [q = big / zero] { return q; }; p[0] = get();", 21},
+      {"Guard g{log, 2}; struct { int bits : 5; } s{3}; s.bits %= zero; p[0] = s.bits;", 21},
       {"for (int k = 0; p[k] == 0; ++k) Guard g{log, 2};", 22221},
       {"for (auto i : prange(3)) { Guard g{log, 2}; p[i] = m(i, 0); }", 2221},
   };
