@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "frontend/loops/mutations.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {
@@ -33,6 +34,44 @@ std::optional<std::int64_t> truncated_quotient(const Expr& expression) {
   return *dividend / *divisor;
 }
 
+// Whether a floating value surely has no fraction, as `floor(x) + 1` has none.
+bool is_whole(const Expr& expression) {
+  const Expr& value = *bare(&expression);
+  const auto are_whole = [](auto&& operands) {
+    return llvm::all_of(operands, [](const Stmt* part) { return is_whole(*cast<Expr>(part)); });
+  };
+  if (const auto* literal = dyn_cast<FloatingLiteral>(&value))
+    return literal->getValue().isInteger();
+  if (const auto* call = dyn_cast<CallExpr>(&value)) {
+    if (is_our_function(call->getDirectCallee(),
+                        "floor floorf ceil ceilf round roundf trunc truncf "
+                        "rint rintf nearbyint nearbyintf"))
+      return true;
+    if (is_our_function(call->getDirectCallee(), "min max fmin fminf fmax fmaxf abs fabs fabsf"))
+      return are_whole(call->arguments());
+  }
+  const auto* binary = dyn_cast<BinaryOperator>(&value);
+  const auto* unary = dyn_cast<UnaryOperator>(&value);
+  if ((binary != nullptr && (binary->isAdditiveOp() || binary->getOpcode() == BO_Mul)) ||
+      (unary != nullptr && unary->getOpcode() == UO_Minus) || isa<ConditionalOperator>(value))
+    return are_whole(value.children());
+  return value.getType()->isIntegralOrEnumerationType();
+}
+
+// Whether evaluating it twice surely gives one value.
+bool is_repeatable(const Expr& expression, const ASTContext& context) {
+  bool repeats = !expression.HasSideEffects(context, /*IncludePossibleEffects=*/false);
+  walk(&expression, [&](const Stmt& part) {
+    if (const auto* call = dyn_cast<CallExpr>(&part)) {
+      const Expr* object = Call(*call).object;
+      repeats &= object != nullptr && is_ndarray(object->getType());
+    }
+    repeats &= !isa<Expr>(part) || !cast<Expr>(part).getType().isVolatileQualified();
+    return repeats;
+  });
+  return repeats;
+}
+
 class MistakeFinder {
  public:
   MistakeFinder(const ASTContext& context, const Settings& settings)
@@ -40,6 +79,30 @@ class MistakeFinder {
         assumes_no_nan_(has_flag(settings, "nnan")),
         assumes_finite_(assumes_no_nan_ || has_flag(settings, "ninf")) {}
 
+  // Goes on to the globals' initialisers and the default values that the code uses.
+  void search(const Stmt* code) {
+    if (code == nullptr || !searched_.insert(code).second) return;
+    walk(code, [&](const Stmt& part) {
+      if (const auto* branch = dyn_cast<IfStmt>(&part); branch && branch->isConstexpr()) {
+        search(branch->getInit());
+        search(branch->getNondiscardedCase(context_).value_or(nullptr));
+        return false;
+      }
+      check(part);
+      const auto* expression = dyn_cast<Expr>(&part);
+      if (expression == nullptr) return true;
+      if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(part))
+        search(stood_for(*expression).value_or(nullptr));
+      const auto* variable = dyn_cast_or_null<VarDecl>(expression->getReferencedDeclOfCallee());
+      if (variable != nullptr && variable->hasGlobalStorage() && !is_ours(*variable))
+        search(variable->getAnyInitializer());
+      return !isa<LambdaExpr>(part) && !is_inert(*expression);
+    });
+  }
+
+  std::vector<Diagnostic> warnings;
+
+ private:
   void check(const Stmt& code) {
     if (const auto* call = dyn_cast<CallExpr>(&code); call && call->getDirectCallee() != nullptr) {
       check_defined(*call);
@@ -56,9 +119,6 @@ class MistakeFinder {
     }
   }
 
-  std::vector<Diagnostic> warnings;
-
- private:
   static bool has_flag(const Settings& settings, std::string_view flag) {
     return traits(settings.target).has_fastmath_flags &&
            llvm::is_contained(settings.fastmath, flag);
@@ -81,8 +141,19 @@ class MistakeFinder {
                fmt::format("'{}' is called but never defined", callee.getNameAsString())));
   }
 
+  // Whether it may be the result of arithmetic, and not just what memory or a parameter held.
+  bool is_computed(const Expr& expression) {
+    const Expr* value = bare(expression.IgnoreParenCasts());
+    const auto* variable = dyn_cast_or_null<VarDecl>(named_variable(value));
+    if (variable == nullptr || !variable->hasLocalStorage()) return value->isPRValue();
+    return mutations_.of(*variable) != Mutation::none ||
+           (!isa<ParmVarDecl>(variable) && variable->hasInit() &&
+            !mentions(variable->getInit(), variable) && is_computed(*variable->getInit()));
+  }
+
   void check_classification(const CallExpr& call) {
-    if (!assumes_finite_ || !is_our_function(call.getDirectCallee(), "isnan isinf isfinite"))
+    if (!assumes_finite_ || !is_our_function(call.getDirectCallee(), "isnan isinf isfinite") ||
+        !is_computed(*call.getArg(0)))
       return;
     warn(call.getBeginLoc(),
          fmt::format("fastmath assumes that arithmetic meets no NaN or infinity, "
@@ -96,7 +167,7 @@ class MistakeFinder {
     std::array<llvm::FoldingSetNodeID, 2> sides;
     bare(test.getLHS())->Profile(sides[0], context_, true);
     bare(test.getRHS())->Profile(sides[1], context_, true);
-    if (sides[0] != sides[1]) return;
+    if (sides[0] != sides[1] || !is_repeatable(*test.getLHS(), context_)) return;
     warn(test.getBeginLoc(),
          fmt::format("fastmath assumes that there is no NaN, so '{}' is always {}. Use isnan on a "
                      "value read from memory, or leave nnan out of fastmath",
@@ -122,16 +193,19 @@ class MistakeFinder {
     if (!assignment.isAssignmentOp()) return;
     const auto* variable = dyn_cast_or_null<VarDecl>(named_variable(assignment.getLHS()));
     if (variable == nullptr || variable->getType()->getContainedAutoType() == nullptr ||
-        !variable->hasInit() || !written_integer(*variable->getInit()) ||
-        !bare(assignment.getRHS())->getType()->isFloatingType()) {
+        !variable->hasInit() || !bare(assignment.getRHS())->getType()->isFloatingType() ||
+        (is_whole(*assignment.getRHS()) && assignment.getOpcode() != BO_DivAssign)) {
       return;
     }
+    const Expr* start = variable->getInit();
+    if (const auto* list = dyn_cast<InitListExpr>(start); list && list->getNumInits() == 1)
+      start = list->getInit(0);
+    if (!written_integer(*start)) return;
     warn(variable->getLocation(),
          fmt::format("'{}' is an integer, since it starts as {}, so '{}' drops the fraction. Start "
                      "it as {}.0, or name its type",
-                     variable->getNameAsString(), source_text(context_, *variable->getInit()),
-                     source_text(context_, assignment),
-                     written_integer(*variable->getInit()).value_or(0)));
+                     variable->getNameAsString(), source_text(context_, *start),
+                     source_text(context_, assignment), written_integer(*start).value_or(0)));
   }
 
   void warn_of_quotient(const Expr& division) {
@@ -147,6 +221,8 @@ class MistakeFinder {
   bool assumes_no_nan_;
   bool assumes_finite_;
   std::set<SourceLocation> reported_;
+  std::set<const Stmt*> searched_;
+  Mutations mutations_;
 };
 
 }  // namespace
@@ -156,12 +232,7 @@ std::vector<Diagnostic> find_mistakes(ArrayRef<const FunctionDecl*> functions,
   MistakeFinder finder(functions[0]->getASTContext(), settings);
   for (const FunctionDecl* function : functions) {
     if (is_ours(*function)) continue;
-    for (const Stmt* code : code_of(*function)) {
-      walk(code, [&](const Stmt& part) {
-        finder.check(part);
-        return !isa<LambdaExpr>(part) && !(isa<Expr>(part) && is_inert(cast<Expr>(part)));
-      });
-    }
+    for (const Stmt* code : code_of(*function)) finder.search(code);
   }
   return std::move(finder.warnings);
 }

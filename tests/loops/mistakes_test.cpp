@@ -28,6 +28,8 @@ TEST_CASE("mistakes") {
       {"auto s = 1; s = s * x; x = s;", "Start it as 1.0"},
       {"auto top = 0; top = max(top, x); x = top;", "'top' is an integer"},
       {"x = 1 / 2 * x;", "'1 / 2' divides integers, and so is 0. Write 1.0 / 2"},
+      {"auto s{0}; s += a[0]; x = s;", "'s' is an integer, since it starts as 0"},
+      {"auto s = 7; s /= floor(x); x = s;", "'s' is an integer"},
       {"x = 4 / 3 * x;", "and so is 1"},
       {"x = pow(x, 1 / 3);", "'1 / 3' divides integers"},
   };
@@ -40,10 +42,31 @@ TEST_CASE("mistakes") {
   CHECK_HAS(warnings_of("x = a[0] == a[0];", Target::cpu, {{"fastmath", true}}), "is always true");
 }
 
+TEST_CASE("a mistake outside any function") {
+  const Function f =
+      jit("constexpr double third = 1 / 3;\ndouble f(double x) { return third * x; }");
+  f(1.0);
+  REQUIRE(f.warnings().size() == 1);
+  CHECK_HAS(f.warnings()[0], "<source>:1:", "'1 / 3' divides integers");
+}
+
+TEST_CASE("under fastmath, only a test of computed values is in doubt") {
+  const Options fast{{"fastmath", true}};
+  for (const char* code : {"x = std::isnan(a[0] / x);", "double q = a[0] * x; x = isinf(q);"})
+    CHECK_HAS(warnings_of(code, Target::cpu, fast), "reliable only on values read from memory");
+  for (const char* code : {"x = std::isnan(a[0]);", "const double v = a[0]; x = isfinite(v);",
+                           "auto next = [&] { return ++x; }; x = next() == next();",
+                           "int k = 0; x = a[k++] != a[k++];"}) {
+    CHECK_MESSAGE(!has(warnings_of(code, Target::cpu, fast), "fastmath"), code);
+  }
+}
+
 TEST_CASE("no mistakes") {
-  for (const char* code : {"x = (&a[1])[-1];", "x = a.shape(-1);", "int s = 0; s += x; x = s;",
-                           "auto s = 0.0; s += x; x = s;", "auto s = 0; s += int(x); x = s;",
-                           "x = 4 / 2 * x;", "x = a[7 / 2];", "x = HALF * x;", "x = x != x;"}) {
+  for (const char* code :
+       {"x = (&a[1])[-1];", "x = a.shape(-1);", "int s = 0; s += x; x = s;",
+        "auto s = 0.0; s += x; x = s;", "auto s = 0; s += int(x); x = s;", "x = 4 / 2 * x;",
+        "x = a[7 / 2];", "x = HALF * x;", "x = x != x;",
+        "auto s = 0; s = floor(x); s += 2 * round(x); x = s;", "if constexpr (false) x = a[-1];"}) {
     CHECK_MESSAGE(warnings_of(code).empty(), code);
   }
 }
