@@ -45,7 +45,7 @@ def mismatch(dtype: object, fields: Fields, struct: str) -> str:
 
     for name, kind, at in _numbers(dtype, "", 0):
         met = [member for byte in range(at, at + kind.itemsize) for member in by_byte[byte]]
-        if met and not any(member[1:] == (kind, at) for member in met):
+        if met and not any(_agree((kind, at), member[1:]) for member in met):
             theirs = met[0]
         elif offsets.get(name, at) != at:
             theirs = next(member for member in members if member[0] == name)
@@ -57,6 +57,13 @@ def mismatch(dtype: object, fields: Fields, struct: str) -> str:
             "and order, with align=True."
         )
     return ""
+
+
+def _agree(field: Placed, member: Placed) -> bool:
+    kind = field[0]
+    if kind.kind in "SU":  # Text may lie over characters of its width.
+        return member[0].kind in "iu" and member[0].itemsize == np.dtype(f"{kind.kind}1").itemsize
+    return member == field
 
 
 def _numbers(dtype: np.dtype[Any], path: str, at: int) -> Iterator[tuple[str, np.dtype[Any], int]]:
@@ -72,7 +79,7 @@ def _numbers(dtype: np.dtype[Any], path: str, at: int) -> Iterator[tuple[str, np
     elif dtype.kind == "c":  # As good as a pair of reals.
         half = np.dtype(f"f{dtype.itemsize // 2}")
         yield from ((f"{path}.real", half, at), (f"{path}.imag", half, at + half.itemsize))
-    elif dtype.kind in "biuf":
+    elif dtype.kind != "V":  # Raw bytes may stand for anything.
         yield path, dtype, at
 
 

@@ -113,6 +113,7 @@ def test_pointers_take_none_and_arrays_of_no_dimensions():
     [
         ([("mass", "f8"), ("id", "f4")], "'id' is float32 at byte 8, but in .*'id' is int32"),
         ([("mass", "i8"), ("id", "i4")], "'mass' is int64 at byte 0"),
+        ([("mass", "f8"), ("id", "S4")], r"'id' is \|S4"),
         ([("mass", "f8"), ("id", "u4")], "'id' is uint32"),
         ([("id", "i4"), ("mass", "f8")], "'id' is int32 at byte 0, but in .*'mass' is float64"),
         ([("mass", "f4", 2), ("id", "i8")], r"'mass\[0\]' is float32"),
