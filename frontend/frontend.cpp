@@ -34,7 +34,8 @@ class Translator {
       : request_(request),
         specialization_(specialization),
         headers_(header_preamble(request, specialization.arguments, false)),
-        unit_{request, dialect, headers_ + macro_preamble(request.settings), request.texts[0].text,
+        unit_{request, dialect, headers_ + macro_preamble(request.settings),
+              request.source.texts[0].text,
               bound_probe(specialization.entry, specialization.arguments)} {}
 
   std::vector<LoopNote> plan() const {
@@ -124,11 +125,9 @@ std::string list_loops(std::span<const LoopNote> loops, const Files& files) {
 
 Manifest describe(const Request& request, const Dialect& dialect, const std::string& entry) {
   Manifest manifest;
-  parse(
-      {request, dialect, header_preamble(request, {}, false) + macro_preamble(request.settings),
-       request.texts[0].text, open_probe(entry)},
-      [&](Sema& sema) { manifest.overloads = read_overloads(sema, request); },
-      &manifest.dependencies);
+  parse({request, dialect, header_preamble(request, {}, false) + macro_preamble(request.settings),
+         request.source.texts[0].text, open_probe(entry)},
+        [&](Sema& sema) { manifest.overloads = read_overloads(sema, request); });
   return manifest;
 }
 

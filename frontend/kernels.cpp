@@ -4,7 +4,6 @@
 #include <clang/Sema/Sema.h>
 
 #include "frontend/clang/ast.h"
-#include "frontend/elements.h"
 #include "frontend/prelude.h"
 #include "frontend/signature.h"
 #include "runtime/arrays/types.h"
@@ -111,8 +110,10 @@ class ReachableCode {
 // Clang stumbles over CUDA's syntax, and over PTX's operands, without knowing what they are.
 void name_features(const Request& request, Rejection& rejection) {
   Diagnostic error = rejection.diagnostics.front();
-  const auto file = std::ranges::find(request.texts, error.file, &SourceFile::path);
-  if (file == request.texts.end() || error.line < 1) return;
+  if (error.message.find("'kernel_address'") != std::string::npos)
+    reject(request, "the entry is not one __global__ kernel. Check its name");
+  const auto file = std::ranges::find(request.source.texts, error.file, &SourceFile::path);
+  if (file == request.source.texts.end() || error.line < 1) return;
   const auto lines = split(file->text, '\n');
   const auto says = [&](const char* text) { return error.message.find(text) != std::string::npos; };
   if (says(" in asm") || says(" asm ") || says("inline assembly")) {
@@ -124,44 +125,6 @@ void name_features(const Request& request, Rejection& rejection) {
     return;
   }
   rejection.diagnostics = {std::move(error)};
-}
-
-// As on cuda, an address is a uint64, and whatever else is no number is a struct.
-ElementType element_type(Sema& sema, QualType type) {
-  const ASTContext& context = sema.getASTContext();
-  type = context.getBaseElementType(type);
-  if (!sema.isCompleteType({}, type)) return {};
-  if (type->isPointerType()) return DType::uint64;
-  const TypeInfoChars layout = context.getTypeInfoInChars(type.getCanonicalType());
-  return {dtype_of(context, type).value_or(DType::record),
-          static_cast<std::uint32_t>(layout.Width.getQuantity()),
-          static_cast<std::uint16_t>(layout.Align.getQuantity())};
-}
-
-ParameterInfo read_parameter(Sema& sema, const ParmVarDecl& parameter, std::size_t position) {
-  const ASTContext& context = sema.getASTContext();
-  QualType type = parameter.getType();
-  ParameterInfo param;
-  param.name =
-      parameter.getName().empty() ? fmt::format("arg{}", position) : parameter.getNameAsString();
-  param.type = shown_type(context, type);
-  if (type->isReferenceType()) {
-    throw Rejection(
-        locate(context.getSourceManager(), parameter.getLocation(),
-               "a __global__ kernel cannot take a reference. Pass a value or a pointer"));
-  }
-  if (is_ndarray(type)) {
-    param.kind = Parameter::Kind::array;
-    param.rank = rank_of(type);
-    type = element_of(type);
-  } else if (type->isPointerType()) {
-    param.kind = Parameter::Kind::pointer;
-    type = type->getPointeeType();
-  }
-  param.read_only = param.kind != Parameter::Kind::value && type.isConstant(context);
-  param.element = element_type(sema, type);
-  param.fields = fields_of(context, context.getBaseElementType(type), Signs::either);
-  return param;
 }
 
 const VarDecl& generated_variable(ASTContext& context, const std::string& name) {
@@ -186,9 +149,12 @@ KernelProgram::Kernel read_kernel(Sema& sema, const Request& request, const std:
 
   KernelProgram::Kernel kernel{.entry = {.name = name, .symbol = thread_symbol(k)}};
   for (const ParmVarDecl* parameter : function->parameters()) {
-    kernel.entry.signature.push_back(
-        read_parameter(sema, *parameter, kernel.entry.signature.size()));
+    if (!parameter->getType()->isReferenceType()) continue;
+    throw Rejection(
+        locate(context.getSourceManager(), parameter->getLocation(),
+               "a __global__ kernel cannot take a reference. Pass a value or a pointer"));
   }
+  kernel.entry.signature = read_kernel_parameters(sema, *function);
   if (const AnnotateAttr* bound = annotation(*function, "jitrun.threads"))
     kernel.launch_bound = (*bound->args_begin())->EvaluateKnownConstInt(context).getZExtValue();
   return kernel;
@@ -199,28 +165,21 @@ DeviceVariable read_variable(Sema& sema, const std::string& name, std::size_t k)
   const QualType type = generated_variable(context, variable_symbol(k)).getType()->getPointeeType();
   const ConstantArrayType* array = context.getAsConstantArrayType(type);
   const auto size = array != nullptr ? context.getConstantArrayElementCount(array) : 1;
-  return {{name, element_type(sema, type), static_cast<std::int64_t>(size)}, variable_symbol(k)};
+  return {{name, kernel_element_type(sema, type), static_cast<std::int64_t>(size)},
+          variable_symbol(k)};
 }
 
-// A kernel may share its name with a template, such as `max`. Then its types must be spelled out.
-std::string appendix_for(const KernelSet& set, bool spell_types) {
+std::string appendix_for(const KernelSet& set) {
   std::string text =
       "const bool jitrun::detail::unit_stride = false;\n"
       "const ::jitrun::abi::Services* jitrun_services;\n";
   for (std::size_t k = 0; k < set.kernels.size(); ++k) {
-    const KernelSet::Kernel& kernel = set.kernels[k];
-    std::string address = "&::" + kernel.name;
-    if (spell_types && kernel.name.find('<') == std::string::npos) {
-      std::vector<std::string_view> types;
-      for (const ParameterInfo& param : kernel.written) types.push_back(param.type);
-      address = fmt::format("static_cast<void (*)({})>({})", join(types), address);
-    }
     text += fmt::format(R"(
 constexpr auto {0} = ::jitrun::detail::kernel_address({1});
 extern "C" void {2}(const ::jitrun::abi::Slot* jitrun_slots) {{
   ::jitrun::detail::call_kernel<{0}>(decltype({0})(), jitrun_slots);
 }})",
-                        kernel_constant(k), address, thread_symbol(k));
+                        kernel_constant(k), set.kernels[k].address(), thread_symbol(k));
   }
   for (std::size_t k = 0; k < set.variables.size(); ++k) {
     text += fmt::format("\nextern \"C\" auto* const {} = __builtin_addressof(::{});",
@@ -229,7 +188,8 @@ extern "C" void {2}(const ::jitrun::abi::Slot* jitrun_slots) {{
   return text;
 }
 
-// A template argument may be a type that the source never mentions.
+}  // namespace
+
 Signature types_named_in(const KernelSet& set) {
   Signature named;
   for (const KernelSet::Kernel& kernel : set.kernels) {
@@ -241,25 +201,13 @@ Signature types_named_in(const KernelSet& set) {
   return named;
 }
 
-// The cache key covers the files that the scanner found, so the compiler may read no others.
-void refuse_unscanned(const Request& request, const std::vector<Dependency>& others) {
-  for (const Dependency& file : others) {
-    if (file.digest.empty()) continue;
-    reject(request, fmt::format("__global__ source must name each header plainly, as in #include "
-                                "\"{}\". NVIDIA's own headers are not read on CPU targets",
-                                file.path));
-  }
-}
-
-KernelProgram translate_with(const Request& request, const Dialect& dialect, const KernelSet& set,
-                             bool spell_types) {
+KernelProgram translate_kernels(const Request& request, const KernelSet& set) {
   KernelProgram result;
   Program& program = result.program;
-  // Our headers are all in by now. The source itself should take the branches that it does on cuda.
   program.preamble = header_preamble(request, types_named_in(set), false) +
-                     macro_preamble(request.settings) + "#define __CUDACC_RTC__ 1\n";
-  program.text = request.texts[0].text;
-  program.appendix = appendix_for(set, spell_types);
+                     macro_preamble(request.settings) + std::string(as_if_nvrtc);
+  program.text = request.source.texts[0].text;
+  program.appendix = appendix_for(set);
   program.arguments_overlap = true;  // Besides, CUDA code reads memory as any type that it likes.
   const auto read = [&](Sema& sema) {
     for (const KernelSet::Kernel& kernel : set.kernels)
@@ -267,29 +215,14 @@ KernelProgram translate_with(const Request& request, const Dialect& dialect, con
     for (const std::string& name : set.variables)
       result.variables.push_back(read_variable(sema, name, result.variables.size()));
   };
-  std::vector<Dependency> others;
-  program.warnings =
-      parse({request, dialect, program.preamble, program.text, program.appendix}, read, &others);
-  refuse_unscanned(request, others);
-  return result;
-}
-
-}  // namespace
-
-KernelProgram translate_kernels(const Request& request, const Dialect& dialect,
-                                const KernelSet& set) {
-  for (bool spell_types = false;; spell_types = true) {
-    try {
-      return translate_with(request, dialect, set, spell_types);
-    } catch (Rejection& rejection) {
-      const std::string& message = rejection.diagnostics.front().message;
-      if (message.find("'kernel_address'") == std::string::npos) {
-        name_features(request, rejection);
-        throw;
-      }
-      if (spell_types) reject(request, "the entry is not one __global__ kernel. Check its name");
-    }
+  try {
+    program.warnings =
+        parse({request, kernel_dialect, program.preamble, program.text, program.appendix}, read);
+  } catch (Rejection& rejection) {
+    name_features(request, rejection);
+    throw;
   }
+  return result;
 }
 
 }  // namespace jitrun::frontend

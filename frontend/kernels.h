@@ -18,8 +18,13 @@ struct KernelProgram {
   std::vector<DeviceVariable> variables;
 };
 
+/// Follows our headers, so that the source takes the branches on a CPU that it does on a GPU.
+inline constexpr std::string_view as_if_nvrtc = "#define __CUDACC_RTC__ 1\n";
+
 /// Throws Rejection, also for what only a GPU can do.
-KernelProgram translate_kernels(const Request& request, const Dialect& dialect,
-                                const KernelSet& set);
+KernelProgram translate_kernels(const Request& request, const KernelSet& set);
+
+/// A template argument may be a type that the source never mentions, and whose header it needs.
+Signature types_named_in(const KernelSet& set);
 
 }  // namespace jitrun::frontend

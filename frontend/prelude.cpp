@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "runtime/source/lexer.h"
+#include "frontend/source/raw_tokens.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {
@@ -13,6 +13,9 @@ namespace {
 // `word*` stands for any that starts so, and `word(` for a call.
 constexpr std::pair<std::string_view, std::string_view> headers_on_demand[] = {
     {"__half* __float2half* __double2half", "cuda_fp16.h"},
+    {"common_type* enable_if* conditional conditional_t is_same* is_floating_point* is_integral* "
+     "is_arithmetic*",
+     "type_traits"},
     {"rng", "jitrun/random.h"},
     {"argmin argmax minimum maximum", "jitrun/extrema.h"},
     {"window", "jitrun/stencil.h"},
@@ -39,13 +42,13 @@ std::string_view stem(std::string_view pattern) {
   return pattern.substr(0, pattern.find_first_of("*("));
 }
 
-bool has_any_word(std::string_view text, std::string_view words) {
+bool has_any_word(const std::string& text, std::string_view words) {
   // A search is far quicker than tokenising, and mostly settles it.
   std::vector<std::string_view> patterns = split(words, ' ');
   std::erase_if(patterns,
                 [&](auto word) { return text.find(stem(word)) == std::string_view::npos; });
   if (patterns.empty()) return false;
-  const std::vector<Token> tokens = tokenize(text);
+  const std::vector<RawToken> tokens = raw_tokens(text);
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const bool is_called = at + 1 < tokens.size() && tokens[at + 1] == "(";
     const auto matches = [&](std::string_view pattern) {
@@ -81,9 +84,7 @@ std::optional<std::string_view> behind_libcudacxx(std::string_view name) {
 // For `__global__` source on the CPU, the stand-ins for those of NVIDIA's headers that it includes.
 std::string toolkit_preamble(const Request& request) {
   std::string text;
-  for (const std::string_view name : request.library_headers) {
-    if (const std::string cut_down = fmt::format("cuda/host/{}", name); find_header(cut_down))
-      text += fmt::format("#include <{}>\n", cut_down);
+  for (const std::string& name : request.source.library_headers) {
     if (!find_stand_in(name)) continue;
     if (const auto standard = behind_libcudacxx(name))
       text += fmt::format("#include <{}>\n", *standard);
@@ -114,7 +115,7 @@ std::optional<std::string_view> find_stand_in(std::string_view name) {
 
 std::string header_preamble(const Request& request, const Signature& arguments, bool for_kernels) {
   std::set<std::string_view> wanted;
-  for (const std::string_view name : request.library_headers) {
+  for (const std::string& name : request.source.library_headers) {
     const bool is_nvidias =
         name.find('/') != std::string_view::npos && !name.starts_with("jitrun/");
     if (!is_nvidias && find_header(name) != nullptr) wanted.insert(name);
@@ -122,7 +123,7 @@ std::string header_preamble(const Request& request, const Signature& arguments, 
   const std::string defines = join(request.settings.defines);
   for (const auto& [words, header] : headers_on_demand) {
     const auto needs_it = [&](const SourceFile& file) { return has_any_word(file.text, words); };
-    if (std::ranges::any_of(request.texts, needs_it) || has_any_word(defines, words))
+    if (std::ranges::any_of(request.source.texts, needs_it) || has_any_word(defines, words))
       wanted.insert(header);
   }
   for (const ParameterInfo& argument : arguments) {
@@ -131,7 +132,7 @@ std::string header_preamble(const Request& request, const Signature& arguments, 
     if (dtype == DType::complex64 || dtype == DType::complex128) wanted.insert("complex");
   }
   // NVIDIA's header reads macros that the user may define before including it.
-  if (for_kernels && std::ranges::count(request.library_headers, "cuda_fp16.h") > 0) {
+  if (for_kernels && std::ranges::count(request.source.library_headers, "cuda_fp16.h") > 0) {
     wanted.erase("cuda_fp16.h");
   }
   std::string text;

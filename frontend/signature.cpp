@@ -1,6 +1,7 @@
 #include "frontend/signature.h"
 
 #include <clang/AST/QualTypeNames.h>
+#include <clang/Lex/Lexer.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/Template.h>
 #include <clang/Sema/TemplateDeduction.h>
@@ -145,6 +146,58 @@ Signature read_signature(Sema* sema, const FunctionDecl& function, ArrayRef<Qual
   return signature;
 }
 
+// Clang puts `int` for a type that it does not know, so this one is shown as it is written.
+void describe_unknown_type(ParameterInfo& param, const ParmVarDecl& parameter) {
+  const ASTContext& context = parameter.getASTContext();
+  const SourceManager& sources = context.getSourceManager();
+  const auto range = CharSourceRange::getCharRange(sources.getFileLoc(parameter.getBeginLoc()),
+                                                   sources.getFileLoc(parameter.getLocation()));
+  param.type = trim(Lexer::getSourceText(range, sources, context.getLangOpts()));
+  param.kind = param.type.find('*') != std::string::npos ? Kind::pointer : Kind::any;
+  param.read_only = param.kind == Kind::pointer && param.type.starts_with("const ");
+}
+
+ParameterInfo read_kernel_parameter(Sema& sema, const ParmVarDecl& parameter,
+                                    std::size_t position) {
+  const ASTContext& context = sema.getASTContext();
+  QualType type = parameter.getType();
+  ParameterInfo param;
+  param.name =
+      parameter.getName().empty() ? fmt::format("arg{}", position) : parameter.getNameAsString();
+  if (parameter.isInvalidDecl()) return describe_unknown_type(param, parameter), param;
+  param.type = shown_type(context, type);
+  if (const auto array = as_array(context, type, "ndarray")) {
+    param.kind = Kind::array;
+    std::tie(type, param.rank) = *array;
+  } else if (type->isPointerType()) {
+    param.kind = Kind::pointer;
+    type = type->getPointeeType();
+  }
+  param.read_only = param.kind != Kind::value && type.isConstant(context);
+  type = context.getBaseElementType(type);
+  if (!type->isDependentType()) {
+    param.element = kernel_element_type(sema, type);
+    if (param.element->size != 0) param.fields = fields_of(context, type, Signs::either);
+    return param;
+  }
+  const auto* open = type->getAs<TemplateTypeParmType>();
+  if (open != nullptr) param.variable = static_cast<int>(open->getIndex());
+  const bool is_auto = open != nullptr && open->getDecl() && open->getDecl()->isImplicit();
+  if (param.kind == Kind::value && (open == nullptr || is_auto)) param.kind = Kind::any;
+  return param;
+}
+
+// Of `ndarray<T, N>`, the position of N among the template's parameters.
+std::optional<unsigned> open_rank(const ParmVarDecl& parameter) {
+  const auto* array = dyn_cast<TemplateSpecializationType>(parameter.getType().getCanonicalType());
+  if (array == nullptr || array->template_arguments()[1].getKind() != TemplateArgument::Expression)
+    return std::nullopt;
+  const auto* name =
+      dyn_cast<DeclRefExpr>(array->template_arguments()[1].getAsExpr()->IgnoreParenImpCasts());
+  const auto* rank = name ? dyn_cast<NonTypeTemplateParmDecl>(name->getDecl()) : nullptr;
+  return rank != nullptr ? std::optional(rank->getIndex()) : std::nullopt;
+}
+
 const CallExpr& probe_call(Sema& sema) {
   ASTContext& context = sema.getASTContext();
   const NamedDecl* probe =
@@ -264,6 +317,47 @@ EntryPoint read_entry_point(const FunctionDecl& function, const std::string& ent
   if (!result->isVoidType()) point.result = element_type(function, result, "the result of");
   point.result_fields = fields_of(function.getASTContext(), result, Signs::exact);
   return point;
+}
+
+Signature read_kernel_parameters(Sema& sema, const FunctionDecl& kernel) {
+  Signature signature;
+  for (const ParmVarDecl* parameter : kernel.parameters())
+    signature.push_back(read_kernel_parameter(sema, *parameter, signature.size()));
+  return signature;
+}
+
+ElementType kernel_element_type(Sema& sema, QualType type) {
+  const ASTContext& context = sema.getASTContext();
+  type = context.getBaseElementType(type);
+  if (!type->isObjectType() || type->containsErrors() || !sema.isCompleteType({}, type)) return {};
+  if (const TagDecl* tag = type->getAsTagDecl(); tag != nullptr && tag->isInvalidDecl()) return {};
+  if (type->isPointerType()) return DType::uint64;
+  const TypeInfoChars layout = context.getTypeInfoInChars(type.getCanonicalType());
+  return {dtype_of(context, type).value_or(DType::record),
+          static_cast<std::uint32_t>(layout.Width.getQuantity()),
+          static_cast<std::uint16_t>(layout.Align.getQuantity())};
+}
+
+std::vector<TemplateParameter> read_template_parameters(const FunctionDecl& kernel,
+                                                        const Signature& parameters) {
+  std::vector<TemplateParameter> all;
+  const FunctionTemplateDecl* pattern = kernel.getDescribedFunctionTemplate();
+  if (pattern == nullptr) return all;
+  for (const NamedDecl* declared : *pattern->getTemplateParameters()) {
+    const auto* type = dyn_cast<TemplateTypeParmDecl>(declared);
+    const auto* value = dyn_cast<NonTypeTemplateParmDecl>(declared);
+    all.push_back({.name = declared->isImplicit() ? "auto" : declared->getNameAsString(),
+                   .has_default = declared->isParameterPack() ||
+                                  (type != nullptr && type->hasDefaultArgument()) ||
+                                  (value != nullptr && value->hasDefaultArgument())});
+  }
+  for (int k = static_cast<int>(parameters.size()) - 1; k >= 0; --k) {  // The first one decides.
+    if (parameters[k].variable >= 0) all.at(parameters[k].variable).decided_by = k;
+    if (parameters[k].kind != Kind::array) continue;
+    if (const auto rank = open_rank(*kernel.getParamDecl(k)))
+      all.at(*rank) = {all.at(*rank).name, false, k, true};
+  }
+  return all;
 }
 
 std::string entry_thunk(const EntryPoint& entry, const std::vector<bool>& alone) {

@@ -15,7 +15,7 @@ class Sema;
 
 namespace jitrun::frontend {
 
-/// "const float*", as the scanner and most users write it.
+/// "const float*", as most users write it.
 std::string shown_type(const clang::ASTContext& context, clang::QualType type);
 
 /// A call with arguments of any types.
@@ -29,6 +29,13 @@ std::string bound_probe(const std::string& entry, const Signature& arguments);
 const clang::FunctionDecl& read_callee(clang::Sema& sema, const Request& request);
 EntryPoint read_entry_point(const clang::FunctionDecl& function, const std::string& entry,
                             std::size_t argument_count);
+
+/// A kernel's parameters, even if it is a template or has errors. Types that the host cannot pass
+/// are no error: as on a GPU, an address is a uint64, and whatever else is no number is a struct.
+Signature read_kernel_parameters(clang::Sema& sema, const clang::FunctionDecl& kernel);
+ElementType kernel_element_type(clang::Sema& sema, clang::QualType type);
+std::vector<TemplateParameter> read_template_parameters(const clang::FunctionDecl& kernel,
+                                                        const Signature& parameters);
 
 /// The exported function that unpacks abi::Slots and calls the entry. The arrays that `alone`
 /// marks are promised to share memory with nothing.

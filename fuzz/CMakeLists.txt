@@ -29,9 +29,6 @@ endfunction()
 add_tested_code(fuzzed-readers cli/text.cpp cli/data/elements.cpp cli/data/guarded.cpp
                 cli/data/headings.cpp cli/data/input_file.cpp cli/data/npy.cpp cli/data/numbers.cpp
                 cli/data/rows.cpp cli/data/table.cpp runtime/support/text.cpp)
-add_tested_code(fuzzed-scanner runtime/source/*.cpp runtime/options/*.cpp runtime/support/text.cpp
-                runtime/support/posix.cpp runtime/arrays/types.cpp runtime/contract/*.cpp
-                targets/traits.cpp)
 add_fuzzer(npy fuzzed-readers)
 add_fuzzer(table fuzzed-readers)
-add_fuzzer(decorator fuzzed-scanner)
+add_fuzzer(decorator fuzzed-readers)  # For its flags: the source reader is in the plug-in.

@@ -3,7 +3,9 @@ set(common
   arrays/types.cpp
   cache/key.cpp
   contract/files.cpp
-  source/lexer.cpp
+  contract/diagnostic.cpp
+  options/core_layout.cpp
+  options/decoration.cpp
   support/posix.cpp
   support/text.cpp
   contract/target.cpp

@@ -1,5 +1,6 @@
 // The compiler plug-in's entry: each request goes to its target's compiler, in isolation.
 #include "frontend/isolation.h"
+#include "frontend/source/prepare.h"
 #include "targets/cpu/compile/cpu_compiler.h"
 #include "targets/cuda/compile/cuda_compiler.h"
 #include "targets/host/arch/compile.h"
@@ -17,25 +18,51 @@ auto isolated(Request request, Work work) {
   return result;
 }
 
+// Gives the work a request that has its text.
+template <class Work>
+auto prepared(const Request& whole, Work work) {
+  return isolated(whole, [&](const Compiler& target, Request& request) {
+    const ModuleInfo& module = *request.selection.module;
+    const auto outline =
+        module.outline ? module.outline : target.read(request, module.language).outline;
+    frontend::Preparation preparation = frontend::prepare(request, *outline);
+    request.source = std::move(preparation.source);
+    try {
+      auto result = work(target, request);
+      if constexpr (std::is_same_v<decltype(result), Artifact>) {
+        const std::vector<Diagnostic>& warnings = preparation.warnings;
+        result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
+      }
+      return result;
+    } catch (Rejection& rejection) {
+      preparation.explain(rejection);
+      throw;
+    }
+  });
+}
+
 class Plugin final : public Compiler {
  public:
+  ModuleInfo read(const Request& request, Language language) const override {
+    return isolated(request, [&](auto& target, auto& r) { return target.read(r, language); });
+  }
   Manifest describe(const Request& request, const std::string& entry) const override {
-    return isolated(request, [&](auto& target, auto& r) { return target.describe(r, entry); });
+    return prepared(request, [&](auto& target, auto& r) { return target.describe(r, entry); });
   }
   Artifact compile(const Request& request, const Specialization& function) const override {
-    return isolated(request, [&](auto& target, auto& r) { return target.compile(r, function); });
+    return prepared(request, [&](auto& target, auto& r) { return target.compile(r, function); });
   }
   Artifact compile(const Request& request, const KernelSet& kernels) const override {
-    return isolated(request, [&](auto& target, auto& r) { return target.compile(r, kernels); });
+    return prepared(request, [&](auto& target, auto& r) { return target.compile(r, kernels); });
   }
   std::string inspect(const Request& request, const Specialization& function,
                       Listing listing) const override {
-    return isolated(request,
+    return prepared(request,
                     [&](auto& target, auto& r) { return target.inspect(r, function, listing); });
   }
   std::string inspect(const Request& request, const KernelSet& kernels,
                       Listing listing) const override {
-    return isolated(request,
+    return prepared(request,
                     [&](auto& target, auto& r) { return target.inspect(r, kernels, listing); });
   }
 };

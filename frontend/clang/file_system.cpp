@@ -59,9 +59,9 @@ std::optional<std::string_view> FileSystem::find(const std::string& path) {
   }
   const bool internal = path.starts_with(internal_folder);
   const std::string* original = files_ == nullptr || internal ? nullptr : files_->read(path);
+  if (!internal) consulted_[path] = original;
   const auto added = added_.find(Files::identity(path));
   if (added != added_.end() && (internal || original != nullptr)) return added->second;
-  if (!internal) consulted_[path] = original;
   return original != nullptr ? std::optional<std::string_view>(*original) : std::nullopt;
 }
 

@@ -17,7 +17,7 @@ class FileSystem final : public llvm::vfs::FileSystem {
 
   /// `text` must outlive this, and be followed by a NUL.
   void add(const std::string& path, std::string_view text) { added_[path] = text; }
-  /// Every other file of the user's that was read, or looked for.
+  /// Every file of the user's that was read, or looked for.
   std::vector<Dependency> dependencies() const;
 
   llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override;

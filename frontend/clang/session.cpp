@@ -26,7 +26,7 @@ namespace {
 
 constexpr const char* precompiled_path = "/jitrun/prelude.pch";
 constexpr const char* preamble_path = "/jitrun/preamble.h";
-constexpr std::string_view kernel_prelude = "jitrun/grid.h";
+constexpr std::string_view kernel_prelude = kernel_dialect.prelude;
 
 // The same for every compile, so that one precompiled prelude serves all. Options that change code
 // are applied to the IR instead.
@@ -44,7 +44,7 @@ constexpr std::string_view fixed_flags =
 // For `__global__` source: properties for the built-in indices, and leave for what NVRTC allows.
 constexpr std::string_view kernel_flags =
     "-fdeclspec -Wno-error=c++11-narrowing -Wno-error=parentheses -Wno-error=return-type "
-    "-Wno-error=deprecated-comma-subscript -fno-strict-return";
+    "-Wno-error=deprecated-comma-subscript -Wno-register -fno-strict-return";
 
 std::vector<std::string> arguments_for(const Dialect& dialect, const Processor& processor) {
   std::vector<std::string> arguments{"-triple", processor.triple, "-target-cpu", processor.name};
@@ -87,7 +87,8 @@ class InstantiationWatcher final : public clang::TemplateInstantiationCallback {
 
 class TokenWatcher {
  public:
-  explicit TokenWatcher(clang::Preprocessor& preprocessor) : preprocessor_(preprocessor) {
+  TokenWatcher(clang::Preprocessor& preprocessor, Observer* observer)
+      : preprocessor_(preprocessor), observer_(observer) {
     preprocessor.setPreprocessToken(true);  // Macro arguments can explode before any token is out.
   }
 
@@ -107,13 +108,36 @@ class TokenWatcher {
     }
     // The parser takes this for the end of the file, and returns.
     if (stopped_ && is_for_parser) const_cast<clang::Token&>(token).setKind(clang::tok::eof);
+    if (observer_ != nullptr && is_for_parser) observer_->saw_token(token);
   }
 
  private:
   clang::Preprocessor& preprocessor_;
+  Observer* observer_;
   std::size_t total_ = 0, run_ = 0;
   unsigned parsed_ = 0;
   bool stopped_ = false;
+};
+
+// Gives errors to an observer, rather than to the consumer for which they would fail the compile.
+class ErrorDiverter final : public clang::DiagnosticConsumer {
+ public:
+  ErrorDiverter(Observer& observer, DiagnosticConsumer& strict)
+      : observer_(observer), strict_(strict) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& info) override {
+    if (info.getID() >= clang::diag::DIAG_UPPER_LIMIT) {  // It is from stop().
+      DiagnosticConsumer::HandleDiagnostic(level, info);
+      strict_.HandleDiagnostic(level, info);
+    } else if (level >= clang::DiagnosticsEngine::Error) {
+      observer_.saw_error(info);
+    }
+  }
+
+ private:
+  Observer& observer_;
+  DiagnosticConsumer& strict_;
 };
 
 // Any of Clang's actions, within our limits.
@@ -122,9 +146,18 @@ class Watched : public Action {
  public:
   using Action::Action;
 
+  Observer* observer = nullptr;  // With one, the parse is tolerant.
+
   void ExecuteAction() override {
     clang::CompilerInstance& instance = this->getCompilerInstance();
-    instance.getPreprocessor().setTokenWatcher(TokenWatcher(instance.getPreprocessor()));
+    clang::Preprocessor& preprocessor = instance.getPreprocessor();
+    preprocessor.setTokenWatcher(TokenWatcher(preprocessor, observer));
+    if (observer != nullptr) {
+      clang::DiagnosticsEngine& engine = instance.getDiagnostics();
+      engine.setClient(new ErrorDiverter(*observer, *engine.getClient()), /*ShouldOwnClient=*/true);
+      preprocessor.SetSuppressIncludeNotFoundError(true);
+      observer->attach(preprocessor);
+    }
     if (instance.hasASTConsumer()) {
       instance.createSema(this->getTranslationUnitKind(), nullptr);
       instance.getSema().TemplateInstCallbacks.push_back(std::make_unique<InstantiationWatcher>());
@@ -169,20 +202,29 @@ class PrecompileAction final : public clang::ASTFrontendAction {
   }
 };
 
-// Parsing the prelude would take most of the time of each of a compile's three passes.
-const std::string& precompiled(const Dialect& dialect, const Processor& processor) {
+// Parsing the prelude would take most of the time of each of a compile's passes.
+const std::string& precompiled(const Dialect& dialect, const Request& request) {
   static std::mutex mutex;
   static auto& known = *new std::map<std::string, std::string>;
   const std::scoped_lock lock(mutex);
   std::string& bytes = known[dialect.prelude];
-  if (bytes.empty()) {
-    std::vector<std::string> arguments = arguments_for(dialect, processor);
-    arguments.push_back(fmt::format("{}/{}", header_folder, dialect.prelude));
+  if (!bytes.empty()) return bytes;
+
+  std::vector<std::string> arguments = arguments_for(dialect, request.machine.processor);
+  arguments.push_back(fmt::format("{}/{}", header_folder, dialect.prelude));
+  const auto precompile = [&] {
     PrecompileAction action;
     execute(action, arguments, llvm::makeIntrusiveRefCnt<FileSystem>(nullptr), {});
-    bytes.assign(action.buffer->Data.data(), action.buffer->Data.size());
-  }
-  return bytes;
+    return std::string(action.buffer->Data.data(), action.buffer->Data.size());
+  };
+  const auto key = CacheKey(CacheKey::prelude, dialect.prelude).add("flags", join(arguments));
+  return bytes = request.disk_cache ? request.disk_cache(key, precompile) : precompile();
+}
+
+// Its headers are for NVRTC to find, even where the user names their folder.
+bool is_cuda_toolkit(const std::string& folder, const Files& files) {
+  std::error_code ignored;
+  return std::filesystem::exists(files.folder() / folder / "cuda_runtime_api.h", ignored);
 }
 
 std::vector<Diagnostic> compile(const TranslationUnit& unit, clang::FrontendAction& action,
@@ -192,24 +234,24 @@ std::vector<Diagnostic> compile(const TranslationUnit& unit, clang::FrontendActi
   const std::string main =
       fmt::format("{}\n\n#line 1 \"{}generated\"\n{}", unit.main, internal_folder, unit.appendix);
   const auto files = llvm::makeIntrusiveRefCnt<FileSystem>(&request.files);
-  for (const SourceFile& file : request.texts) files->add(file.path, file.text);
-  files->add(request.texts[0].path, main);
+  for (const SourceFile& file : request.source.texts) files->add(file.path, file.text);
+  files->add(request.source.texts[0].path, main);
   files->add(preamble_path, unit.preamble);
 
   std::vector<std::string> arguments = arguments_for(unit.dialect, request.machine.processor);
   if (action.usesPreprocessorOnly()) {
     arguments.insert(arguments.end(), {"-include", unit.dialect.prelude});
   } else {
-    files->add(precompiled_path, precompiled(unit.dialect, request.machine.processor));
+    files->add(precompiled_path, precompiled(unit.dialect, request));
     arguments.insert(arguments.end(), {"-fno-validate-pch", "-include-pch", precompiled_path});
   }
   arguments.insert(arguments.end(),
                    {"-include", preamble_path, "-I", std::string(Files::memory_folder)});
   for (const std::string& folder : request.settings.include_dirs) {
-    arguments.insert(arguments.end(), {"-I", folder});
+    if (!is_cuda_toolkit(folder, request.files)) arguments.insert(arguments.end(), {"-I", folder});
   }
   for (const std::string_view flag : split(extra_flags, ' ')) arguments.emplace_back(flag);
-  const std::string& path = request.texts[0].path;
+  const std::string& path = request.source.texts[0].path;
   arguments.push_back(path.starts_with('-') ? "./" + path : path);
 
   std::vector<Diagnostic> warnings = execute(action, arguments, files, request.anchor);
@@ -224,7 +266,7 @@ class InspectAction : public clang::SyntaxOnlyAction {
 
   void ExecuteAction() override {
     SyntaxOnlyAction::ExecuteAction();
-    if (getCompilerInstance().getDiagnostics().hasErrorOccurred()) return;
+    if (getCompilerInstance().getDiagnosticClient().getNumErrors() != 0) return;
     try {
       inspect_(getCompilerInstance().getSema());
     } catch (...) {
@@ -268,12 +310,21 @@ class PreprocessAction : public clang::PreprocessorFrontendAction {
 }  // namespace
 
 std::vector<Diagnostic> parse(const TranslationUnit& unit,
-                              const std::function<void(clang::Sema&)>& inspect,
-                              std::vector<Dependency>* dependencies) {
+                              const std::function<void(clang::Sema&)>& inspect) {
   Watched<InspectAction> action(inspect);
-  std::vector<Diagnostic> warnings = compile(unit, action, "-Wuninitialized", dependencies);
+  std::vector<Diagnostic> warnings = compile(unit, action, "-Wuninitialized");
   if (action.thrown) std::rethrow_exception(action.thrown);
   return warnings;
+}
+
+std::vector<Dependency> parse_tolerantly(const TranslationUnit& unit, Observer& observer,
+                                         const std::function<void(clang::Sema&)>& inspect) {
+  Watched<InspectAction> action(inspect);
+  action.observer = &observer;
+  std::vector<Dependency> dependencies;
+  compile(unit, action, "-w -ferror-limit 0 -fno-spell-checking", &dependencies);
+  if (action.thrown) std::rethrow_exception(action.thrown);
+  return dependencies;
 }
 
 std::string flatten(const TranslationUnit& unit) {

@@ -21,7 +21,7 @@
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/Lex/Lexer.h>
 
-#include "runtime/source/edits.h"
+#include "frontend/source/edits.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {

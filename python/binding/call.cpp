@@ -202,7 +202,7 @@ void Call::add_keywords(const nb::dict& keywords) {
 // A buffer does not tell a struct's alignment, so that comes from the parameter or the result.
 View Call::fit_output(nb::handle array) {
   const std::string what = callee_.function.entry() + ": out";
-  const View out = borrowed_.borrow(array, what);
+  View out = borrowed_.borrow(array, what);
   if (out.dtype() != DType::record) return out;
   ElementType wanted = out.type();
   std::vector<Field> fields;

@@ -20,6 +20,8 @@ class CacheKey {
   const std::string& text() const { return text_; }
   std::string file_name() const { return digest(text_) + "." + kind_; }
 
+  static constexpr std::string_view prelude = "prelude";
+  static constexpr std::string_view module = "module";
   static constexpr std::string_view kernel = "kernel";
   static constexpr std::string_view manifest = "manifest";
 

@@ -41,6 +41,7 @@ Cache Store::obtain(const CacheKey& key, const std::function<bool(std::string_vi
   const DiskCache::Lock claim = disk_.claim(key);
   if (const auto hit = find(key, accept)) return *hit;
   std::string payload = make();
+  if (payload.empty()) return Cache::off;
   disk_.store(key, payload);
   remember(key, std::move(payload));
   return Cache::miss;

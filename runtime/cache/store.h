@@ -17,7 +17,8 @@ class Store {
   Store(const RuntimeOptions& options, const Log& log);
 
   /// Offers what is stored under `key` to `accept`. If there is nothing, or `accept` declines,
-  /// stores what `make` returns. Of the processes that miss together, one calls `make`.
+  /// stores what `make` returns, unless that is empty. Of the processes that miss together, one
+  /// calls `make`.
   Cache obtain(const CacheKey& key, const std::function<bool(std::string_view)>& accept,
                const std::function<std::string()>& make);
   void count(Cache outcome) { ++counts_[static_cast<int>(outcome)]; }

@@ -21,16 +21,9 @@ struct ParameterInfo : Parameter {
 
 using Signature = std::vector<ParameterInfo>;
 
-/// A file that the compiler read, or looked for in vain.
-struct Dependency {
-  std::string path;
-  std::string digest;  ///< Empty for a missing file.
-};
-
 /// What holds for a jit function whatever its argument types.
 struct Manifest {
   std::vector<Signature> overloads;
-  std::vector<Dependency> dependencies;
 };
 
 /// A function that the host can call or launch. Its signature leaves nothing open.
@@ -61,7 +54,8 @@ struct Artifact {
 
 std::string serialize(const Manifest& manifest);
 std::string serialize(const Artifact& artifact);
-/// Returns nothing if `bytes` is not what serialize() writes. T is Manifest or Artifact.
+/// Returns nothing if `bytes` is not what serialize() writes. T is Manifest, Artifact or
+/// ModuleInfo.
 template <class T>
 std::optional<T> deserialize(std::string_view bytes);
 

@@ -1,27 +1,52 @@
 // What the runtime needs of the compiler plug-in, which it opens on the first cache miss.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
-#include "runtime/contract/artifact.h"
+#include "runtime/cache/key.h"
 #include "runtime/contract/backend.h"
 #include "runtime/contract/files.h"
+#include "runtime/contract/module_info.h"
 
 namespace jitrun {
 
-/// Source as a compiler is to read it.
-struct Request {
-  /// The main file first, then the headers that the scanner found. Decorators and host code are
-  /// blanked. Any other header comes from `files`.
+/// A parameter's value that `specialize` compiles in.
+struct FixedValue {
+  std::string parameter;
+  std::string literal;
+};
+
+/// The part of a source that one compile is about.
+struct Selection {
+  std::shared_ptr<const ModuleInfo> module;
+  std::vector<std::string> entries;
+  std::vector<FixedValue> constants;      ///< For the first entry.
+  std::string appendix;                   ///< Generated code that follows the main file.
+  std::vector<std::string_view> headers;  ///< Those of ours that the appendix needs.
+};
+
+/// That part as text, in which every line keeps its number.
+struct PreparedSource {
+  /// The main file first, then the user's headers. Decorators and host code are blanked.
   std::vector<SourceFile> texts;
   /// What those include besides: standard headers, and CUDA's.
-  std::vector<std::string_view> library_headers;
+  std::vector<std::string> library_headers;
+  /// Those of them that only the GPU's toolkit has. Some may be for its host side alone.
+  std::vector<std::string> toolkit_headers;
+};
+
+struct Request {
   const Files& files;
   Settings settings;
   Machine machine;
   /// Where errors that have no line of their own are reported.
   Diagnostic anchor;
+  /// Gives what is stored under a key, or else stores what the function makes. May be empty.
+  std::function<std::string(const CacheKey&, const std::function<std::string()>&)> disk_cache{};
+  Selection selection{};
+  PreparedSource source{};  ///< The plug-in makes it from the selection.
 };
 
 /// Fails a compile for a reason that has no line of its own.
@@ -41,8 +66,15 @@ struct Specialization {
 /// The kernels and variables wanted from `__global__` source.
 struct KernelSet {
   struct Kernel {
-    std::string name;   ///< With all its template arguments.
-    Signature written;  ///< What the scanner saw: the names, and the types as text.
+    std::string name;  ///< With all its template arguments.
+    Signature declared;
+    std::string pointer_type;  ///< As in FunctionInfo.
+
+    /// The expression for its address.
+    std::string address() const {
+      return pointer_type.empty() ? "&::" + name
+                                  : "static_cast<" + pointer_type + ">(&::" + name + ")";
+    }
   };
   std::vector<Kernel> kernels;
   std::vector<std::string> variables;
@@ -52,6 +84,8 @@ struct KernelSet {
 class Compiler {
  public:
   virtual ~Compiler() = default;
+  /// Throws OptionError for a malformed decorator. Most errors in the source are only recorded.
+  virtual ModuleInfo read(const Request& request, Language language) const = 0;
   virtual Manifest describe(const Request& request, const std::string& entry) const = 0;
   virtual Artifact compile(const Request& request, const Specialization& function) const = 0;
   virtual Artifact compile(const Request& request, const KernelSet& kernels) const = 0;

@@ -20,6 +20,7 @@ struct Machine {
   Processor processor{};
   std::string gpu_arch{};
   std::string nvrtc_path{};
+  std::vector<std::string> toolkit_folders{};  ///< Where the GPU's compiler finds its own headers.
 };
 
 }  // namespace jitrun

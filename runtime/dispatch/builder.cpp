@@ -37,42 +37,44 @@ std::string after_source(std::string_view generated, const Diagnostic& anchor, c
 }  // namespace
 
 Builder::Builder(Access::RuntimeImpl& runtime, const Source& source, const Settings& settings,
-                 std::vector<Entry> entries, const std::vector<Constant>& constants,
+                 const std::vector<Entry>& entries, const std::vector<FixedValue>& constants,
                  const Wrapper* wrapper)
     : runtime_(runtime),
-      source_(source),
-      settings_(settings),
-      entries_(std::move(entries)),
-      callee_(wrapper != nullptr ? Wrapper::function
-              : entries_.empty() ? ""
-                                 : entries_[0].name),
-      machine_(backend(settings.target).machine(settings)),
-      prepared_(source.prepare(entries_, settings, constants)) {
+      request_(source.request(settings, backend(settings.target).machine(settings))) {
+  Selection& selection = request_.selection;
+  selection.module = source.info_for(settings, request_.machine);
+  selection.constants = constants;
+  for (const Entry& entry : entries) selection.entries.push_back(entry.name);
+  if (entries.empty()) return;
+  request_.anchor = entries[0].info->place;
+  callee_ = entries[0].name;
   if (wrapper == nullptr) return;
-  prepared_.texts[0].text +=
-      after_source(wrapper->text, source.anchor(entries_[0]), source.files());
-  prepared_.library_headers.insert(prepared_.library_headers.end(), wrapper->headers.begin(),
-                                   wrapper->headers.end());
+  selection.appendix = after_source(wrapper->text, request_.anchor, source.files());
+  selection.headers = wrapper->headers;
+  callee_ = Wrapper::function;
 }
 
 CacheKey Builder::key(std::string_view kind, std::string_view what) const {
-  CacheKey key(kind, fmt::format("{} on {}", what, name(settings_.target)));
+  const Selection& selection = request_.selection;
+  CacheKey key(kind, fmt::format("{} on {}", what, name(request_.settings.target)));
   key.add("compiler", compiler_identity())
-      .add("machine", machine_.identity)
-      .add("options", settings_.code_key);
-  for (const SourceFile& file : prepared_.texts) key.add("file", file.path).add("text", file.text);
+      .add("machine", request_.machine.identity)
+      .add("options", request_.settings.code_key)
+      .add("entries", join(selection.entries))
+      .add("appendix", selection.appendix);
+  for (const auto& [parameter, literal] : selection.constants) key.add(parameter, literal);
+  for (const auto& [path, digest] : selection.module->dependencies) {
+    if (!digest.empty()) key.add("file", path).add("text", digest);
+  }
   return key;
 }
 
 template <class Compile>
 auto Builder::run_compiler(Compile compile) const {
-  const Request request{prepared_.texts, prepared_.library_headers,
-                        source_.files(), settings_,
-                        machine_,        source_.anchor(entries_.empty() ? Entry{} : entries_[0])};
   try {
-    return compile(compiler(), request);
+    return compile(compiler(), request_);
   } catch (const Rejection& rejection) {
-    source_.reject(rejection, prepared_);
+    throw_compile_error(rejection.diagnostics, request_.files);
   }
 }
 
@@ -86,7 +88,7 @@ Built Builder::obtain(const CacheKey& key, Compile compile) const {
     built.artifact = *std::move(stored);
     return true;
   };
-  if (settings_.cache) {
+  if (request_.settings.cache) {
     built.from = runtime_.store.obtain(
         key, accept, [&] { return serialize(built.artifact = run_compiler(compile)); });
     runtime_.store.count(built.from);
@@ -103,27 +105,22 @@ Manifest Builder::manifest() const {
   const auto describe = [&](const Compiler& compiler, const Request& request) {
     return compiler.describe(request, callee_);
   };
-  if (!settings_.cache) return run_compiler(describe);
+  if (!request_.settings.cache) return run_compiler(describe);
 
   Manifest manifest;
-  const auto is_unchanged = [&](const Dependency& file) {
-    const std::string* text = source_.files().read(file.path);
-    return file.digest == (text != nullptr ? digest(*text) : "");
-  };
   const auto accept = [&](std::string_view bytes) {
     auto stored = deserialize<Manifest>(bytes);
     if (!stored) return false;
     manifest = *std::move(stored);
-    return std::ranges::all_of(manifest.dependencies, is_unchanged);
+    return true;
   };
-  runtime_.store.obtain(key(CacheKey::manifest, entries_[0].name), accept,
+  runtime_.store.obtain(key(CacheKey::manifest, request_.selection.entries[0]), accept,
                         [&] { return serialize(manifest = run_compiler(describe)); });
   return manifest;
 }
 
-Built Builder::function(const Manifest& manifest, const Specialization& function) const {
-  CacheKey full = key(CacheKey::kernel, entries_[0].name + describe(function));
-  full.add("manifest", serialize(manifest));
+Built Builder::function(const Specialization& function) const {
+  CacheKey full = key(CacheKey::kernel, request_.selection.entries[0] + describe(function));
   for (const ParameterInfo& argument : function.arguments) full.add("parameter", argument.type);
   return obtain(full,
                 [&](auto& compiler, auto& request) { return compiler.compile(request, function); });

@@ -1,9 +1,7 @@
 // From source to artifacts, by way of the cache.
 #pragma once
 
-#include "runtime/contract/compiler.h"
-#include "runtime/dispatch/runtime_impl.h"
-#include "runtime/source/source.h"
+#include "runtime/dispatch/source.h"
 
 namespace jitrun {
 
@@ -22,19 +20,18 @@ struct Wrapper {
   bool wants_registers = false;             ///< More than a GPU's occupancy.
 };
 
-/// Builds from one source, prepared for some entries. It borrows everything that it is given.
+/// Builds from one source, prepared for some entries. It borrows the runtime and the source.
 class Builder {
  public:
   /// Throws TargetError if the target has no compiler or no hardware to compile for.
   Builder(Access::RuntimeImpl& runtime, const Source& source, const Settings& settings,
-          std::vector<Entry> entries, const std::vector<Constant>& constants = {},
+          const std::vector<Entry>& entries, const std::vector<FixedValue>& constants = {},
           const Wrapper* wrapper = nullptr);
 
-  /// A look-up has two steps. The source leads to a manifest, which holds while the files that it
-  /// lists are unchanged; that and the argument types lead to machine code.
+  /// A look-up has two steps. The source leads to a manifest, which has the signatures; the
+  /// argument types that suit one of them lead to machine code.
   Manifest manifest() const;
-  Built function(const Manifest& manifest, const Specialization& function) const;
-  /// NVRTC reads no file of the user's that the scanner did not, so this takes one step.
+  Built function(const Specialization& function) const;
   Built kernels(const KernelSet& kernels) const;
   std::string inspect(const Specialization& function, Listing listing) const;
   std::string inspect(const KernelSet& kernels, Listing listing) const;
@@ -47,12 +44,8 @@ class Builder {
   auto run_compiler(Compile compile) const;
 
   Access::RuntimeImpl& runtime_;
-  const Source& source_;
-  const Settings& settings_;
-  std::vector<Entry> entries_;
+  Request request_;
   std::string callee_;
-  Machine machine_;
-  PreparedSource prepared_;
 };
 
 }  // namespace jitrun

@@ -60,11 +60,10 @@ std::string Function::inspect(Listing listing, std::span<const Arg> args) const 
 
 const std::string& Function::entry() const noexcept { return impl_->self.entry.name; }
 Target Function::target() const noexcept { return impl_->self.settings.target; }
-bool Function::is_global() const noexcept { return impl_->self.entry.is_kernel; }
+bool Function::is_global() const noexcept { return impl_->self.entry.info->is_kernel; }
 bool Function::is_template() const noexcept {
   const Entry& entry = impl_->self.entry;
-  return entry.declaration != nullptr && entry.declaration->is_template &&
-         !entry.name.ends_with('>');
+  return entry.info->is_template && !entry.name.ends_with('>');
 }
 std::string Function::device() const {
   const ForkGuard guard;
@@ -139,7 +138,7 @@ ArgumentSet Function::Impl::specialized_in(const Signature& signature) const {
       scalars.push_back(param.name);
       if (param.name == wanted) set[k] = true;
     }
-    if (std::ranges::count(scalars, wanted) == 0 || self.entry.declaration == nullptr) {
+    if (std::ranges::count(scalars, wanted) == 0) {
       raise<OptionError>("Option specialize names '{}', but the scalar parameters of {} are: {}.",
                          wanted, self.entry.name, scalars.empty() ? "none" : join(scalars));
     }
@@ -147,9 +146,9 @@ ArgumentSet Function::Impl::specialized_in(const Signature& signature) const {
   return set;
 }
 
-std::vector<Constant> Function::Impl::constants(const Signature& signature,
-                                                std::span<const Arg> args) const {
-  std::vector<Constant> values;
+std::vector<FixedValue> Function::Impl::constants(const Signature& signature,
+                                                  std::span<const Arg> args) const {
+  std::vector<FixedValue> values;
   for (std::size_t k = 0; k < std::min(signature.size(), args.size()); ++k) {
     if (std::ranges::count(self.settings.specialize, signature[k].name) == 0) continue;
     const auto text = Access::kind(args[k]) == Access::ArgKind::value

@@ -39,7 +39,7 @@ class Function::Impl {
   /// The parameters that `specialize` names. Throws OptionError if one is no scalar.
   ArgumentSet specialized_in(const Signature& signature) const;
   /// Their values in this call.
-  std::vector<Constant> constants(const Signature& signature, std::span<const Arg> args) const;
+  std::vector<FixedValue> constants(const Signature& signature, std::span<const Arg> args) const;
 
  private:
   mutable std::mutex mutex_;

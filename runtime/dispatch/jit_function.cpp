@@ -84,7 +84,7 @@ class JitFunction final : public Access::FunctionImpl {
     const char* device;
   };
 
-  Builder builder(const std::vector<Constant>& values = {}) const {
+  Builder builder(const std::vector<FixedValue>& values = {}) const {
     return {*self.runtime, *self.source, self.settings,
             {self.entry},  values,       wrapper_ ? &*wrapper_ : nullptr};
   }
@@ -125,8 +125,7 @@ class JitFunction final : public Access::FunctionImpl {
 
   Built build(const CallKey& key, std::span<const Arg> args) {
     const Specialization function = specialize(key, args);
-    Built built =
-        builder(constants(function.arguments, args)).function(interface_.manifest, function);
+    Built built = builder(constants(function.arguments, args)).function(function);
     built.artifact.entries[0].name = self.entry.name;  // Not a wrapper's.
     bind_arguments(self.entry.name, built.artifact.entries[0].signature, args);
     owner_->show_warnings(built.artifact);

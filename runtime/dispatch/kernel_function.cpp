@@ -5,7 +5,7 @@
 #include "runtime/dispatch/dispatch_table.h"
 #include "runtime/dispatch/frame.h"
 #include "runtime/dispatch/kernel_library.h"
-#include "runtime/source/kernel_signature.h"
+#include "runtime/dispatch/kernel_signature.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
@@ -60,8 +60,10 @@ class KernelFunction final : public Access::FunctionImpl {
   }
 
   std::vector<Signature> signatures() override {
-    if (written_.is_open() || !self.settings.specialize.empty()) return {written_.parameters()};
-    return {find(self.entry.name, {}).entry().signature};
+    if (!written_.is_open() && self.settings.specialize.empty())
+      return {find(self.entry.name, {}).entry().signature};
+    if (!self.source->info().errors.empty()) KernelLibrary::check(self);
+    return {written_.parameters()};
   }
 
  private:
@@ -78,7 +80,7 @@ class KernelFunction final : public Access::FunctionImpl {
     return written_.instantiation(bind_arguments(self.entry.name, written_.parameters(), args));
   }
 
-  Loaded find(const std::string& name, const std::vector<Constant>& values) {
+  Loaded find(const std::string& name, const std::vector<FixedValue>& values) {
     auto [unit, from] = library_->compile(self, name, values);
     if (from != Cache::memory) unreported_ = from;
     show_warnings(unit->artifact);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/arrays/copy.h"
-#include "runtime/source/kernel_signature.h"
+#include "runtime/dispatch/kernel_signature.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
@@ -15,21 +15,20 @@ std::string settings_key(const Settings& s) {
 }
 
 bool is_plain(const Registration& kernel) {
-  const Declaration* declaration = kernel.entry.declaration;
-  return declaration != nullptr && kernel.settings.specialize.empty() &&
-         !KernelSignature(kernel.entry).is_open();
+  return kernel.settings.specialize.empty() && !KernelSignature(kernel.entry).is_open();
 }
 
 KernelSet set_of(const Registration& owner, const std::vector<Entry>& entries) {
-  KernelSet set{.kernels = {}, .variables = owner.source->device_variables()};
+  KernelSet set{.kernels = {}, .variables = owner.source->info().variables};
   for (const Entry& entry : entries) {
-    set.kernels.push_back({entry.name, KernelSignature(entry).parameters()});
+    set.kernels.push_back(
+        {entry.name, KernelSignature(entry).parameters(), entry.info->pointer_type});
   }
   return set;
 }
 
 Builder builder_for(const Registration& owner, const std::vector<Entry>& entries,
-                    const std::vector<Constant>& constants) {
+                    const std::vector<FixedValue>& constants) {
   return {*owner.runtime, *owner.source, owner.settings, entries, constants};
 }
 
@@ -54,11 +53,11 @@ std::vector<Entry> KernelLibrary::companions(const Registration& kernel,
 }
 
 std::pair<KernelLibrary::UnitRef, Cache> KernelLibrary::compile(
-    const Registration& kernel, const std::string& name, const std::vector<Constant>& constants) {
+    const Registration& kernel, const std::string& name, const std::vector<FixedValue>& constants) {
   std::vector<Entry> entries = companions(kernel, name);
   std::string key = settings_key(kernel.settings);
   for (const Entry& entry : entries) key += "\n" + entry.name;
-  for (const Constant& constant : constants) key += "\n" + constant.literal;
+  for (const FixedValue& constant : constants) key += "\n" + constant.literal;
 
   const std::scoped_lock lock(building_);
   std::erase_if(units_, [](const auto& item) { return item.second.expired(); });
@@ -76,9 +75,13 @@ void KernelLibrary::load(Unit& unit, const Settings& settings) {
 }
 
 std::string KernelLibrary::inspect(const Registration& kernel, const std::string& name,
-                                   const std::vector<Constant>& constants, Listing listing) {
+                                   const std::vector<FixedValue>& constants, Listing listing) {
   const std::vector<Entry> alone{renamed(kernel.entry, name)};
   return builder_for(kernel, alone, constants).inspect(set_of(kernel, alone), listing);
+}
+
+void KernelLibrary::check(const Registration& kernel) {
+  builder_for(kernel, {kernel.entry}, {}).kernels({});
 }
 
 std::unique_lock<std::mutex> KernelLibrary::bring_variables_to(const UnitRef& unit,
@@ -101,7 +104,7 @@ std::unique_lock<std::mutex> KernelLibrary::bring_variables_to(const UnitRef& un
 KernelLibrary::UnitRef KernelLibrary::any_unit() { return compile(kernels_[0], "", {}).first; }
 
 std::vector<DeviceVariable> KernelLibrary::variables() {
-  if (kernels_.empty() || kernels_[0].source->device_variables().empty()) return {};
+  if (kernels_.empty() || kernels_[0].source->info().variables.empty()) return {};
   return any_unit()->artifact.variables;
 }
 

@@ -22,10 +22,12 @@ class KernelLibrary {
 
   /// Compiles a unit that holds `kernel` as `name`, or finds one.
   std::pair<UnitRef, Cache> compile(const Registration& kernel, const std::string& name,
-                                    const std::vector<Constant>& constants);
+                                    const std::vector<FixedValue>& constants);
   void load(Unit& unit, const Settings& settings);
+  /// Throws CompileError if the source has an error that no template argument would mend.
+  static void check(const Registration& kernel);
   static std::string inspect(const Registration& kernel, const std::string& name,
-                             const std::vector<Constant>& constants, Listing listing);
+                             const std::vector<FixedValue>& constants, Listing listing);
 
   /// Makes `unit` the holder of the variables, in order on `stream`, for as long as the lock.
   std::unique_lock<std::mutex> bring_variables_to(const UnitRef& unit, const Stream& stream);

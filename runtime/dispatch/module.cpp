@@ -29,7 +29,8 @@ View matching_part(std::string_view name, const View& variable, const View& data
 
 std::shared_ptr<Access::FunctionImpl> make_function(Registration registration,
                                                     const std::shared_ptr<KernelLibrary>& library) {
-  if (registration.entry.is_kernel) return make_kernel_function(std::move(registration), library);
+  if (registration.entry.info->is_kernel)
+    return make_kernel_function(std::move(registration), library);
   switch (registration.settings.form.decoration) {
     case Decoration::vectorize: return make_vectorize_function(std::move(registration));
     case Decoration::guvectorize: return make_guvectorize_function(std::move(registration));
@@ -45,15 +46,16 @@ Module::Impl::Impl(std::shared_ptr<Access::RuntimeImpl> runtime, const std::file
                    std::string text, Options options)
     : runtime_(std::move(runtime)), options_(std::move(options)) {
   const auto files = std::make_shared<const Files>(path, std::move(text), runtime_->headers());
-  const Settings callers = resolve_for_scan(options_, files->folder());
-  source_ = scan_source(files, callers);
+  const Settings callers = resolve_for_reading(options_, files->folder());
+  source_ = std::make_shared<const Source>(*runtime_, files, callers);
   chosen_ = callers.entry;
 
   Options everything;
-  for (const Decorator& decorator : source_->decorators()) {
-    everything.insert(everything.end(), decorator.options.begin(), decorator.options.end());
-    const auto entry = std::ranges::find(decorator.options, "entry", &Option::name);
-    if (chosen_.empty() && entry != decorator.options.end()) {
+  for (const FunctionInfo& function : source_->info().functions) {
+    const Options& decorator = function.decorator;
+    everything.insert(everything.end(), decorator.begin(), decorator.end());
+    const auto entry = std::ranges::find(decorator, "entry", &Option::name);
+    if (chosen_.empty() && entry != decorator.end()) {
       chosen_ = resolve({*entry}, {}, {}).entry;
     }
   }
@@ -64,19 +66,22 @@ Module::Impl::Impl(std::shared_ptr<Access::RuntimeImpl> runtime, const std::file
   for (const std::string& name : chosen_.empty() ? source_->candidates() : std::vector{chosen_}) {
     Registration registration = register_entry(name);
     entries_.push_back(registration.entry.name);
-    if (registration.entry.is_kernel) kernels.push_back(std::move(registration));
+    if (registration.entry.info->is_kernel) kernels.push_back(std::move(registration));
   }
   library_ = std::make_shared<KernelLibrary>(std::move(kernels));
 }
 
 Registration Module::Impl::register_entry(std::string_view name) const {
   Registration found{runtime_, source_, source_->entry(name), {}};
-  found.settings = resolve(found.entry.decorator, options_, source_->files().folder());
-  if (!source_->was_scanned_with(found.settings)) {
-    found.source = scan_source(source_->shared_files(), found.settings);
+  found.settings = resolve(found.entry.info->decorator, options_, source_->files().folder());
+  const Language language =
+      found.entry.info->is_kernel ? Language::global_kernels : Language::jit_functions;
+  if (!source_->was_read_for(found.settings, language)) {
+    found.source = std::make_shared<const Source>(*runtime_, source_->shared_files(),
+                                                  found.settings, language);
     found.entry = found.source->entry(found.entry.name);
   }
-  if (found.entry.is_kernel && found.settings.form.decoration != Decoration::jit) {
+  if (found.entry.info->is_kernel && found.settings.form.decoration != Decoration::jit) {
     raise<OptionError>("{} is a __global__ kernel, so it cannot be a [[{}]] function.",
                        found.entry.name, jitrun::name(found.settings.form.decoration));
   }

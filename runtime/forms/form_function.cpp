@@ -182,7 +182,7 @@ std::string FormFunction::constant(std::string_view option, std::string_view num
 }
 
 void FormFunction::reject(std::string message) const {
-  Diagnostic error = self.source->anchor(self.entry);
+  Diagnostic error = self.entry.info->place;
   error.message = std::move(message);
   throw_compile_error({error}, self.source->files());
 }

@@ -201,16 +201,22 @@ Settings resolve(const Options& decorator, const Options& caller, const fs::path
   return settings;
 }
 
-Settings resolve_for_scan(const Options& caller, const fs::path& folder) {
-  Options relevant;  // Unknown names wait, to be reported together with the decorator's.
-  for (const Option& option : caller) {
-    const std::size_t dot = option.name.find('.');
-    if (is_one_of(option.name.substr(dot + 1), "target parallel entry defines include_dirs") &&
-        (dot == std::string::npos || find_target(option.name.substr(0, dot)))) {
-      relevant.push_back(option);
+Settings resolve_for_reading(const Options& caller, const fs::path& folder) {
+  // Unknown names wait, to be reported together with the decorator's.
+  const auto resolve_only = [&](std::string_view names) {
+    Options relevant;
+    for (const Option& option : caller) {
+      const std::size_t dot = option.name.find('.');
+      if (is_one_of(option.name.substr(dot + 1), names) &&
+          (dot == std::string::npos || find_target(option.name.substr(0, dot)))) {
+        relevant.push_back(option);
+      }
     }
-  }
-  return resolve({}, relevant, folder);
+    return resolve({}, relevant, folder);
+  };
+  const std::string names = "target parallel entry defines include_dirs cache";
+  const Settings settings = resolve_only(names);
+  return traits(settings.target).is_device ? resolve_only(names + " arch device") : settings;
 }
 
 }  // namespace jitrun

@@ -62,7 +62,7 @@ void validate(const Options& options);
 Settings resolve(const Options& decorator, const Options& caller,
                  const std::filesystem::path& folder);
 
-/// What the scanner must know of the caller's options before any decorator is read.
-Settings resolve_for_scan(const Options& caller, const std::filesystem::path& folder);
+/// What reading the source needs of the caller's options, before any decorator is known.
+Settings resolve_for_reading(const Options& caller, const std::filesystem::path& folder);
 
 }  // namespace jitrun

@@ -6,8 +6,7 @@
 namespace jitrun::limits {
 
 inline constexpr std::size_t source_bytes = 16 << 20;
-inline constexpr int include_depth = 200;
-/// Of namespaces and classes, and of lists in a decorator.
+/// Of lists in a decorator.
 inline constexpr int nesting = 256;
 /// After macros are expanded.
 inline constexpr std::size_t tokens = 8'000'000;

@@ -73,7 +73,7 @@ void inline_everywhere(Module& module, const FunctionSet& functions) {
   }
 }
 
-void inline_towards(Module& module, InstructionTest wanted) {
+void inline_callers_of(Module& module, InstructionTest wanted) {
   FunctionSet functions = functions_reaching(module, wanted);
   functions.remove_if([](const Function* f) {
     const DISubprogram* source = f->getSubprogram();

@@ -22,7 +22,7 @@ FunctionSet functions_reaching(llvm::Module& module, InstructionTest wanted);
 void inline_everywhere(llvm::Module& module, const FunctionSet& functions);
 /// Inlines every function that reaches a `wanted` instruction. Skips those for which is_exact() or
 /// must_stay_a_call() holds, and the prelude's noinline functions.
-void inline_towards(llvm::Module& module, InstructionTest wanted);
+void inline_callers_of(llvm::Module& module, InstructionTest wanted);
 /// Whether the function is in namespace jitrun::exact. That holds CUDA's rounding-mode intrinsics,
 /// whose arithmetic must never be fused or reordered.
 inline bool is_exact(const llvm::Function& function) {

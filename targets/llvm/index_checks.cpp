@@ -21,7 +21,7 @@ void erase_calls(llvm::Module& module, StringRef name) {
 void lower_index_checks(llvm::Module& module, const Settings& settings) {
   if (settings.boundscheck) {
     // The check is within the prelude's accessor. Inlining that gives it the user's line.
-    inline_towards(module, [](const Instruction& i) { return callee_name(i) == check_index; });
+    inline_callers_of(module, [](const Instruction& i) { return callee_name(i) == check_index; });
     for (CallInst* call : calls_of(module, check_index)) {
       const DILocation* place = users_line(*call);
       if (place == nullptr) continue;
@@ -30,8 +30,7 @@ void lower_index_checks(llvm::Module& module, const Settings& settings) {
       SmallVector<Value*> arguments(call->args());
       arguments.append(
           {file_constant(module, place->getFilename()), build.getInt32(place->getLine())});
-      call_pointer(build, load_provided(build, abi::bad_index_symbol), build.getVoidTy(),
-                   arguments);
+      call_pointer(build, load_import(build, abi::bad_index_symbol), build.getVoidTy(), arguments);
     }
   }
   erase_calls(module, check_index);

@@ -22,7 +22,7 @@ Value* load_member(IRBuilder<>& build, Type* type, Value* object, std::size_t of
   return load;
 }
 
-Value* load_provided(IRBuilder<>& build, StringRef symbol) {
+Value* load_import(IRBuilder<>& build, StringRef symbol) {
   Module& module = *build.GetInsertBlock()->getModule();
   GlobalVariable* variable = module.getNamedGlobal(symbol);
   if (variable == nullptr) {
@@ -35,7 +35,7 @@ Value* load_provided(IRBuilder<>& build, StringRef symbol) {
 
 Value* call_service(IRBuilder<>& build, std::size_t offset, Type* result,
                     ArrayRef<Value*> arguments) {
-  Value* table = load_provided(build, abi::services_symbol);
+  Value* table = load_import(build, abi::services_symbol);
   return call_pointer(build, load_member(build, build.getPtrTy(), table, offset), result,
                       arguments);
 }

@@ -18,7 +18,7 @@ llvm::CallInst* call_pointer(llvm::IRBuilder<>& build, llvm::Value* function, ll
 llvm::Value* load_member(llvm::IRBuilder<>& build, llvm::Type* type, llvm::Value* object,
                          std::size_t offset);
 /// Loads a pointer that the module exports, for the loader to set.
-llvm::Value* load_provided(llvm::IRBuilder<>& build, llvm::StringRef symbol);
+llvm::Value* load_import(llvm::IRBuilder<>& build, llvm::StringRef symbol);
 
 /// Calls the member of abi::Services at byte `offset`.
 llvm::Value* call_service(llvm::IRBuilder<>& build, std::size_t offset, llvm::Type* result,

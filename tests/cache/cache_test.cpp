@@ -53,7 +53,7 @@ struct Workspace {
 
   std::int64_t bytes_on_disk() const {
     std::uintmax_t total = 0;
-    for (const char* extension : {".kernel", ".manifest", ".partial"}) {
+    for (const char* extension : {".kernel", ".manifest", ".module", ".prelude", ".partial"}) {
       for (const fs::path& file : files_in(cache.path(), extension)) total += fs::file_size(file);
     }
     return static_cast<std::int64_t>(total);

@@ -246,7 +246,7 @@ TEST_CASE("what a CPU cannot run is refused by name, at its line") {
        "#include <cub/block/block_radix_sort.cuh>\n__global__ void k() { cub::BlockRadixSort<int, "
        "32, 1> sort; }"},
       {"cuRAND", "#include <curand_kernel.h>\n__global__ void k() { curandState s; }"},
-      {"cuda_fp8.h", "\n#include <cuda_fp8.h>\n__global__ void k() {}"},
+      {"8-bit floats", "#include <cuda_fp8.h>\n__global__ void k() { __nv_fp8_e4m3 x; }"},
       {"initialiser", "\n__global__ void k() { __shared__ int n = 0; ++n; }"},
   };
   for (const auto& [feature, source] : rows) {

@@ -140,10 +140,9 @@ TEST_SUITE("concurrency") {
       const Fork child([] {
         run_number(default_runtime(), 1);
         static std::atomic<bool> slow_one_ended = false;
-        const Function slow = jit(slow_to_compile());
         const std::clock_t start = std::clock();
-        std::thread([slow] {
-          slow(1);
+        std::thread([] {
+          jit(slow_to_compile())(1);
           slow_one_ended = true;
         }).detach();
         // Only its compile can have used this much processor time.

@@ -257,7 +257,7 @@ TEST_CASE("errors point at the user's line, and say when host code is the cause"
     CHECK_HAS(
         error(
             "#include <iostream>\nvoid say() { std::cout << 1; }\n__global__ void k() { say(); }"),
-        "<source>:3:", "<source>:2:6: note: this is host code");
+        "<source>:2:", "cout", "host headers, which are left out: iostream");
     CHECK_HAS(error("#include <vector>\n__global__ void k() { std::vector<int> v; }"),
               "<source>:2:", "host header");
     CHECK_HAS(

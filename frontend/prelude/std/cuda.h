@@ -2,3 +2,8 @@
 // runs.
 
 #pragma once
+
+// The driver's handles, which a kernel may be given.
+typedef unsigned long long CUdeviceptr;
+typedef unsigned long long CUtexObject;
+typedef unsigned long long CUsurfObject;

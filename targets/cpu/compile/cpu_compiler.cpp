@@ -1,6 +1,7 @@
 #include "targets/cpu/compile/cpu_compiler.h"
 
 #include "frontend/kernels.h"
+#include "frontend/source/reader.h"
 #include "runtime/support/text.h"
 #include "targets/cpu/compile/loop_listing.h"
 
@@ -8,7 +9,7 @@ namespace jitrun::cpu {
 namespace {
 
 constexpr frontend::Dialect function_dialect{.prelude = "jitrun/cpu.h"};
-constexpr frontend::Dialect kernel_dialect{.prelude = "jitrun/grid.h"};
+using frontend::kernel_dialect;
 
 // A program on its way through the pipeline.
 struct Build {
@@ -43,6 +44,12 @@ GridLowering lowering_for(const frontend::KernelProgram& source) {
 
 class CpuCompiler final : public Compiler {
  public:
+  ModuleInfo read(const Request& request, Language language) const override {
+    return language == Language::jit_functions
+               ? frontend::read_source(request, function_dialect, language)
+               : frontend::read_source(request, kernel_dialect, language, frontend::as_if_nvrtc);
+  }
+
   Manifest describe(const Request& request, const std::string& entry) const override {
     return frontend::describe(request, function_dialect, entry);
   }
@@ -56,7 +63,7 @@ class CpuCompiler final : public Compiler {
   }
 
   Artifact compile(const Request& request, const KernelSet& kernels) const override {
-    frontend::KernelProgram source = frontend::translate_kernels(request, kernel_dialect, kernels);
+    frontend::KernelProgram source = frontend::translate_kernels(request, kernels);
     Build build(request, source.program, lowering_for(source));
     Artifact artifact{.warnings = std::move(source.program.warnings),
                       .shared_object = build.run().shared_object(),
@@ -81,8 +88,7 @@ class CpuCompiler final : public Compiler {
 
   std::string inspect(const Request& request, const KernelSet& kernels,
                       Listing listing) const override {
-    const frontend::KernelProgram source =
-        frontend::translate_kernels(request, kernel_dialect, kernels);
+    const frontend::KernelProgram source = frontend::translate_kernels(request, kernels);
     Build build(request, source.program, lowering_for(source));
     codegen::CodeGenerator& code = build.run();
     if (listing != Listing::loops) return code.listing(listing);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frontend/source/reader.h"
 #include "runtime/support/text.h"
 #include "targets/cuda/compile/host_half.h"
 #include "targets/cuda/compile/kernel_compiler.h"
@@ -44,6 +45,13 @@ std::vector<ListedKernel> loops_in(const NvrtcOutput& output) {
 
 class CudaCompiler final : public Compiler {
  public:
+  ModuleInfo read(const Request& request, Language language) const override {
+    return language == Language::jit_functions
+               ? frontend::read_source(request, dialect, language)
+               : frontend::read_source(request, frontend::kernel_dialect, language,
+                                       macros_of_nvrtc(request));
+  }
+
   Manifest describe(const Request& request, const std::string& entry) const override {
     return frontend::describe(request, dialect, entry);
   }

@@ -2,7 +2,9 @@
 
 #include <llvm/Demangle/Demangle.h>
 #include <algorithm>
+#include <set>
 
+#include "frontend/kernels.h"
 #include "frontend/prelude.h"
 #include "runtime/arrays/types.h"
 #include "runtime/support/limits.h"
@@ -43,11 +45,10 @@ std::vector<Facts> read_facts(const std::string& symbol) {
 
 std::string address_of(const std::string& name) { return "&" + name; }
 
-// A kernel may share its name with another function, such as CUDA's own `max` or `norm`.
-std::string address_of_overload(const KernelSet::Kernel& kernel) {
-  std::vector<std::string_view> types;
-  for (const ParameterInfo& param : kernel.written) types.push_back(param.type);
-  return fmt::format("static_cast<void (*)({})>(&{})", join(types), kernel.name);
+// NVRTC has functions that Clang was not shown, such as `all`, but they do not return void.
+std::string address_of(const KernelSet::Kernel& kernel) {
+  return fmt::format("static_cast<decltype(jitrun::detail::kernel_address({0}))>({0})",
+                     kernel.address());
 }
 
 std::string parameters_of(const std::string& address) {
@@ -58,82 +59,78 @@ std::string type_of(const std::string& variable) {
                      variable);
 }
 
-// The types are NVRTC's. The scanner supplies names, where a macro has not hidden the list from it.
-Signature signature_of(const Signature& written, const std::vector<Facts>& facts) {
+// The layouts are NVRTC's, which also knows the toolkit's types. The rest is as Clang read it.
+Signature signature_of(const Signature& declared, const std::vector<Facts>& facts) {
   Signature signature;
   for (const Facts& fact : facts) {
     const std::size_t k = signature.size();
+    const bool was_seen = declared.size() == facts.size();  // Not so for a parameter pack.
     ParameterInfo& param = signature.emplace_back();
-    const bool was_seen = written.size() == facts.size();
-    param.name = was_seen ? written[k].name : fmt::format("arg{}", k);
+    param.name = was_seen ? declared[k].name : fmt::format("arg{}", k);
     param.kind = fact.kind;
     param.element = fact.element;
     param.read_only = fact.read_only && fact.kind != Parameter::Kind::value;
     if (fact.kind == Parameter::Kind::array) param.rank = fact.count;
-    param.type = was_seen ? written[k].type : describe(fact.element);
-    if (was_seen && !written[k].element && fact.element.size != 0)
+    param.type = was_seen ? declared[k].type : describe(fact.element);
+    if (!was_seen) continue;
+    if (declared[k].element == fact.element) param.fields = declared[k].fields;
+    if (!declared[k].element && fact.element.size != 0)
       param.type += fmt::format(" (of {})", describe(fact.element));
   }
   return signature;
 }
 
-// A plain address comes first, because the scanner's reading of types may not hold at file scope.
-NvrtcOutput compile_resolving_overloads(const Request& request, const NvrtcInput& common,
-                                        const KernelSet& set, std::vector<std::string>& addresses) {
-  for (;;) {
-    NvrtcInput input = common;
-    for (const std::string& address : addresses)
-      input.names.insert(input.names.end(), {address, parameters_of(address)});
-    try {
-      return run_nvrtc(request, input);
-    } catch (const Rejection& rejection) {
-      const std::vector<std::string> tried = addresses;
-      for (std::size_t k = 0; k < addresses.size(); ++k) {
-        const std::string blame = fmt::format("overloaded function \"{}\"", set.kernels[k].name);
-        const auto blames = [&](const Diagnostic& d) {
-          return d.message.find(blame) != std::string::npos;
-        };
-        if (std::ranges::any_of(rejection.diagnostics, blames))
-          addresses[k] = address_of_overload(set.kernels[k]);
-      }
-      if (addresses == tried) throw;
-    }
+std::string kernel_text(const Request& request, const KernelSet& set) {
+  return start_of_prelude(request, "cuda_kernels.h") +
+         frontend::header_preamble(request, frontend::types_named_in(set), true) +
+         frontend::macro_preamble(request.settings) + start_of_main(request) +
+         request.source.texts[0].text + "\n";
+}
+
+bool is_for_host_alone(const Request& request, const std::string& header) {
+  try {
+    run_nvrtc(request, {.text = fmt::format("{}#include <{}>\n",
+                                            start_of_prelude(request, "cuda_kernels.h"), header),
+                        .for_kernels = true});
+    return false;
+  } catch (const Rejection&) {
+    return true;
   }
 }
 
-std::string kernel_text(const Request& request, const KernelSet& set) {
-  Signature named_types;  // A template argument may be a type that the source never mentions.
-  for (const KernelSet::Kernel& kernel : set.kernels) {
-    for (const DType dtype : {DType::float16, DType::complex64, DType::complex128}) {
-      if (kernel.name.find(cpp_name(dtype)) != std::string::npos)
-        named_types.emplace_back().element = dtype;
+// Nothing marks which of the toolkit's headers are for the host, but NVRTC cannot read those.
+NvrtcOutput compile_without_host_headers(const Request& request, NvrtcInput input) {
+  try {
+    return run_nvrtc(request, input);
+  } catch (const Rejection&) {
+    const auto& included = request.source.toolkit_headers;
+    for (const std::string& header : std::set(included.begin(), included.end())) {
+      if (is_for_host_alone(request, header)) input.empty_headers.push_back(header);
     }
+    if (input.empty_headers.empty()) throw;
   }
-  return start_of_prelude(request, "cuda_kernels.h") +
-         frontend::header_preamble(request, named_types, true) +
-         frontend::macro_preamble(request.settings) + start_of_main(request) +
-         request.texts[0].text + "\n";
+  return run_nvrtc(request, input);
 }
 
 std::pair<Artifact, NvrtcOutput> build_kernels(const Request& request, const KernelSet& set,
                                                bool report_resources) {
   NvrtcInput input{
       .text = kernel_text(request, set), .for_kernels = true, .report_resources = report_resources};
-  std::vector<std::string> addresses;
-  for (const KernelSet::Kernel& kernel : set.kernels) addresses.push_back(address_of(kernel.name));
+  for (const KernelSet::Kernel& kernel : set.kernels)
+    input.names.insert(input.names.end(), {address_of(kernel), parameters_of(address_of(kernel))});
   for (const std::string& variable : set.variables) {
     input.names.insert(input.names.end(), {address_of(variable), type_of(variable)});
   }
-  NvrtcOutput output = compile_resolving_overloads(request, input, set, addresses);
+  NvrtcOutput output = compile_without_host_headers(request, std::move(input));
   const Ptx ptx(output.ptx);
   Artifact artifact;
   for (const KernelSet::Kernel& kernel : set.kernels) {
-    const std::string& address = addresses[artifact.entries.size()];
+    const std::string address = address_of(kernel);
     EntryPoint& entry = artifact.entries.emplace_back();
     entry.name = kernel.name;
     entry.symbol = output.symbols[address];
     entry.signature =
-        signature_of(kernel.written, read_facts(output.symbols[parameters_of(address)]));
+        signature_of(kernel.declared, read_facts(output.symbols[parameters_of(address)]));
     entry.can_fault = request.settings.boundscheck || ptx.reaches(entry.symbol, abi::fault_symbol);
     // Grid-wide barriers find their workspace through these registers.
     entry.cooperative = ptx.reaches(entry.symbol, "%envreg1;");

@@ -7,13 +7,19 @@
 #include "targets/cuda/compile/nvrtc_log.h"
 #include "targets/cuda/compile/nvrtc_process.h"
 #include "targets/cuda/compile/ptx.h"
-#include "targets/cuda/run/toolkit.h"
 
 namespace jitrun::cuda {
 namespace {
 
 // NVRTC accepts more, which the driver then cannot launch.
 constexpr long most_local_bytes = 512 << 10;
+
+constexpr std::string_view macros_of_clang_alone =
+    "__JITRUN_CPU__ __clang__ __clang_major__ __llvm__ __GNUC__ __GNUG__ __x86_64__ __x86_64 "
+    "__amd64__ __linux linux __unix__ __unix unix __ELF__ __SSE__ __SSE2__ __AVX__ __AVX2__";
+constexpr std::string_view macros_of_nvrtc_alone =
+    "__CUDACC_RTC__ __CUDACC_RTC_INT128__ __EDG__ __CUDA_RUNTIME_H__ __DRIVER_TYPES_H__ "
+    "__VECTOR_TYPES_H__";
 
 void check_architecture(const nvrtc::Greeting& compiler, const Request& request) {
   const std::string& arch = request.machine.gpu_arch;
@@ -46,22 +52,21 @@ std::vector<std::string> flags_for(const nvrtc::Greeting& compiler, const Reques
   } else if (settings.lineinfo) {
     flags.emplace_back("--generate-line-info");
   }
-  if (const auto folder = find_headers(request.machine.nvrtc_path)) {
-    flags.push_back("-I" + folder->string());
-    flags.push_back("-I" + (*folder / "cccl").string());
-  }
+  for (const std::string& folder : request.machine.toolkit_folders) flags.push_back("-I" + folder);
   return flags;
 }
 
-void add_headers(nvrtc::Order& order, const Request& request, bool for_kernels) {
+void add_headers(nvrtc::Order& order, const Request& request, const NvrtcInput& input) {
+  const bool for_kernels = input.for_kernels;
   std::map<std::string_view, std::string_view> headers;
   for (const frontend::EmbeddedHeader& header : frontend::embedded_headers()) {
     if (!for_kernels || !header.for_functions_only) headers[header.name] = header.text;
   }
   if (for_kernels) {
-    for (const SourceFile& file : std::span(request.texts).subspan(1))
+    for (const SourceFile& file : std::span(request.source.texts).subspan(1))
       headers[file.path] = file.text;
   }
+  for (const std::string& name : input.empty_headers) headers[name] = "";
   for (const auto& [name, text] : headers) {
     order.header_names.emplace_back(name);
     order.header_texts.emplace_back(text);
@@ -72,6 +77,32 @@ void add_headers(nvrtc::Order& order, const Request& request, bool for_kernels) 
 
 int capability_of(const std::string& arch) { return std::stoi(arch.substr(3)); }
 
+std::string macros_of_nvrtc(const Request& request) {
+  std::string text;
+  const auto define = [&](std::string_view name, auto value) {
+    text += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
+  };
+  for (const std::string_view name : split(macros_of_clang_alone, ' '))
+    text += fmt::format("#undef {}\n", name);
+  for (const std::string_view name : split(macros_of_nvrtc_alone, ' ')) define(name, 1);
+  const std::string& arch = request.machine.gpu_arch;
+  if (arch.empty()) return text;
+
+  const nvrtc::Greeting compiler = greet_nvrtc(request);
+  define("__CUDA_ARCH__", capability_of(arch) * 10);
+  define("__CUDA_ARCH_LIST__", capability_of(arch) * 10);
+  if (arch.ends_with('a')) {
+    define("__CUDA_ARCH_SPECIFIC__", capability_of(arch) * 10);
+    define(fmt::format("__CUDA_ARCH_FEAT_SM{}_ALL", capability_of(arch)), 1);
+  }
+  define("CUDART_VERSION", compiler.major * 1000 + compiler.minor * 10);
+  for (const char* product : {"__CUDACC", "__CUDA_API"}) {
+    define(fmt::format("{}_VER_MAJOR__", product), compiler.major);
+    define(fmt::format("{}_VER_MINOR__", product), compiler.minor);
+  }
+  return text;
+}
+
 std::string start_of_prelude(const Request& request, std::string_view header) {
   return fmt::format("{}#include <jitrun/{}>\n",
                      request.settings.boundscheck ? "#define JITRUN_BOUNDSCHECK\n" : "", header);
@@ -79,7 +110,7 @@ std::string start_of_prelude(const Request& request, std::string_view header) {
 
 std::string start_of_main(const Request& request) {
   std::string name;
-  for (const char c : request.texts[0].path)
+  for (const char c : request.source.texts[0].path)
     name += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
   return fmt::format("#line 1 \"{}\"\n", name);
 }
@@ -93,7 +124,7 @@ NvrtcOutput run_nvrtc(const Request& request, const NvrtcInput& input) {
       if (input.report_resources) order.flags.emplace_back("--ptxas-options=--verbose");
       if (!honours_restrict)
         order.flags.insert(order.flags.end(), {"-D__restrict__=", "-D__restrict="});
-      add_headers(order, request, input.for_kernels);
+      add_headers(order, request, input);
       return order;
     });
   };

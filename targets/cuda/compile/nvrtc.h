@@ -12,7 +12,8 @@ struct NvrtcInput {
   bool for_kernels = false;  ///< `__global__` source, with the user's headers and NVIDIA's.
   /// Kernels and variables to instantiate, as address expressions.
   std::vector<std::string> names;
-  bool report_resources = false;  ///< In the log.
+  std::vector<std::string> empty_headers{};  ///< They hide the toolkit's of these names.
+  bool report_resources = false;             ///< In the log.
 };
 
 struct NvrtcOutput {
@@ -25,6 +26,9 @@ struct NvrtcOutput {
 
 /// Throws Rejection for bad source, and OptionError for an architecture that NVRTC lacks.
 NvrtcOutput run_nvrtc(const Request& request, const NvrtcInput& input);
+
+/// Directives that give Clang the macros that NVRTC has. With no machine, the versions are guesses.
+std::string macros_of_nvrtc(const Request& request);
 
 /// 90 for "sm_90" or "sm_90a".
 int capability_of(const std::string& arch);

@@ -103,7 +103,7 @@ class LogReader {
   // Moves the newest message there, if that is one of the user's files.
   bool locate(llvm::StringRef file, int line) {
     const std::string path = Files::identity(file);
-    if (std::ranges::count(request_.texts, path, &SourceFile::path) == 0) return false;
+    if (std::ranges::count(request_.source.texts, path, &SourceFile::path) == 0) return false;
     Diagnostic& message = messages_.back();
     std::tie(message.file, message.line, message.column) = std::tuple(path, line, 1);
     return true;

@@ -91,6 +91,14 @@ class IdleProcesses {
 
 }  // namespace
 
+nvrtc::Greeting greet_nvrtc(const Request& request) {
+  std::optional<Process> process = IdleProcesses::all().take(request.machine.nvrtc_path);
+  if (!process) process.emplace(request);
+  nvrtc::Greeting greeting = process->greeting;
+  IdleProcesses::all().keep(request.machine.nvrtc_path, *std::move(process));
+  return greeting;
+}
+
 nvrtc::Answer ask_nvrtc(const Request& request,
                         const std::function<nvrtc::Order(const nvrtc::Greeting&)>& write) {
   const std::string& library = request.machine.nvrtc_path;

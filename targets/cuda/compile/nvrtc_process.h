@@ -13,4 +13,6 @@ namespace jitrun::cuda {
 nvrtc::Answer ask_nvrtc(const Request& request,
                         const std::function<nvrtc::Order(const nvrtc::Greeting&)>& write);
 
+nvrtc::Greeting greet_nvrtc(const Request& request);
+
 }  // namespace jitrun::cuda

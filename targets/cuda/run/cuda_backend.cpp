@@ -39,9 +39,12 @@ class CudaBackend final : public Backend {
           "{1}.{2}. Update the driver, or set CUDA_HOME to a CUDA {1} toolkit.",
           toolkit.major_version, driver().version / 1000, driver().version % 1000 / 10);
     }
+    std::vector<std::string> folders;
+    if (const auto headers = find_headers(toolkit.nvrtc)) folders = {*headers, *headers / "cccl"};
     return {.identity = fmt::format("{} {} {}", arch, host::processor_identity(), toolkit.identity),
             .gpu_arch = arch,
-            .nvrtc_path = toolkit.nvrtc};
+            .nvrtc_path = toolkit.nvrtc,
+            .toolkit_folders = std::move(folders)};
   }
 
   std::unique_ptr<Callable> load_function(const Artifact& artifact, const Settings& settings,

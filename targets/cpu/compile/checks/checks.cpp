@@ -48,7 +48,7 @@ std::vector<MemoryAccess> users_accesses(llvm::Function& function) {
 
 CallInst* call_check(IRBuilder<>& build, std::size_t offset, ArrayRef<Value*> arguments,
                      Type* result) {
-  Value* table = codegen::load_provided(build, abi::checks_symbol);
+  Value* table = codegen::load_import(build, abi::checks_symbol);
   return codegen::call_pointer(build, codegen::load_member(build, build.getPtrTy(), table, offset),
                                result != nullptr ? result : build.getVoidTy(), arguments);
 }
@@ -86,7 +86,7 @@ bool holds_pointer(const Type* type) {
 // Inlines helpers that access memory or return pointers. Each access then has a line of the user's,
 // and most pointers can be traced to their arrays.
 void inline_helpers(llvm::Module& module) {
-  codegen::inline_towards(module, [](const Instruction& instruction) {
+  codegen::inline_callers_of(module, [](const Instruction& instruction) {
     if (const auto* exit = dyn_cast<ReturnInst>(&instruction))
       return holds_pointer(exit->getFunction()->getReturnType());
     return any_of(accesses_of(const_cast<Instruction&>(instruction)),
@@ -143,7 +143,8 @@ void add_checks(llvm::Module& module, const Settings& settings) {
     if (function.isDeclaration()) continue;
     codegen::promote_locals(function, false);
     if (settings.boundscheck) check_subscripts(function, lines);
-    const CopyPlaces copies = settings.racecheck ? watch_copies(function, lines) : CopyPlaces();
+    const CopyLocations copies =
+        settings.racecheck ? watch_copies(function, lines) : CopyLocations();
     codegen::promote_locals(function, true);
     if (settings.boundscheck) check_addresses(function, lines);
     if (settings.racecheck) watch_accesses(function, copies, lines);

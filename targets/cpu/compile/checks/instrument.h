@@ -52,9 +52,9 @@ void check_addresses(llvm::Function& function, LineTable& lines);
 
 // In races.cpp. watch_copies() runs before SROA, and returns the source locations of the copies
 // that it saw. watch_accesses() runs after.
-using CopyPlaces = llvm::SmallPtrSet<const llvm::DILocation*, 8>;
-CopyPlaces watch_copies(llvm::Function& function, LineTable& lines);
-void watch_accesses(llvm::Function& function, const CopyPlaces& copies, LineTable& lines);
+using CopyLocations = llvm::SmallPtrSet<const llvm::DILocation*, 8>;
+CopyLocations watch_copies(llvm::Function& function, LineTable& lines);
+void watch_accesses(llvm::Function& function, const CopyLocations& copies, LineTable& lines);
 
 // In barriers.cpp.
 void watch_barriers(llvm::Module& module, LineTable& lines);

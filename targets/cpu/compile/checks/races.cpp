@@ -73,7 +73,7 @@ Value* changes_nothing(IRBuilder<>& build, Instruction& write) {
   return build.CreateFreeze(build.CreateICmpEQ(old, build.CreateBitOrPointerCast(value, bits)));
 }
 
-void watch(const MemoryAccess& access, const CopyPlaces& copies, LineTable& lines) {
+void watch(const MemoryAccess& access, const CopyLocations& copies, LineTable& lines) {
   Instruction& instruction = *access.instruction;
   IRBuilder<> build(&instruction);
   unsigned bits = lines.number_of(instruction);
@@ -102,8 +102,8 @@ void watch(const MemoryAccess& access, const CopyPlaces& copies, LineTable& line
 // SROA turns a struct's copy into a read of each member and of the padding, which may rightly be
 // unwritten. So a copy from shared memory is reported here as one read, and the reads that it
 // becomes are later marked abi::part_of_copy.
-CopyPlaces watch_copies(Function& function, LineTable& lines) {
-  CopyPlaces places;
+CopyLocations watch_copies(Function& function, LineTable& lines) {
+  CopyLocations places;
   for (const auto& [copy, pointer, size, reads, writes] : users_accesses(function)) {
     if (!reads || !isa<MemTransferInst>(copy) || copy->isVolatile() || is_private(pointer))
       continue;
@@ -116,7 +116,7 @@ CopyPlaces watch_copies(Function& function, LineTable& lines) {
   return places;
 }
 
-void watch_accesses(Function& function, const CopyPlaces& copies, LineTable& lines) {
+void watch_accesses(Function& function, const CopyLocations& copies, LineTable& lines) {
   for (const MemoryAccess& access : users_accesses(function)) {
     if (!is_private(access.pointer)) watch(access, copies, lines);
   }

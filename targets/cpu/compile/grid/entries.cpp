@@ -74,6 +74,7 @@ Function* copy_as_entry(Function& thread, const Twine& name,
   ValueToValueMapTy copies;
   copies[thread.getArg(0)] = entry->getArg(arguments);
   CloneFunctionInto(entry, &thread, copies, CloneFunctionChangeType::LocalChangesOnly, returns);
+  entry->setVisibility(GlobalValue::DefaultVisibility);  // Cloning made it hidden.
   entry->addFnAttr(entry_attribute);
   entry->addParamAttr(arguments, Attribute::NoAlias);
   entry->addParamAttr(arguments, Attribute::ReadOnly);
@@ -126,7 +127,7 @@ void add_one_lane_entry(GridKernel& kernel, const OutlinedHelpers& helpers) {
   kernel.one_lane = &entry;
   kernel.one_lane_suspends = helpers.suspend || any_of(instructions(entry), suspends);
 
-  ThreadPlace place{entry.getArg(block), {entry.getArg(x_first), entry.getArg(y), entry.getArg(z)}};
+  ThreadIndex place{entry.getArg(block), {entry.getArg(x_first), entry.getArg(y), entry.getArg(z)}};
   if (!kernel.one_lane_suspends) place.index[0] = loop_over_row(entry, returns);
   if (helpers.exist) {
     IRBuilder<> build(&beginning_of(entry));

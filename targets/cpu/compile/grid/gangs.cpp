@@ -45,7 +45,7 @@ void redirect_collectives(llvm::Function& entry) {
 }
 
 // Lets only the lanes that have a thread into the body.
-ThreadPlace enter_gang(llvm::Function& entry, ArrayRef<ReturnInst*> returns, bool takes_one_gang,
+ThreadIndex enter_gang(llvm::Function& entry, ArrayRef<ReturnInst*> returns, bool takes_one_gang,
                        bool is_warp) {
   const auto [start, body, done] = frame_body(entry, returns);
   BasicBlock* guard = BasicBlock::Create(entry.getContext(), "", &entry, body);

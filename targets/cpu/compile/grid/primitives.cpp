@@ -20,7 +20,7 @@ SmallVector<CallInst*> calls_in(Function& function, codegen::InstructionTest wan
   return calls;
 }
 
-Value* read_index(IRBuilder<>& build, const ThreadPlace& place, unsigned which) {
+Value* read_index(IRBuilder<>& build, const ThreadIndex& place, unsigned which) {
   if (which < 3) return place.index[which];
   if (which == lane_index) {
     if (place.lane != nullptr) return place.lane;
@@ -36,7 +36,7 @@ Value* read_index(IRBuilder<>& build, const ThreadPlace& place, unsigned which) 
                               offsetof(abi::Block, index) + ((which - 3) * sizeof(unsigned)));
 }
 
-Value* read_index(IRBuilder<>& build, const ThreadPlace& place, Value* which) {
+Value* read_index(IRBuilder<>& build, const ThreadIndex& place, Value* which) {
   if (const auto* known = dyn_cast<ConstantInt>(which))
     return read_index(build, place, known->getZExtValue());
   Value* result = build.getInt32(0);
@@ -47,7 +47,7 @@ Value* read_index(IRBuilder<>& build, const ThreadPlace& place, Value* which) {
   return result;
 }
 
-Value* lower(CallInst& call, const ThreadPlace& place) {
+Value* lower(CallInst& call, const ThreadIndex& place) {
   IRBuilder<> build(&call);
   const StringRef name = callee_name(call);
   if (name == primitive::begin_thread) return nullptr;
@@ -87,13 +87,13 @@ Value* published_field(IRBuilder<>& build, int field) {
   return build.CreateConstGEP1_32(build.getInt64Ty(), build.CreateThreadLocalAddress(place), field);
 }
 
-void store_place(IRBuilder<>& build, const ThreadPlace& place) {
+void store_place(IRBuilder<>& build, const ThreadIndex& place) {
   build.CreateStore(place.block, published_field(build, 0));
   for (int axis = 0; axis < 3; ++axis)
     build.CreateStore(place.index[axis], published_field(build, 1 + axis));
 }
 
-void store_after_suspensions(Function& function, const ThreadPlace& place) {
+void store_after_suspensions(Function& function, const ThreadIndex& place) {
   for (CallInst* call : calls_in(function, suspends)) {
     IRBuilder<> build(call->getNextNode());
     store_place(build, place);
@@ -133,7 +133,7 @@ CallInst* call_primitive(IRBuilder<>& build, StringRef name, Type* result,
   return call;
 }
 
-void lower_primitives(Function& function, const ThreadPlace& place) {
+void lower_primitives(Function& function, const ThreadIndex& place) {
   for (CallInst* call : calls_in(function, is_primitive)) {
     Value* result = lower(*call, place);
     if (!call->use_empty()) call->replaceAllUsesWith(result);
@@ -141,14 +141,14 @@ void lower_primitives(Function& function, const ThreadPlace& place) {
   }
 }
 
-void publish_place(IRBuilder<>& build, const ThreadPlace& place) {
+void publish_place(IRBuilder<>& build, const ThreadIndex& place) {
   store_place(build, place);
   store_after_suspensions(*build.GetInsertBlock()->getParent(), place);
 }
 
 void lower_primitives_of_helper(Function& helper) {
   IRBuilder<> build(&*helper.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  ThreadPlace place{build.CreateLoad(build.getPtrTy(), published_field(build, 0)), {}};
+  ThreadIndex place{build.CreateLoad(build.getPtrTy(), published_field(build, 0)), {}};
   for (int axis = 0; axis < 3; ++axis)
     place.index[axis] = build.CreateLoad(build.getInt32Ty(), published_field(build, 1 + axis));
   store_after_suspensions(helper, place);

@@ -35,21 +35,21 @@ llvm::CallInst* call_primitive(llvm::IRBuilder<>& build, llvm::StringRef name, l
                                llvm::ArrayRef<llvm::Value*> arguments = {});
 
 /// An abi::Block, and threadIdx.
-struct ThreadPlace {
+struct ThreadIndex {
   llvm::Value* block;
   std::array<llvm::Value*, 3> index;
   llvm::Value* lane = nullptr;  ///< In its warp, if that is known without arithmetic.
 };
 
 /// Replaces each call of a primitive in `function`, for a thread that runs alone.
-void lower_primitives(llvm::Function& function, const ThreadPlace& place);
+void lower_primitives(llvm::Function& function, const ThreadIndex& place);
 
 // A helper that could not be inlined, being recursive or called through a pointer, reads its
-// ThreadPlace from a thread-local variable.
+// ThreadIndex from a thread-local variable.
 
 /// Stores `place` in that variable at `build`'s position, and again after each call that suspends,
 /// as other threads overwrite it.
-void publish_place(llvm::IRBuilder<>& build, const ThreadPlace& place);
+void publish_place(llvm::IRBuilder<>& build, const ThreadIndex& place);
 void lower_primitives_of_helper(llvm::Function& helper);
 
 }  // namespace jitrun::cpu

@@ -50,7 +50,7 @@ class Linearizer {
  private:
   using Nodes = std::set<int>;
 
-  struct Station {
+  struct NodeState {
     BasicBlock* entrance = nullptr;
     BasicBlock* repeat = nullptr;  // Where a header's back edge goes.
     AllocaInst* mask = nullptr;
@@ -77,7 +77,7 @@ class Linearizer {
   }
 
   // Resets a node's mask and phis. Its parent calls this, as every path to the node passes there.
-  void open(Station& station) {
+  void open(NodeState& station) {
     station.entrance = build_.new_block();
     station.entry.reset();
     build_.CreateStore(Constant::getNullValue(station.mask->getAllocatedType()), station.mask);
@@ -95,7 +95,7 @@ class Linearizer {
       IRBuilder<>(end).CreateRetVoid();
       return end;
     }
-    Station& first = stations_[nodes.extract(nodes.begin()).value()];
+    NodeState& first = stations_[nodes.extract(nodes.begin()).value()];
     first.waiting.merge(nodes);
     return first.entrance;
   }
@@ -107,7 +107,7 @@ class Linearizer {
         facts.block->getUniqueSuccessor() != nullptr && facts.ahead.size() == 1;
     return is_leaf && (goes_straight || divergence_.parts_at(node)) &&
            facts.block->size() <= most_unguarded_instructions &&
-           all_of(drop_end(*facts.block), is_harmless);
+           all_of(drop_end(*facts.block), is_cheap_to_speculate);
   }
 
   bool deserves_full_copy(int node) const {
@@ -139,7 +139,7 @@ class Linearizer {
   }
 
   void emit_child(int node, Value* parent_mask) {
-    Station& station = stations_[node];
+    NodeState& station = stations_[node];
     build_.SetInsertPoint(station.entrance);
     const bool is_partial = divergence_.is_partial(node);
     Value* mask = is_partial ? read(station.mask) : parent_mask;
@@ -170,7 +170,7 @@ class Linearizer {
 
   void emit_subtree(int node, Value* mask, bool may_be_empty) {
     const Flow::Node& facts = flow_[node];
-    Station& station = stations_[node];
+    NodeState& station = stations_[node];
     if (facts.is_header()) {
       station.repeat = build_.new_block();
       build_.CreateBr(station.repeat);
@@ -250,22 +250,22 @@ class Linearizer {
     }
     if (edges.size() == 1) return emit_edge(node, edges[0].first, mask, may_be_empty);
 
-    if (!may_be_empty) foresee_entries(node, terminator);
+    if (!may_be_empty) record_entry_tests(node, terminator);
     Nodes waiting = stations_[node].waiting;
     waiting.insert(flow_[node].ahead.begin(), flow_[node].ahead.end());
     for (const auto& [target, taking] : edges)
       send(node, flow_.node_of(target), taking, mask, true);
     if (flow_[node].is_latch()) {
-      const Station& header = stations_[flow_.node_of(flow_[node].loop->getHeader())];
+      const NodeState& header = stations_[flow_.node_of(flow_[node].loop->getHeader())];
       build_.CreateCondBr(build_.any(read(header.mask)), header.repeat, first_of(waiting));
     } else {
       build_.CreateBr(first_of(waiting));
     }
   }
 
-  void foresee_entries(int node, Instruction& terminator) {
+  void record_entry_tests(int node, Instruction& terminator) {
     if (!isa<BranchInst>(terminator)) return;
-    const std::optional<UniformTest> taken = test_unanimity(terminator.getOperand(0), values_);
+    const std::optional<UniformTest> taken = uniform_test(terminator.getOperand(0), values_);
     if (!taken) return;
     for (const unsigned side : {0, 1}) {
       const BasicBlock* target = terminator.getSuccessor(side);
@@ -311,7 +311,7 @@ class Linearizer {
   // `present` is the mask of `from`. It is safe to write the phis for all of those lanes, because
   // one that takes another edge and reaches `to` later overwrites its value.
   void send(int from, int to, Value* mask, Value* present, bool may_be_empty) {
-    Station& station = stations_[to];
+    NodeState& station = stations_[to];
     const bool replaces = to <= from;  // Lanes that have left a loop keep nothing in its header.
     build_.CreateStore(replaces ? mask : build_.CreateOr(read(station.mask), mask), station.mask);
     for (const auto& [phi, variables] : zip(flow_[to].block->phis(), station.phis)) {
@@ -332,7 +332,7 @@ class Linearizer {
   const Divergence& divergence_;
   GangBuilder build_;
   Values values_;
-  std::vector<Station> stations_;
+  std::vector<NodeState> stations_;
   SmallVector<AllocaInst*> variables_;
   bool in_masked_copy_ = false;
 };

@@ -76,11 +76,11 @@ class Estimator {
       }
     }
     const double most = std::max({computing_, scattered_, serial_});
-    const StringRef handicap = vectorized_ > scalar_ ? "an inner loop suits the lanes better"
-                               : most == serial_     ? "most of its work is calls or atomics"
-                               : most == scattered_  ? "its memory accesses are scattered"
-                                                     : "its arithmetic is no quicker on vectors";
-    return {(computing_ + scattered_ + serial_) / scalar_, handicap};
+    const StringRef bottleneck = vectorized_ > scalar_ ? "an inner loop suits the lanes better"
+                                 : most == serial_     ? "most of its work is calls or atomics"
+                                 : most == scattered_  ? "its memory accesses are scattered"
+                                                       : "its arithmetic is no quicker on vectors";
+    return {(computing_ + scattered_ + serial_) / scalar_, bottleneck};
   }
 
  private:

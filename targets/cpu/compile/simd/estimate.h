@@ -12,7 +12,7 @@ struct Estimate {
   /// How many lanes must be active for a gang to match scalar code.
   double break_even;
   /// What most holds the gang back, in words for the user.
-  StringRef handicap;
+  StringRef bottleneck;
 };
 
 Estimate estimate(const Flow& flow, const Shapes& shapes, const Isa& isa,

@@ -37,7 +37,7 @@ void widen_instruction(Instruction& instruction, Values& values, Value* mask) {
   }
 }
 
-bool is_harmless(const Instruction& instruction) {
+bool is_cheap_to_speculate(const Instruction& instruction) {
   const auto is_number = [](const Value* v) { return is_element(v->getType()); };
   if (!is_number(&instruction) || !all_of(instruction.operands(), is_number)) return false;
   if (isa<CallInst>(instruction)) {

@@ -51,9 +51,9 @@ DenseMap<const Value*, unsigned> choose_widths(Function& function) {
   return widths;
 }
 
-class Spreader {
+class MaskWidener {
  public:
-  Spreader(Function& function, const Isa& isa)
+  MaskWidener(Function& function, const Isa& isa)
       : function_(function), isa_(isa), build_(function.getContext()) {}
 
   void run() {
@@ -151,7 +151,7 @@ class Spreader {
 void spread_masks(Function& function, const Isa& isa) {
   if (isa.has_mask_registers()) return;
   EliminateUnreachableBlocks(function);
-  Spreader(function, isa).run();
+  MaskWidener(function, isa).run();
 }
 
 }  // namespace jitrun::simd

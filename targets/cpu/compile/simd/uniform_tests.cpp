@@ -67,7 +67,7 @@ std::optional<UniformTest> test(Value* condition, Values& values, int depth) {
 
 }  // namespace
 
-std::optional<UniformTest> test_unanimity(Value* condition, Values& values) {
+std::optional<UniformTest> uniform_test(Value* condition, Values& values) {
   return test(condition, values, 0);
 }
 

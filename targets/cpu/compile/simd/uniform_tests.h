@@ -15,6 +15,6 @@ struct UniformTest {
 
 /// Requires at least one active lane. The answer covers inactive lanes too. Empty if the condition
 /// cannot be decided from scalars.
-std::optional<UniformTest> test_unanimity(Value* condition, Values& values);
+std::optional<UniformTest> uniform_test(Value* condition, Values& values);
 
 }  // namespace jitrun::simd

@@ -147,7 +147,7 @@ void Values::define_scalar(Instruction& instruction) {
   if (all_of(instruction.operands(), is_uniform)) {
     form.scalar = copy(instruction, [&](Use& operand) { return scalar(operand); });
   } else {
-    form.scalar = in_place_of(instruction, nullptr, nullptr);
+    form.scalar = emit_for_lane0(instruction, nullptr, nullptr);
   }
   if (shapes[&instruction].kind == Shape::likely)
     form.regular = stays_linear(instruction, form.scalar);
@@ -156,7 +156,7 @@ void Values::define_scalar(Instruction& instruction) {
 
 // The instruction on lane 0's values, with the operand `replaced`, if any, swapped for
 // `replacement`. Lane 0 may be inactive, so flags such as `nsw` need not hold, and are dropped.
-Value* Values::in_place_of(Instruction& instruction, const Use* replaced, Value* replacement) {
+Value* Values::emit_for_lane0(Instruction& instruction, const Use* replaced, Value* replacement) {
   const auto operand = [&](Use& use) { return &use == replaced ? replacement : scalar(use); };
   if (is_nonnegative_zext(instruction)) {
     return build.CreateSExt(operand(instruction.getOperandUse(0)), instruction.getType());
@@ -195,7 +195,7 @@ Value* Values::stays_linear(Instruction& instruction, Value* first_result) {
       build.CreateICmp(stride > 0 ? ascends : CmpInst::getSwappedPredicate(ascends), first, last),
       regular);
   if (isa<CastInst>(instruction)) return regular;
-  return build.CreateAnd(build.CreateICmpEQ(in_place_of(instruction, followed, last),
+  return build.CreateAnd(build.CreateICmpEQ(emit_for_lane0(instruction, followed, last),
                                             across_gang(first_result, shapes[&instruction].stride)),
                          regular);
 }

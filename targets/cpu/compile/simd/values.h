@@ -47,7 +47,7 @@ class Values {
 
   Value* displaced_from(Value* value) const;
   Value* offsets(Value* value);
-  Value* in_place_of(Instruction& instruction, const Use* replaced, Value* replacement);
+  Value* emit_for_lane0(Instruction& instruction, const Use* replaced, Value* replacement);
   Value* stays_linear(Instruction& instruction, Value* first_result);
   Value* compute_conversion(CastInst& conversion);
   Value* compute_division(BinaryOperator& division, Value* mask);

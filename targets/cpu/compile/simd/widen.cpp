@@ -54,7 +54,7 @@ class Widener {
     Gang gang{&function_, lanes, 1, {}};
     if (!at_any_cost_) {
       const Estimate cost = estimate(flow, shapes, isa_, optimizer_.analyses());
-      if (cost.break_even * least_gain > lanes) return refuse(cost.handicap);
+      if (cost.break_even * least_gain > lanes) return refuse(cost.bottleneck);
       gang.break_even = static_cast<unsigned>(std::ceil(cost.break_even));
     }
     widen_body(function_, flow, shapes, isa_);

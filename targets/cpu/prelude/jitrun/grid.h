@@ -15,8 +15,10 @@
 #include <jitrun/unpack.h>
 
 #define __global__ __attribute__((annotate("jitrun.kernel")))
-#define __launch_bounds__(threads, ...) __attribute__((annotate("jitrun.threads", (threads) + 0)))
-#define __maxnreg__(registers)
+// These keep the arguments that only a GPU heeds, or what they use would pass for host code.
+#define __launch_bounds__(threads, ...) \
+  __attribute__((annotate("jitrun.threads", (threads) + 0 __VA_OPT__(, ) __VA_ARGS__)))
+#define __maxnreg__(registers) __attribute__((annotate("jitrun.registers", registers)))
 #define __grid_constant__
 #define __constant__
 #define __managed__

@@ -10,7 +10,7 @@ std::string indices_text(std::span<const long> indices) {
   return indices.size() == 1 ? join(indices) : "(" + join(indices) + ")";
 }
 
-void IterationLog::add(Moment start, std::span<const long> index) {
+void IterationLog::add(Timestamp start, std::span<const long> index) {
   if (!runs_.empty()) {
     Run& run = runs_.back();
     const std::size_t last = index.size() - 1;
@@ -32,7 +32,7 @@ void IterationLog::add(Moment start, std::span<const long> index) {
   std::ranges::copy(index, run.first.index.begin());
 }
 
-Iteration IterationLog::at(Moment moment) const {
+Iteration IterationLog::at(Timestamp moment) const {
   const Run& run = *(std::ranges::upper_bound(runs_, moment, {}, &Run::start) - 1);
   const std::uint64_t steps = std::min((moment - run.start) / run.interval, run.count - 1);
   Iteration found = run.first;

@@ -25,13 +25,13 @@ struct Iteration {
 class IterationLog {
  public:
   void clear() { runs_.clear(); }
-  void add(Moment start, std::span<const long> index);
-  Iteration at(Moment moment) const;
+  void add(Timestamp start, std::span<const long> index);
+  Iteration at(Timestamp moment) const;
 
  private:
   // Entries whose starts and last indices both go in even steps.
   struct Run {
-    Moment start, interval;
+    Timestamp start, interval;
     Iteration first;
     std::uint64_t step, count;
   };

@@ -22,14 +22,14 @@ void Ordering::pass_barrier() {
 }
 
 void Ordering::meet_in_warp(int warp, unsigned lanes) {
-  const Moment time = meeting_ = advance();
+  const Timestamp time = meeting_ = advance();
   const auto for_each_member = [&](auto visit) {
     for (int lane = 0; lane < warp_size; ++lane) {
       if ((lanes >> lane & 1) != 0) visit(lane, (warp * warp_size) + lane);
     }
   };
   if (latest_acquire_ > block_start_) {
-    Moment latest = 0;
+    Timestamp latest = 0;
     for_each_member([&](int, int thread) { latest = std::max(latest, acquired_[thread]); });
     for_each_member([&](int, int thread) { acquired_[thread] = latest; });
   }
@@ -41,7 +41,7 @@ void Ordering::meet_in_warp(int warp, unsigned lanes) {
   const auto heard_by = [&](std::size_t thread) {
     return std::span(lane_met_).subspan(thread * warp_size).first<warp_size>();
   };
-  std::array<Moment, warp_size> heard{};
+  std::array<Timestamp, warp_size> heard{};
   for_each_member([&](int, int thread) {
     std::ranges::transform(heard, heard_by(thread), heard.begin(), std::ranges::max);
   });
@@ -49,7 +49,7 @@ void Ordering::meet_in_warp(int warp, unsigned lanes) {
   for_each_member([&](int, int thread) { std::ranges::copy(heard, heard_by(thread).begin()); });
 }
 
-bool Ordering::within_warp(Moment earlier, int thread) const {
+bool Ordering::within_warp(Timestamp earlier, int thread) const {
   const int other = thread_of(earlier);
   if (other / warp_size != thread / warp_size) return false;
   return earlier < warp_met_[thread / warp_size] ||
@@ -68,14 +68,14 @@ void Ordering::publish(int thread) {
     releases_.push_back({advance() + thread, block_start_, barrier_, fence_, grid_fence_});
 }
 
-bool Ordering::through_atomics(Moment earlier, bool strong, int thread) const {
-  const Moment acquired = std::max(acquired_[thread], block_acquired_);
+bool Ordering::through_atomics(Timestamp earlier, bool strong, int thread) const {
+  const Timestamp acquired = std::max(acquired_[thread], block_acquired_);
   if (acquired < block_start_ || acquired < earlier) return false;
   if (strong) return true;
   for (auto release = std::ranges::lower_bound(releases_, earlier, {}, &Release::time);
        release != releases_.end() && release->block_start <= earlier && release->time < acquired;
        ++release) {
-    const Moment fence = earlier >= block_start_ ? release->fence : release->grid_fence;
+    const Timestamp fence = earlier >= block_start_ ? release->fence : release->grid_fence;
     const bool same_warp = thread_of(release->time) / warp_size == thread_of(earlier) / warp_size;
     if (earlier < fence && (earlier < release->barrier || same_warp)) return true;
   }

@@ -12,7 +12,7 @@ namespace {
 
 using enum ShadowPage::Plane;
 
-Moment moment_of(Record record) { return record >> access_bits; }
+Timestamp moment_of(Record record) { return record >> access_bits; }
 
 constexpr bool holds_writes(ShadowPage::Plane plane) {
   return plane == writes || plane == equal_writes || plane == strong_writes ||
@@ -57,13 +57,13 @@ void RaceDetector::for_each_cell(std::uintptr_t address, std::uintptr_t size, Vi
 }
 
 inline bool RaceDetector::is_plainly_ordered(Record earlier, const Access& access) const {
-  const Moment moment = moment_of(earlier);
+  const Timestamp moment = moment_of(earlier);
   return moment < access.horizon ||
          (moment >= order_.block_start() && order_.by_thread_or_barrier(moment, access.thread));
 }
 
 inline bool RaceDetector::is_ordered(Record earlier, const Access& access) const {
-  const Moment moment = moment_of(earlier);
+  const Timestamp moment = moment_of(earlier);
   return is_plainly_ordered(earlier, access) ||
          (moment >= order_.block_start() && order_.within_warp(moment, access.thread));
 }
@@ -232,7 +232,7 @@ void RaceDetector::begin_block() {
   // A read of unwritten shared memory is reported only at the next barrier. Until then the kernel
   // may use the value as an index, so make it 0.
   std::memset(block.shared, 0, shared_bytes_);
-  std::ranges::fill(threads_, Standing{});
+  std::ranges::fill(threads_, BarrierState{});
   order_.begin_block();
   const long number = runner_->block_number();
   iterations_.add(order_.block_start(), {&number, 1});

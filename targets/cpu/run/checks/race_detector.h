@@ -40,7 +40,7 @@ class RaceDetector final : public BlockWatcher {
 
  private:
   // Where a thread stands with the next barrier.
-  struct Standing {
+  struct BarrierState {
     bool arrived = false;
     abi::BarrierRange given_up;  // Since it last arrived at one.
   };
@@ -70,7 +70,7 @@ class RaceDetector final : public BlockWatcher {
   struct Access {
     Record record;
     // Nothing before this matters: an earlier loop, or another block's use of the shared memory.
-    Moment horizon;
+    Timestamp horizon;
     int thread;
     bool writes;
   };
@@ -95,7 +95,7 @@ class RaceDetector final : public BlockWatcher {
 
   // In race_reports.cpp.
   std::string describe(std::uintptr_t address) const;
-  std::string who(Moment moment) const;
+  std::string who(Timestamp moment) const;
   [[noreturn]] void report(unsigned line, const std::string& message) const;
   [[noreturn]] void report_race(Touch now, bool writes, Record earlier, bool wrote) const;
   [[noreturn]] void report_barrier(int absent, std::optional<unsigned> other_line) const;
@@ -111,14 +111,14 @@ class RaceDetector final : public BlockWatcher {
 
   Ordering order_;
   IterationLog iterations_;
-  std::vector<Standing> threads_;
+  std::vector<BarrierState> threads_;
   std::optional<Arrival> first_arrival_;
   // Held back until the next barrier: a write may yet show that the real fault is a race.
   std::optional<Touch> unwritten_;
   Shadow shadow_;
 };
 
-/// A Record is a Moment, then the access's abi::strong bit and its line.
+/// A Record is a Timestamp, then the access's abi::strong bit and its line.
 inline constexpr int access_bits = 16;
 
 }  // namespace jitrun::cpu

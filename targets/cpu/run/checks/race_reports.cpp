@@ -25,7 +25,7 @@ std::string RaceDetector::describe(std::uintptr_t address) const {
   return name ? *name + " in shared memory" : "shared memory";
 }
 
-std::string RaceDetector::who(Moment moment) const {
+std::string RaceDetector::who(Timestamp moment) const {
   const Iteration iteration = iterations_.at(moment);
   if (job_ == nullptr) return "iteration " + iteration.text();
   return fmt::format("block {}, thread {}", index_text(iteration.index[0], job_->geometry.grid),

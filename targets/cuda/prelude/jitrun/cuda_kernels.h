@@ -10,6 +10,11 @@ typedef unsigned int uint;
 typedef unsigned short ushort;
 typedef unsigned long ulong;
 
+// As nvcc has them. The frontend puts the last two for `__typeof__`.
+#define __linux__ 1
+#define JITRUN_TYPE(...) ::jitrun::detail::NonDeduced<__VA_ARGS__>
+#define JITRUN_TYPE_OF(...) typename ::jitrun::detail::Referred<decltype((__VA_ARGS__))>::type
+
 struct __half;
 namespace std {
 template <class T>
@@ -23,6 +28,13 @@ const bool unit_stride = false;
 #ifdef JITRUN_BOUNDSCHECK
 inline long current_iteration() { return 0; }
 #endif
+
+template <class T>
+struct Referred : Identity<T> {};
+template <class T>
+struct Referred<T&> : Identity<T> {};
+template <class T>
+struct Referred<T&&> : Identity<T> {};
 
 template <long... Numbers>
 struct Facts {};
@@ -92,6 +104,8 @@ struct Passed<ndarray<T, N>> : Elements<1, false, N, T> {};
 template <class T>
 struct Passed<T*> : Flattened<2, 0, T> {};
 
+template <class... Parameters>
+auto kernel_address(void (*kernel)(Parameters...)) -> decltype(kernel);
 template <class... Parameters>
 Answers<typename Passed<Parameters>::type...> parameters_of(void (*)(Parameters...));
 template <class T>

@@ -10,7 +10,7 @@
 
 using cudaTextureObject_t JITRUN_LACKS("textures") = unsigned long long;
 using cudaSurfaceObject_t JITRUN_LACKS("surfaces") = unsigned long long;
-enum {
+enum cudaTextureReadMode {
   cudaReadModeElementType JITRUN_LACKS("textures"),
   cudaReadModeNormalizedFloat JITRUN_LACKS("textures"),
 };
@@ -51,7 +51,8 @@ JITRUN_LACKS_FUNCTION(__barrier_sync, "named barriers")
 JITRUN_LACKS_FUNCTION(__barrier_sync_count, "named barriers")
 
 JITRUN_LACKS_FUNCTION(__cluster_dims, "clusters of blocks")
-#define __cluster_dims__(...) __attribute__((annotate("jitrun.cluster", sizeof __cluster_dims())))
+#define __cluster_dims__(...) \
+  __attribute__((annotate("jitrun.cluster", sizeof __cluster_dims(__VA_ARGS__))))
 
 JITRUN_LACKS_FUNCTION(__isGlobal, "address spaces")
 JITRUN_LACKS_FUNCTION(__isShared, "address spaces")

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace jitrun {
+namespace jitrun::frontend {
 
 /// No edit moves a line: messages and __LINE__ stay true to what the user wrote.
 class Edits {
@@ -50,4 +50,4 @@ class Edits {
   std::vector<Edit> edits_;
 };
 
-}  // namespace jitrun
+}  // namespace jitrun::frontend
