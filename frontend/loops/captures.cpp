@@ -307,6 +307,10 @@ std::optional<std::string> host_address(const Objects& objects) {
   return std::nullopt;
 }
 
+std::string mutable_global(const std::string& name) {
+  return fmt::format("the mutable global '{}'. Make it constexpr, or pass it as an argument", name);
+}
+
 std::optional<std::string> unshareable_variable(const MemoryAccess& access) {
   const Root& root = access.place.root;
   const auto* variable = dyn_cast_or_null<VarDecl>(root.variable);
@@ -319,14 +323,72 @@ std::optional<std::string> unshareable_variable(const MemoryAccess& access) {
           "in the function",
           root.name());
     }
-    return fmt::format("the mutable global '{}'. Make it constexpr, or pass it as an argument",
-                       root.name());
+    return mutable_global(root.name());
   }
   if (root.variable == nullptr || access.place.by_name || access.place.in_closure)
     return std::nullopt;
   return fmt::format(
       "the address of the host's variable '{}', which a lambda holds. Capture by value",
       root.name());
+}
+
+// The declaration that `code` names or calls, if any.
+const ValueDecl* named_by(const Stmt& code) {
+  if (const auto* name = dyn_cast<DeclRefExpr>(&code)) return name->getDecl();
+  if (const auto* member = dyn_cast<MemberExpr>(&code)) return member->getMemberDecl();
+  const auto* construction = dyn_cast<CXXConstructExpr>(&code);
+  return construction != nullptr ? construction->getConstructor() : nullptr;
+}
+
+// The first of the user's expressions that passes `test`, in `body` or in the functions and the
+// constants that it names. The GPU's compiler evaluates each of these for itself.
+const Stmt* find_compiled_with(const Stmt& body, const PointsTo& points_to,
+                               llvm::function_ref<bool(const Stmt&)> test) {
+  llvm::SetVector<std::pair<const Stmt*, const Decl*>> pieces;
+  const auto add_function = [&](const FunctionDecl* function) {
+    if (function == nullptr || !function->hasBody(function)) return;
+    pieces.insert({function->getBody(), function});
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
+      for (const CXXCtorInitializer* member : constructor->inits())
+        pieces.insert({member->getInit(), function});
+    }
+  };
+  const auto add = [&](const ValueDecl* named) {
+    if (const auto* variable = dyn_cast<VarDecl>(named)) {
+      if (!variable->isTemplated() &&
+          variable->isUsableInConstantExpressions(variable->getASTContext()))
+        pieces.insert({variable->getAnyInitializer(), variable});
+    }
+    add_function(dyn_cast<FunctionDecl>(named));
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(named))
+      add_function(constructor->getParent()->getDestructor());
+    if (const auto* method = dyn_cast<CXXMethodDecl>(named); method && method->isVirtual())
+      llvm::for_each(points_to.overriders(*method), add_function);
+  };
+  pieces.insert({&body, nullptr});
+  const Stmt* found = nullptr;
+  for (std::size_t next = 0; next < pieces.size() && found == nullptr; ++next) {
+    const auto [code, owner] = pieces[next];
+    const bool is_users = owner == nullptr || !is_ours(*owner);
+    walk(code, [&](const Stmt& part) {
+      if (found == nullptr && is_users && test(part)) found = &part;
+      if (const ValueDecl* named = named_by(part)) add(named);
+      return found == nullptr;
+    });
+  }
+  return found;
+}
+
+bool names_mutable_global(const Stmt& code) {
+  const auto* variable = dyn_cast_or_null<VarDecl>(named_by(code));
+  const auto* name = dyn_cast<DeclRefExpr>(&code);
+  if (variable == nullptr || !variable->hasGlobalStorage() || is_ours(*variable) ||
+      (name != nullptr && name->isNonOdrUse() != NOUR_None)) {
+    return false;
+  }
+  const CXXRecordDecl* record = variable->getType()->getAsCXXRecordDecl();
+  const bool is_stateless = record != nullptr && record->hasDefinition() && record->isEmpty();
+  return !is_stateless && !variable->getType().isConstant(variable->getASTContext());
 }
 
 }  // namespace
@@ -428,8 +490,8 @@ std::optional<Remark> find_tie_to_function(const Stmt& body, ArrayRef<Capture> c
   return std::nullopt;
 }
 
-std::optional<Remark> find_unshareable(ArrayRef<Capture> captures, const Effects& effects,
-                                       const PointsTo& points_to) {
+std::optional<Remark> find_unshareable(const Stmt& body, ArrayRef<Capture> captures,
+                                       const Effects& effects, const PointsTo& points_to) {
   const auto refuse = [](const Stmt* where, const std::string& what) {
     return Remark{where, "a loop on the GPU cannot use " + what};
   };
@@ -455,6 +517,19 @@ std::optional<Remark> find_unshareable(ArrayRef<Capture> captures, const Effects
       return refuse(access.expression, *fault + ". Pass the data as an array argument");
     }
   }
+  const auto is_function_name = [](const Stmt& code) { return isa<PredefinedExpr>(code); };
+  if (const Stmt* use = find_compiled_with(body, points_to, is_function_name)) {
+    return refuse(use,
+                  fmt::format("'{}', which NVRTC spells differently. Write the name as a string",
+                              std::string_view(cast<PredefinedExpr>(use)->getIdentKindName())));
+  }
+  // The GPU has its own instance of each global, at another address.
+  const bool may_meet_any_address = effects.is_incomplete() || effects.observes_addresses;
+  if (const Stmt* use = may_meet_any_address
+                            ? find_compiled_with(body, points_to, names_mutable_global)
+                            : nullptr) {
+    return refuse(use, mutable_global(named_by(*use)->getNameAsString()));
+  }
   for (const Capture& capture : captures) {
     const std::string name =
         capture.variable != nullptr ? capture.variable->getNameAsString() : "*this";
@@ -466,8 +541,12 @@ std::optional<Remark> find_unshareable(ArrayRef<Capture> captures, const Effects
                       name, capture.is_written ? "Make it a reduction, or pass" : "Pass"));
     }
     // Where an access cannot be traced, any address that crosses might be behind it.
-    if (!effects.is_incomplete() || !holds_pointer(type_of(capture))) continue;
-    if (const auto fault = host_address(points_to.targets(home_of(capture, points_to)))) {
+    // Otherwise only that of a global matters, since the loop may compare it with the GPU's.
+    if (!may_meet_any_address || !holds_pointer(type_of(capture))) continue;
+    Objects held = points_to.targets(home_of(capture, points_to));
+    if (!effects.is_incomplete())
+      std::erase_if(held, [](const Object& object) { return object.kind != Object::Kind::global; });
+    if (const auto fault = host_address(held)) {
       return refuse(capture.first_use, fmt::format("{}, which '{}' holds", *fault, name));
     }
   }

@@ -32,7 +32,7 @@ std::optional<Remark> find_tie_to_function(const clang::Stmt& body,
                                            Mutations& mutations);
 
 /// The first thing that the loop uses and that the host and the GPU cannot share.
-std::optional<Remark> find_unshareable(llvm::ArrayRef<Capture> captures, const Effects& effects,
-                                       const PointsTo& points_to);
+std::optional<Remark> find_unshareable(const clang::Stmt& body, llvm::ArrayRef<Capture> captures,
+                                       const Effects& effects, const PointsTo& points_to);
 
 }  // namespace jitrun::frontend

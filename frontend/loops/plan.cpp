@@ -322,7 +322,9 @@ class Planner {
     const bool crosses =
         for_gpu &&
         (!is_nested || llvm::any_of(nest->captures, std::mem_fn(&Capture::by_reference)));
-    const auto fault = crosses ? find_unshareable(nest->captures, whole, points_to_) : std::nullopt;
+    const auto fault =
+        crosses ? find_unshareable(*nest->loops.back().body, nest->captures, whole, points_to_)
+                : std::nullopt;
     if (!fault) return outcome;
     if (is_prange_loop(code)) throw Rejection(at(*fault, Severity::error));
     return with_line(*fault);

@@ -142,6 +142,35 @@ TEST_CASE("names mean in a parallel loop what they mean outside") {
   check_against_reference(rows);
 }
 
+TEST_CASE("a GPU loop is refused what has another value there") {
+  constexpr const char* helpers = R"(
+    long g; constexpr long table[2] = {1, 2};
+    long& held() { static long x; return x; }
+    long initial() { return __func__[0]; })";
+  const std::pair<const char*, const char*> rows[] = {
+      {"for (auto i : prange(n)) a[i] = sizeof __func__;", "'__func__'"},
+      {"for (auto i : prange(n)) a[i] = initial();", "'__func__'"},
+      {"const int k = sizeof __FUNCTION__; for (auto i : prange(n)) a[i] = k;", "'__FUNCTION__'"},
+      {"long* p = &g; for (auto i : prange(n)) a[i] = p == &g;", "mutable global 'g'"},
+      {"long* p = &held(); for (auto i : prange(n)) a[i] = p == &held();", "mutable global 'x'"},
+      {"static long* s; s = a; long*& r = s; for (auto i : prange(n)) r[i] = 1;",
+       "mutable global 's'"},
+      {"const long* p = table; for (auto i : prange(n)) a[i] = p == table;", "variable 'table'"},
+  };
+  std::vector<long> a(4);
+  for (const auto& row : rows) {
+    const std::string source =
+        fmt::format("{}\nvoid f(long* a, long n) {{ {} }}", helpers, row.first);
+    CAPTURE(source);
+    const std::string refusal = message_of<CompileError>([&] {
+      Kernel(Target::cuda, source, {{"entry", "f"}, {"arch", "sm_90"}})
+          .inspect(Listing::ptx, a, 4L);
+    });
+    CHECK_HAS(refusal, "on the GPU cannot use");
+    CHECK_HAS(refusal, row.second);
+  }
+}
+
 TEST_CASE("whatever sets a pointer is seen") {
   constexpr const char* helpers = R"(
     void aim(long*& p, long* at) { p = at; }
