@@ -119,6 +119,7 @@ class LoopWriter {
       stores_[1] = indirection_.variable(element_.name, format("{}($C)", element_.name));
       loads_.push_back(indirection_.alias(element_.name, stores_[1]));
       outline_.report(stores_[1], element_);
+      carrier_ = stores_[1];
     }
   }
 
@@ -172,14 +173,18 @@ class LoopWriter {
       return substitute(dice_.pick(patterns::exchanges), {{'L', place}, {'M', other}});
     if (dice_.percent(5)) return format("if ($B) std::swap({}, {});", place, other);
     const std::string load = dice_.pick(loads_);
-    const std::string value = substitute(
-        element_.is_floating() ? dice_.pick({"(#L + $C)", "(#L - $T)"})
-                               : dice_.pick({"@T(@U(#L) + $C)", "@T(@U(#L) * 3 + @U($T))"}),
-        {{'L', load}});
+    // A floating sum into a variable would be a reduction, which may round differently.
+    const bool must_not_sum = element_.is_floating() && place == carrier_;
+    const std::string value =
+        (must_not_sum ? "-" : "") +
+        substitute(element_.is_floating()
+                       ? dice_.pick({"(#L + $C)", "(#L - $T)"})
+                       : dice_.pick({"@T(@U(#L) + $C)", "@T(@U(#L) * 3 + @U($T))"}),
+                   {{'L', load}});
     if (outline_.risks(Hazard::hidden_effects, 40))
       return indirection_.assignment(element_.name, place, value);
     const char* update = element_.is_floating() ? "+=" : "^=";
-    return format("{} {} {};", place, dice_.percent(20) ? update : "=", value);
+    return format("{} {} {};", place, dice_.percent(20) && !must_not_sum ? update : "=", value);
   }
 
   std::vector<Code> body() {
@@ -232,6 +237,7 @@ class LoopWriter {
   LoopHeader header_;
   std::string own_subscript_;  // That of most accesses.
   std::vector<std::string> loads_, stores_;
+  std::string carrier_;  // The store that is a variable, if any is.
 };
 
 }  // namespace

@@ -77,6 +77,7 @@ bool run_gxx(const std::string& source, const std::string& library, const std::s
                            "-std=c++20",
                            "-O0",
                            "-ffp-contract=off",
+                           "-frounding-math",  // Or else 0.0f - float(0u) is folded to -0.0f.
                            "-fno-exceptions",
                            "-fno-rtti",
                            "-fno-asynchronous-unwind-tables",
