@@ -173,7 +173,7 @@ int run(const Problem& problem, const Team& world) {
       if (world.rank == 0) std::cerr << "Target \"cuda\" needs a usable GPU on every node.\n";
       return status_without_gpu();
     }
-    gpu = rank_within_node() % gpus;
+    gpu = rank_within_node() % gpus;  // NOLINT(clang-analyzer-core.DivideZero): the sum saw none
     options.push_back({"device", gpu});
   }
   const jitrun::Function diffuse = jitrun::jit(source, options);

@@ -68,7 +68,7 @@ ROWS = [
         unit=MS,
         ours=Side(CachedRun(), "jitrun time"),
         peer=Side(CachedRun(), "numba time", "Numba"),
-        goal=Goal(Measure.SPEED, 100),
+        goal=Goal(Measure.SPEED, 200),
         method="A whole process on a disk hit; 5 of each, alternating",
     ),
     Row(

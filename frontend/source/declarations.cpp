@@ -47,6 +47,7 @@ class Describer {
     for (const Transcript::Error& error : transcript_.errors) add_error(error);
     for (auto [declaration, extent] : llvm::zip(all_, source_.extents)) {
       if (declaration.kind == Declaration::Kind::other) describe_unparsed(declaration, extent);
+      declaration.library = library_extended_by(extent);
       if (declaration.on_device || declaration.is_kernel) declaration.is_host = false;
     }
   }
@@ -75,6 +76,27 @@ class Describer {
            tokens_[at - 2].isNot(tok::kw_operator);
   }
 
+  bool starts_explicit_specialization(const Extent& extent) const {
+    return extent.last - extent.first > 2 && tokens_[extent.first].is(tok::kw_template) &&
+           tokens_[extent.first + 1].is(tok::less) && tokens_[extent.first + 2].is(tok::greater);
+  }
+
+  // A library's namespace has the name of its headers' folder.
+  bool is_library(StringRef name) const {
+    return llvm::any_of(transcript_.outline.includes, [&](const Include& header) {
+      return !header.file && header.name.starts_with(name.str() + "/");
+    });
+  }
+
+  std::string library_extended_by(const Extent& extent) const {
+    const auto is_word = [&](std::size_t at) { return tokens_[at].is(tok::identifier); };
+    const auto word = llvm::find_if(extent.outermost, is_word);
+    StringRef space = extent.outer_namespace;
+    if (space.empty() && starts_explicit_specialization(extent) && word != extent.outermost.end())
+      space = tokens_[*word].getIdentifierInfo()->getName();
+    return !space.empty() && is_library(space) ? space.str() : "";
+  }
+
   void add_name(int owner, const NamedDecl& named) {
     Declaration& declaration = all_[owner];
     const auto* function = dyn_cast<FunctionDecl>(&named);
@@ -85,11 +107,13 @@ class Describer {
         isa<UsingDirectiveDecl, RedeclarableTemplateDecl>(named)) {
       return;
     }
-    // A member that is defined outside its class is reached through its declaration within.
+    // A member that is defined outside its class is reached through its declaration within, but a
+    // specialisation has none.
     const bool is_outside_class = !declaration.parent && named.getDeclContext()->isRecord();
-    if (named.getIdentifier() != nullptr && !is_outside_class)
+    const bool specializes = starts_explicit_specialization(source_.extents[owner]);
+    if (named.getIdentifier() != nullptr && (!is_outside_class || specializes))
       declaration.names.push_back(named.getNameAsString());
-    declaration.is_specialization |= is_specialization(named);
+    declaration.is_specialization |= specializes || is_specialization(named);
     if (declaration.kind == Declaration::Kind::function) return;
     declaration.place = locate(transcript_.sources(), named.getLocation());
     if (function != nullptr) return add_function(declaration, *function);
@@ -123,12 +147,12 @@ class Describer {
     const auto start = transcript_.index_of(function.getInnerLocStart());
     if (start && !follows_constraint && !function.hasAttr<AlwaysInlineAttr>() &&
         !function.hasAttr<NoInlineAttr>()) {
-      declaration.specifiers =
+      declaration.inlining_point =
           transcript_.written(transcript_.sources().getExpansionLoc(function.getInnerLocStart()));
     }
   }
 
-  // Of `void f() {};`.
+  // Where the body ends, in a definition with a needless semicolon: `void f() {};`.
   std::size_t before_semicolon(const Extent& extent) const {
     return transcript_.origin(extent.last - 2).end - 1;
   }
@@ -184,18 +208,31 @@ class Describer {
       declaration.needs_gpu = true;
       return;
     }
-    declaration.has_bad_head |= token < source_.extents[*owner].body;
-    declaration.is_host |= may_have_host_code();
+    const Extent& extent = source_.extents[*owner];
+    const auto starts_initializer = [&](std::size_t at) {
+      return declaration.kind == Declaration::Kind::variable && at < token &&
+             tokens_[at].is(tok::equal);
+    };
+    const bool is_in_head =
+        token < extent.body && llvm::none_of(extent.outermost, starts_initializer);
+    declaration.has_bad_head |= is_in_head;
+    // A lone word there, such as `ssize_t`, may be a number's alias or a macro, so a call may fit.
+    const bool may_be_callable = is_in_head && error.id == diag::err_unknown_typename &&
+                                 declaration.kind == Declaration::Kind::function &&
+                                 !declaration.is_implicit && token + 1 < tokens_.size() &&
+                                 !tokens_[token + 1].isOneOf(tok::star, tok::amp);
+    declaration.is_host |= !may_be_callable && may_have_host_code();
   }
 
-  // Otherwise an error is simply a mistake.
+  // In a file that cannot have any, an error is the user's mistake and not a sign of host code.
   bool may_have_host_code() const {
     return source_.language == Language::global_kernels ||
            llvm::any_of(transcript_.outline.includes, std::mem_fn(&Include::is_missing)) ||
            llvm::is_contained(llvm::map_range(all_, std::mem_fn(&Declaration::is_kernel)), true);
   }
 
-  // It declares no name, or Clang gave up on it. Then its name is a new word before `=`, `(` or so.
+  // The AST has no name for it: it declares none, or Clang gave up on it. In that case its name is
+  // taken to be the first word that is followed by `=`, `(`, `;`, `[` or `{`.
   void describe_unparsed(Declaration& declaration, const Extent& extent) const {
     const Token& first = tokens_[extent.first];
     const bool is_instantiation = first.isOneOf(tok::kw_template, tok::kw_extern) &&

@@ -13,14 +13,21 @@ class Divider {
   }
 
   std::vector<Extent> run() && {
-    for (std::size_t at = 0; at < tokens_.size();) {
+    StringRef outer_namespace;
+    for (std::size_t at = 0, outer_end = 0; at < tokens_.size();) {
+      if (at >= outer_end) outer_namespace = "";
       if (const auto inside = enter_scope(at)) {
+        if (at >= outer_end && is(at + 1, tok::identifier)) {
+          outer_namespace = tokens_[at + 1].getIdentifierInfo()->getName();
+          outer_end = closers_[*inside - 1];
+        }
         at = *inside;
       } else if (is(at, tok::r_brace)) {
         ++at;
       } else {
         Extent extent = measure(at, tokens_.size());
         at = extent.last;
+        extent.outer_namespace = outer_namespace;
         extents_.push_back(extent);
         add_methods(extent, static_cast<int>(extents_.size()) - 1);
       }
@@ -67,14 +74,26 @@ class Divider {
            is(next, tok::l_square, tok::coloncolon, tok::tilde, tok::r_brace);
   }
 
+  // Whether the last of these tokens is the brace of `requires (T a) { a + a; }`.
+  bool ends_in_requirements(std::span<const std::size_t> tokens) const {
+    const auto is_back = [&](std::size_t steps, auto... kinds) {
+      return steps < tokens.size() && is(tokens[tokens.size() - 1 - steps], kinds...);
+    };
+    return is_back(1, tok::kw_requires) ||
+           (is_back(1, tok::l_paren) && is_back(2, tok::kw_requires) &&
+            is_back(3, tok::kw_requires, tok::ampamp, tok::pipepipe, tok::equal));
+  }
+
   Extent measure(std::size_t first, std::size_t limit) const {
     Extent extent{.first = first, .last = first, .body = limit};
     for (bool ended = false; !ended && extent.last < limit && !is(extent.last, tok::r_brace);) {
       const std::size_t at = extent.last;
       extent.outermost.push_back(at);
       extent.last = std::min(closers_[at] + 1, limit);
-      if (is(at, tok::l_brace)) extent.body = std::min(extent.body, at);
-      ended = is(at, tok::semi) || (is(at, tok::l_brace) && is_function_body(at));
+      const bool is_block = is(at, tok::l_brace) && !ends_in_requirements(extent.outermost);
+      ended = is(at, tok::semi) || (is_block && is_function_body(at));
+      if (is_block && (ended || landmarks_.type_bodies.contains(at) || is(extent.last, tok::semi)))
+        extent.body = std::min(extent.body, at);
     }
     extent.body = std::min(extent.body, extent.last);
     return extent;

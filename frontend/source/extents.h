@@ -17,8 +17,9 @@ struct Landmarks {
 
 struct Extent {
   std::size_t first, last;  ///< `last` is one past its end.
-  std::size_t body;         ///< Its first `{`, or `last`.
+  std::size_t body;         ///< The `{` of its body or initialiser, or `last`.
   std::optional<int> parent;
+  llvm::StringRef outer_namespace;
   std::vector<std::size_t> outermost;  ///< Its tokens that are in no brackets.
 };
 

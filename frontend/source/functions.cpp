@@ -100,8 +100,9 @@ std::set<std::string_view> used_functions(const std::vector<Declaration>& all) {
   return used;
 }
 
-// Of these groups, the first that has any: decorated functions and kernels; those that a macro
-// makes; the main file's functions that nothing uses; those that a macro makes.
+// The candidates are the first of these groups that is not empty:
+//   0. decorated functions and kernels    1. kernels that a macro makes
+//   2. the main file's unused functions   3. unused functions that a macro makes
 void mark_candidates(std::vector<FunctionInfo>& functions, std::span<const Representative> chosen,
                      const Outline& outline) {
   constexpr int none = 4;
@@ -150,7 +151,7 @@ std::vector<FunctionInfo> list_functions(const ParsedSource& source, Sema& sema,
 }
 
 std::vector<std::string> list_device_variables(const ParsedSource& source, bool has_gpu) {
-  std::set<int> unreachable;  // For the host.
+  std::set<int> unreachable;  // The host cannot set these.
   for (const Transcript::Specifier& specifier : source.transcript.specifiers) {
     if (is_one_of(specifier.name, "__shared__ __managed__"))
       unreachable.insert(source.owner(specifier.before).value_or(-1));

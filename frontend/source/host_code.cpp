@@ -12,6 +12,7 @@ class Separator {
  public:
   Separator(const Outline& outline, const Request& request)
       : outline_(outline),
+        machine_(request.machine),
         all_(outline.declarations),
         for_kernels_(request.selection.module->language == Language::global_kernels),
         has_gpu_(traits(request.settings.target).is_device),
@@ -29,7 +30,7 @@ class Separator {
       grew = false;
       for (const auto& [index, declaration] : llvm::enumerate(all_)) {
         if (kept_[index] || (declaration.parent && !kept_[*declaration.parent])) continue;
-        if (!used_[index] && !stays_unused(declaration)) continue;
+        if (!used_[index] && !is_kept_though_unused(declaration)) continue;
         kept_[index] = grew = true;
         for (const int other : declaration.uses) used_[other] = true;
       }
@@ -40,13 +41,14 @@ class Separator {
  private:
   void use_entry(const ModuleInfo& module, const std::string& entry) {
     const std::string function = function_of(module, entry);
-    const auto is_sound = [&](const Declaration& d) {
+    const auto is_usable = [&](const Declaration& d) {
       return d.function == function && !d.is_host;
     };
-    const bool has_sound_overload = llvm::any_of(all_, is_sound);
+    const bool has_usable_overload = llvm::any_of(all_, is_usable);
     for (const auto& [index, d] : llvm::enumerate(all_)) {
-      const bool is_hosts = d.is_host && d.has_bad_head && has_sound_overload;
-      if (d.function == function && d.is_kernel == for_kernels_ && !is_hosts) used_[index] = true;
+      const bool is_host_overload = d.is_host && d.has_bad_head && has_usable_overload;
+      if (d.function == function && d.is_kernel == for_kernels_ && !is_host_overload)
+        used_[index] = true;
     }
     const std::string arguments = entry.substr(std::min(entry.find('<'), entry.size()));
     for (const RawToken& word : raw_tokens(arguments)) use_named(word.text, /*on_device=*/false);
@@ -59,18 +61,37 @@ class Separator {
     }
   }
 
-  bool stays_unused(const Declaration& d) const {
+  bool is_host_variable(const Declaration& d) const {
+    return std::ranges::count(outline_.host_variables, &d - all_.data(),
+                              &HostVariable::declaration) > 0;
+  }
+
+  bool is_kept_though_unused(const Declaration& d) const {
     if (d.is_kernel) return false;
     // Clang refuses inline PTX and the like even in a function that nothing calls.
     if (!outline_.has_host_program)
       return has_gpu_ || !for_kernels_ || !d.needs_gpu || d.is_implicit;
     if (!llvm::all_of(d.head_types, [&](int type) { return kept_[type]; })) return false;
+    if (for_kernels_ && has_gpu_) {
+      if (!d.library.empty() && is_in_toolkit(machine_, d.library)) return true;
+      // The toolkit's headers define macros that Clang has not seen, so NVRTC may take those
+      // branches.
+      const auto is_skipped = [&](const std::string& name) {
+        return outline_.skipped_words.contains(name);
+      };
+      if (!d.is_host && !d.is_broken && d.function != "main" && !is_host_variable(d) &&
+          llvm::any_of(d.names, is_skipped))
+        return true;
+    }
     if (!for_kernels_ || !d.on_device) return d.is_implicit && !d.is_host;
+    // A device operator stays, unless it takes types that the CPU lacks.
+    if (d.is_implicit) return has_gpu_ || !d.has_bad_head;
     // Our own templates may call a device function that the source never names.
-    return d.is_implicit ? has_gpu_ || !d.has_bad_head : !d.is_broken;
+    return !d.is_broken;
   }
 
   const Outline& outline_;
+  const Machine& machine_;
   const std::vector<Declaration>& all_;
   bool for_kernels_;
   bool has_gpu_;
@@ -81,6 +102,13 @@ class Separator {
 
 std::vector<bool> choose_declarations(const Outline& outline, const Request& request) {
   return Separator(outline, request).run();
+}
+
+bool is_in_toolkit(const Machine& machine, const std::string& name) {
+  return llvm::any_of(machine.toolkit_folders, [&](const std::filesystem::path& folder) {
+    std::error_code ignored;
+    return std::filesystem::exists(folder / name, ignored);
+  });
 }
 
 std::string function_of(const ModuleInfo& module, std::string_view entry) {

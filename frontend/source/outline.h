@@ -44,6 +44,8 @@ struct Declaration {
   /// It takes effect without being named, as an operator or a `using namespace` does.
   bool is_implicit = false;
   bool is_specialization = false;
+  /// The library whose namespace it adds to, such as "cub", if Clang did not read that library.
+  std::string library;
   bool has_bad_head = false;  ///< It has an error before its body.
 
   // Each of these also holds for whatever uses the declaration.
@@ -53,7 +55,7 @@ struct Declaration {
 
   // For a function with a body that no macro makes.
   std::optional<Span> body;
-  std::optional<Span> specifiers;        ///< Where one may be added, unless inlining is decided.
+  std::optional<Span> inlining_point;    ///< Where an attribute for inlining goes, if it has none.
   std::set<std::string> assigned_names;  ///< The names that the body may write to.
 };
 
@@ -82,7 +84,9 @@ struct Outline {
   std::vector<Span> decorators;
   /// What NVRTC needs spelled otherwise, and what Clang does, of the code that nvcc accepts.
   std::set<Replacement> for_nvrtc, for_clang;
-  /// Without one, all that the source has is compiled, and so checked.
+  /// The words in the branches of `#if`s that Clang did not take.
+  std::set<std::string, std::less<>> skipped_words;
+  /// If it has no host program, even unused code is compiled, so that its errors are reported.
   bool has_host_program = false;
 };
 

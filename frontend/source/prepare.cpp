@@ -1,7 +1,6 @@
 #include "frontend/source/prepare.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <filesystem>
 
 #include "frontend/source/edits.h"
 #include "frontend/source/host_code.h"
@@ -88,13 +87,6 @@ class Preparer {
     return fmt::format("#include \"{}\"", outline_.files[header.file.value_or(0)]);
   }
 
-  bool is_in_toolkit(const Include& header) const {
-    return for_nvrtc_ && llvm::any_of(request_.machine.toolkit_folders, [&](const auto& folder) {
-             std::error_code ignored;
-             return std::filesystem::exists(std::filesystem::path(folder) / header.name, ignored);
-           });
-  }
-
   void edit_includes() {
     std::vector<std::string_view> left_out;
     std::optional<Diagnostic> first_left_out;
@@ -106,7 +98,7 @@ class Preparer {
       }
       result_.source.library_headers.push_back(header.name);
       if (!header.is_missing || !outline_.has_host_program) continue;
-      if (is_in_toolkit(header)) {
+      if (for_nvrtc_ && is_in_toolkit(request_.machine, header.name)) {
         result_.source.toolkit_headers.push_back(header.name);
         continue;
       }
@@ -138,11 +130,12 @@ class Preparer {
       if (!entry.empty() && function.function == entry) {
         if (!selection.constants.empty()) compile_in_constants(function, *function.body);
         is_specialized = true;
-      } else if (!function.is_kernel && function.specifiers && inlining != Inlining::automatic) {
-        edits_[function.specifiers->file].insert(function.specifiers->begin,
-                                                 inlining == Inlining::always
-                                                     ? "__attribute__((always_inline)) "
-                                                     : "__attribute__((noinline)) ");
+      } else if (!function.is_kernel && function.inlining_point &&
+                 inlining != Inlining::automatic) {
+        edits_[function.inlining_point->file].insert(function.inlining_point->begin,
+                                                     inlining == Inlining::always
+                                                         ? "__attribute__((always_inline)) "
+                                                         : "__attribute__((noinline)) ");
       }
     }
     if (!is_specialized) reject(request_, "specialize cannot change a function that a macro makes");

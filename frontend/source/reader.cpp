@@ -53,7 +53,7 @@ bool asks_about_gpu(const SourceFile& file) {
   });
 }
 
-// The directive may be in a branch that is not taken.
+// It takes every #include of the main file to be of one of our headers.
 PreparedSource guess_from_main(const Files& files) {
   PreparedSource guess{.texts = {{files.main(), *files.read(files.main())}}};
   for (const Directive& line : directives(guess.texts[0].text)) {
@@ -108,7 +108,8 @@ ModuleInfo summarize(clang::Sema& sema, Transcript& transcript, const Request& r
                     .errors = first_errors(transcript)};
   module.code_depends_on_machine = has_gpu && language == Language::global_kernels &&
                                    llvm::any_of(request.source.texts, asks_about_gpu);
-  module.entries_depend_on_machine = module.code_depends_on_machine && transcript.skipped_a_kernel;
+  module.entries_depend_on_machine =
+      module.code_depends_on_machine && outline.skipped_words.contains("__global__");
   module.outline = std::make_shared<const Outline>(std::move(outline));
   return module;
 }

@@ -1,8 +1,8 @@
 // Which declarations each one uses.
 //
 // Where the AST explains a name, that settles it. A name in a template, or in code with an error,
-// uses all that it might mean, less host functions that it need not mean. A declaration is never
-// left out only because it has an error, for another overload would silently take its place.
+// uses every declaration of that name, except host functions that a kernel could not be calling. An
+// error in the body is no such reason, for another overload would silently take its place.
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
 
@@ -98,7 +98,7 @@ class Linker {
         if (next->first == span) break;  // That one is linked to the rest in its turn.
       }
     }
-    // So too a namespace's braces, which always stay.
+    // A macro may also open or close a namespace. That text must stay, so nothing of it is blanked.
     for (std::size_t at = 0; at < tokens_.size(); ++at) {
       if (source_.owner(at) || tokens_[at].getLocation().isFileID()) continue;
       const std::size_t macro_end = source_.transcript.origin(at).end;
@@ -141,10 +141,12 @@ class Linker {
     const StringRef name = name_at(token);
     const bool is_explained = source_.known.explained.contains(token);
     const bool is_member = follows(token, tok::period, tok::arrow);
+    // It is a local variable, in a statement that the AST lacks.
     if (locals_[user].contains(name) && !is_called(token) && !is_member &&
         !follows(token, tok::coloncolon)) {
       return;
     }
+    // It is the name being declared.
     if (is_explained && llvm::is_contained(all_[user].names, name) &&
         token < source_.extents[user].body && !all_[user].is_specialization &&
         !all_[user].is_kernel) {
@@ -153,7 +155,7 @@ class Linker {
     if (!is_explained && !is_member) note_variable_use(user, name);
     for (const int index : by_name_.at(name)) {
       const Declaration& candidate = all_[index];
-      if (is_member && !candidate.parent) continue;
+      if (is_member && !candidate.parent && !candidate.is_specialization) continue;
       if (candidate.kind == Declaration::Kind::type && !candidate.is_specialization &&
           !all_[user].is_specialization) {
         continue;
@@ -173,7 +175,7 @@ class Linker {
     }
     const auto is_host = [&](int other) { return all_[other].is_host; };
     const bool has_alternative = is_explained || candidate.parent || candidate.is_specialization ||
-                                 !llvm::all_of(by_name_.at(name), is_host) || is_also_ours(name);
+                                 !llvm::all_of(by_name_.at(name), is_host) || is_in_prelude(name);
     const bool takes_host_types =
         candidate.has_bad_head || llvm::any_of(candidate.head_types, is_host);
     // CUDA forbids a kernel to call a host function, so its choice cannot be this one.
@@ -182,7 +184,7 @@ class Linker {
     return has_alternative && (takes_host_types || cannot_be_called);
   }
 
-  bool is_also_ours(StringRef name) const {
+  bool is_in_prelude(StringRef name) const {
     const ASTContext& context = source_.context;
     return llvm::any_of(context.getTranslationUnitDecl()->lookup(&context.Idents.get(name)),
                         [](const NamedDecl* found) { return is_ours(*found); });

@@ -49,9 +49,17 @@ class Transcript::Callbacks final : public PPCallbacks {
   }
 
   void SourceRangeSkipped(SourceRange range, SourceLocation) override {
-    const StringRef text = Lexer::getSourceText(
-        CharSourceRange::getCharRange(range), self_.sources(), self_.preprocessor_->getLangOpts());
-    self_.skipped_a_kernel |= text.contains("__global__");
+    const std::string text(Lexer::getSourceText(
+        CharSourceRange::getCharRange(range), self_.sources(), self_.preprocessor_->getLangOpts()));
+    if (!self_.written(range.getBegin())) return;
+    for (const RawToken& token : raw_tokens(text)) {
+      if (token.is_word()) self_.outline.skipped_words.emplace(token.text);
+    }
+  }
+
+  // A macro that holds a `_Pragma` is no part of the next declaration.
+  void PragmaDirective(SourceLocation, PragmaIntroducerKind introducer) override {
+    if (introducer != PIK_HashPragma) self_.first_macro_before_.erase(self_.tokens.size());
   }
 
  private:

@@ -46,7 +46,6 @@ class Transcript final : public Observer {
   std::vector<clang::Token> tokens;  ///< The user's alone.
   std::vector<Specifier> specifiers;
   std::vector<Error> errors;
-  bool skipped_a_kernel = false;  ///< In a branch of an `#if` that is not taken.
 
  private:
   class Callbacks;

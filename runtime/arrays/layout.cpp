@@ -45,7 +45,8 @@ bool can_come_back(std::span<const Axis> axes, std::int64_t distance, bool has_m
   const std::int64_t least = has_moved ? std::max(1 - extent, (-reach - distance) / stride) : 0;
   const std::int64_t most = std::min(extent - 1, (reach - distance) / stride);
   for (std::int64_t steps = least; steps <= most; ++steps) {
-    if (--effort < 0 ||
+    --effort;
+    if (effort < 0 ||
         can_come_back(axes, distance + (steps * stride), has_moved || steps != 0, size, effort)) {
       return true;
     }

@@ -214,6 +214,7 @@ TEST_CASE("whatever sets a pointer is seen") {
         "long* p = a; {} for (long i = 0; i < n - 1; ++i) p[i] = b[i] + 2; return 0;", setter));
   }
   std::vector<LoopCase> rows;
+  rows.reserve(bodies.size());
   for (const std::string& body : bodies) rows.push_back({body.c_str(), helpers});
   rows.push_back(
       {"Buffer s; for (long i = 0; i < 63; ++i) s.next[i] = s.cells[i] + 2; return s.cells[63];",

@@ -82,11 +82,63 @@ TEST_CASE("what a kernel uses without naming it stays") {
          constexpr int fewest = 1;
          __global__ void __launch_bounds__(most, fewest) k(int* x) { *x = 7; }
          int main() {})",
+      R"(template <class T> struct S { static const int v; __device__ static int g() { return 1; } };
+         template <class T> const int S<T>::v = 1;
+         template <> const int S<char>::v = 3;
+         template <> __device__ int S<char>::g() { return 4; }
+         template <class T> __device__ int both() { return S<T>::v + S<T>().g(); }
+         __global__ void k(int* x) { *x = both<char>(); }
+         int main() {})",
+      R"src(#define TIGHT _Pragma("pack(push, 1)")
+         #define LOOSE _Pragma("pack(pop)")
+         TIGHT struct A { char c; short n; };
+         LOOSE void report() {}
+         struct B { char c; short n; };
+         __global__ void k(int* x) { *x = sizeof(A) + sizeof(B); }
+         int main() { report(); })src",
       R"(namespace a { enum { three = 3 }; struct N { int v; }; int operator+(N l, N r) { return l.v + r.v; } }
          using namespace a;
          template <class T> __device__ int add(T l, T r) { return l + r; }
          __global__ void k(int* x) { *x = add(N{three}, N{4}); }
          int main() {})",
+  });
+}
+
+TEST_CASE("braces in a template's head are not its body") {
+  CHECK(jit(R"(template <class T> requires requires(T a) { a % a; } T unused(T x) { return x; }
+    [[jit]] template <class T, int N = int{4}> requires requires(T a) { a + a; }
+    T f(T x) { return x + N; }
+    int main() {})",
+            {{"specialize", {"x"}}})(3)
+            .value<int>() == 7);
+}
+
+TEST_CASE("what a kernel shares with a library of the toolkit stays") {
+  const char* const rows[] = {
+      R"(#include <cuda/std/limits>
+         struct P { int n; };
+         namespace cuda::std { template <> struct numeric_limits<P> { static constexpr P max() { return {4242}; } }; }
+         __global__ void k(int* x) { *x = cuda::std::numeric_limits<P>::max().n; })",
+      R"(#include <cub/version.cuh>
+         constexpr int pick(double) { return 1; }
+         constexpr int pick(int) { return 4241; }
+         __global__ void k(int* x) {
+         #ifdef CUB_VERSION
+           *x = pick(0) + pick(0.5);
+         #else
+           *x = pick(0.5);
+         #endif
+         })",
+      R"(#include <cuda/std/type_traits>
+         _CCCL_HOST_DEVICE inline int g(int) { return 4242; }
+         __device__ int g(double) { return 1; }
+         __global__ void k(int* x) { *x = g(0); })",
+  };
+  on_cuda([&] {
+    for (const std::string source : rows) {
+      const Kernel kernel(Target::cuda, source + "int main() {}");
+      CHECK_HAS(kernel.inspect(Listing::ptx, iota<int>(1)), "4242");
+    }
   });
 }
 

@@ -36,6 +36,8 @@ struct Build {
 GridLowering lowering_for(const frontend::KernelProgram& source) {
   std::vector<GridLowering::Kernel> kernels;
   std::vector<std::string> variables;
+  kernels.reserve(source.kernels.size());
+  variables.reserve(source.variables.size());
   for (const auto& [entry, bound] : source.kernels)
     kernels.push_back({entry.name, entry.symbol, bound});
   for (const DeviceVariable& variable : source.variables) variables.push_back(variable.symbol);

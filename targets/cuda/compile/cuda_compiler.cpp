@@ -79,7 +79,7 @@ class CudaCompiler final : public Compiler {
     if (listing == Listing::loops)
       return frontend::list_loops(frontend::plan(request, dialect, function), request.files);
     const frontend::Program program = frontend::translate(request, dialect, function);
-    const std::string text = device_text(request, program, function);
+    std::string text = device_text(request, program, function);
     if (listing == Listing::cuda) return text;
     const NvrtcOutput device = run_nvrtc(request, {.text = text, .report_resources = true});
     if (lists_device_code(listing))

@@ -109,7 +109,15 @@ NvrtcOutput compile_without_host_headers(const Request& request, NvrtcInput inpu
     }
     if (input.empty_headers.empty()) throw;
   }
-  return run_nvrtc(request, input);
+  try {
+    return run_nvrtc(request, input);
+  } catch (Rejection& rejection) {
+    Diagnostic& note = rejection.diagnostics.emplace_back(request.anchor);
+    note.severity = Severity::note;
+    note.message = fmt::format("NVRTC cannot compile these host headers, which are left out: {}",
+                               join(input.empty_headers));
+    throw;
+  }
 }
 
 std::pair<Artifact, NvrtcOutput> build_kernels(const Request& request, const KernelSet& set,
