@@ -79,7 +79,7 @@ ROWS = [
         goal=Goal(Measure.VALUE, 20),
         method="Peak resident size of a whole process on a disk hit",
     ),
-    _compile("cpu", times_faster=2),
+    _compile("cpu", times_faster=2.5),
     _compile("parallel", times_faster=6),
     Row(
         name="call-time",
