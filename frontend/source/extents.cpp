@@ -77,7 +77,7 @@ class Divider {
   // Whether the last of these tokens is the brace of `requires (T a) { a + a; }`.
   bool ends_in_requirements(std::span<const std::size_t> tokens) const {
     const auto is_back = [&](std::size_t steps, auto... kinds) {
-      return steps < tokens.size() && is(tokens[tokens.size() - 1 - steps], kinds...);
+      return steps < tokens.size() && this->is(tokens[tokens.size() - 1 - steps], kinds...);
     };
     return is_back(1, tok::kw_requires) ||
            (is_back(1, tok::l_paren) && is_back(2, tok::kw_requires) &&
