@@ -54,6 +54,7 @@ class Describer {
 
  private:
   void add(const Extent& extent) {
+    const int index = static_cast<int>(all_.size());
     Declaration& declaration = all_.emplace_back();
     declaration.parent = extent.parent;
     declaration.place = locate(transcript_.sources(), tokens_[extent.first].getLocation());
@@ -63,11 +64,9 @@ class Describer {
       if (spans.empty() || spans.back().file != span.file || span.end < spans.back().begin)
         spans.push_back(span);
       spans.back().end = std::max(spans.back().end, span.end);
-      if (is_launch(at)) {
-        if (const auto owner = source_.owner(at)) launchers_.insert(*owner);
-      }
+      // A launch within a method makes the method the host's, and not its class.
+      if (is_launch(at) && source_.owner(at) == index) declaration.is_host = true;
     }
-    declaration.is_host = launchers_.contains(static_cast<int>(all_.size()) - 1);
   }
 
   // Outside its CUDA mode, Clang splits `<<<` in two.
@@ -264,7 +263,6 @@ class Describer {
   Transcript& transcript_;
   const std::vector<Token>& tokens_;
   std::vector<Declaration>& all_;
-  std::set<int> launchers_;
 };
 
 }  // namespace

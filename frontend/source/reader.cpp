@@ -1,6 +1,5 @@
 #include "frontend/source/reader.h"
 
-#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Sema/Sema.h>
 
 #include "frontend/prelude.h"

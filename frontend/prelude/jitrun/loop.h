@@ -65,16 +65,6 @@ struct InOrder {
 };
 
 template <class T>
-struct Referent : Identity<T> {};
-template <class T>
-struct Referent<T&> : Identity<T> {};
-template <class T>
-struct Referent<T&&> : Identity<T> {};
-/// T without a reference.
-template <class T>
-using referent_t = typename Referent<T>::type;
-
-template <class T>
 struct Scalar : Identity<T> {};
 template <class T, size_t N>
 struct Scalar<T[N]> : Scalar<T> {};

@@ -30,6 +30,16 @@ struct Value<T&&> : Value<T> {};
 template <class T>
 using value_t = typename Value<T>::type;
 
+template <class T>
+struct Referent : Identity<T> {};
+template <class T>
+struct Referent<T&> : Identity<T> {};
+template <class T>
+struct Referent<T&&> : Identity<T> {};
+/// T without a reference.
+template <class T>
+using referent_t = typename Referent<T>::type;
+
 /// An array's element as C++ would have it. That changes only a `bool`: any byte but 0 is true.
 template <class T>
 JITRUN_INLINE constexpr decltype(auto) canonical(T&& element) {

@@ -13,7 +13,7 @@ typedef unsigned long ulong;
 // As nvcc has them. The frontend puts the last two for `__typeof__`.
 #define __linux__ 1
 #define JITRUN_TYPE(...) ::jitrun::detail::NonDeduced<__VA_ARGS__>
-#define JITRUN_TYPE_OF(...) typename ::jitrun::detail::Referred<decltype((__VA_ARGS__))>::type
+#define JITRUN_TYPE_OF(...) ::jitrun::detail::referent_t<decltype((__VA_ARGS__))>
 
 struct __half;
 namespace std {
@@ -28,13 +28,6 @@ const bool unit_stride = false;
 #ifdef JITRUN_BOUNDSCHECK
 inline long current_iteration() { return 0; }
 #endif
-
-template <class T>
-struct Referred : Identity<T> {};
-template <class T>
-struct Referred<T&> : Identity<T> {};
-template <class T>
-struct Referred<T&&> : Identity<T> {};
 
 template <long... Numbers>
 struct Facts {};
