@@ -63,7 +63,10 @@ class Judge:
 
     def _ratio(self, row: Row) -> float:
         outcome = Outcome(row)
-        self._compare(row, outcome)
+        try:
+            self._compare(row, outcome)
+        except FailedError as error:
+            raise FailedError(f"{row.name} failed: {str(error).splitlines()[-1]}") from error
         assert outcome.ratio is not None, "the rows of a summary need peers"
         return outcome.ratio
 

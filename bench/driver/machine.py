@@ -55,23 +55,27 @@ class Machine:
     def fresh_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def run(self, command: Command, cache: Path | None = None) -> list[str]:
-        """Returns the lines of output. Every tool's cache is empty, unless `cache` is reused."""
+    def environment(self, cache: Path | None = None) -> dict[str, str]:
+        """Every tool's cache is empty, unless `cache` is reused."""
         cache = cache or self.fresh_folder()
         environment = dict(os.environ)
         for tool in ("JITRUN", "NUMBA", "CUPY", "POCL"):
             environment[f"{tool}_CACHE_DIR"] = str(cache / tool.lower())
-        for tool in ("JITRUN", "NUMBA", "OMP"):
+        for tool in ("JITRUN", "NUMBA", "OMP", "MKL", "OPENBLAS"):
             environment[f"{tool}_NUM_THREADS"] = str(self.threads)
         # Without bytecode, each start of a peer would also pay for compiling its Python source.
         if environment.pop("PYTHONDONTWRITEBYTECODE", ""):
             environment.setdefault("PYTHONPYCACHEPREFIX", str(self.scratch / "bytecode"))
         environment["POCL_CPU_MAX_CU_COUNT"] = str(self.threads)
+        return environment
+
+    def run(self, command: Command, cache: Path | None = None) -> list[str]:
+        """Returns the lines of output."""
         try:
             done = subprocess.run(
                 command,
                 cwd=ROOT,
-                env=environment,
+                env=self.environment(cache),
                 capture_output=True,
                 text=True,
                 errors="replace",
@@ -106,7 +110,7 @@ class Machine:
         if isinstance(self._gpu, str):
             query: Command = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
             facts["driver"] = self._first_line(query)
-        for package in ("numba", "numpy", "numba-cuda", "cupy"):
+        for package in ("numba", "numpy", "numba-cuda", "cupy", "torch"):
             facts[package] = package_version(package) or "not installed"
         return facts
 

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from bench.driver.judge import Outcome, Reading
 from bench.driver.row import Measure, Row, Summary
 
-_COLUMNS = "{:<29} {:<27} {:<36} {:<13} {:<14} {:>6}  {}"
+_COLUMNS = "{:<35} {:<21} {:<36} {:<13} {:<14} {:>6}  {}"
 
 
 def print_table(facts: dict[str, str], outcomes: Iterable[Outcome]) -> None:

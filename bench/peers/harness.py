@@ -8,10 +8,26 @@ from collections.abc import Callable
 Samples = dict[str, list[float]]
 
 
+class WrongAnswerError(RuntimeError):
+    """Work was done, but its result is not the expected one."""
+
+
 def run_probe(probes: dict[str, Callable[..., Samples]]) -> None:
     """Runs the probe that the command line names, and prints its samples as one line of JSON."""
     name, *arguments = sys.argv[1:]
     print(json.dumps(probes[name](*arguments)))
+
+
+def serve(probe: Callable[..., Samples], harmless: tuple[type[Exception], ...]) -> None:
+    """Runs `probe` for each line of input, which is a JSON list of its arguments.
+
+    Each reply is a line of JSON: the samples, or a harmless error's text. Others end the process.
+    """
+    for line in sys.stdin:
+        try:
+            print(json.dumps(probe(*json.loads(line))), flush=True)
+        except harmless as error:
+            print(json.dumps(str(error)), flush=True)
 
 
 def repeat(rounds: int, sample: Callable[[], float]) -> list[float]:
@@ -31,4 +47,4 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
 def require(holds: object, claim: str) -> None:
     """Fails the probe unless `holds`: the time of a wrong answer means nothing."""
     if not holds:
-        raise RuntimeError(f"expected that {claim}")
+        raise WrongAnswerError(f"expected that {claim}")
