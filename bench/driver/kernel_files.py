@@ -18,6 +18,7 @@ class KernelFiles:
 
     workload: Callable[[], Workload]
     files: tuple[str, ...]
+    fastmath: bool = False
 
     def run(self, machine: Machine) -> Samples:
         workload, folder = self.workload(), machine.fresh_folder()
@@ -25,7 +26,8 @@ class KernelFiles:
             header = " ".join(map(str, (value.dtype, *value.shape)))
             (folder / str(position)).write_bytes(f"{header}\n".encode() + value.tobytes())
         launch = (*workload.grid, 1, 1)[:2] + (*workload.block, 1, 1)[:2]
-        arguments = [folder, ROUNDS, *launch, *(f"bench/kernels/{file}" for file in self.files)]
+        paths = [f"bench/kernels/{file}" for file in self.files]
+        arguments = [folder, ROUNDS, *launch, int(self.fastmath), *paths]
         program = machine.program("jitrun-bench")
         samples = samples_of(machine, [program, "kernel-files", *map(str, arguments)])
         for file in self.files:

@@ -10,7 +10,7 @@ import numpy as np
 
 import jitrun
 from bench.peers import numba_forms
-from bench.peers.harness import Samples, require, run_probe, seconds
+from bench.peers.harness import Samples, fastest, require, run_probe, seconds
 from bench.workloads.forms import CASES, GAP, Case
 
 Sides = dict[str, Callable[[], object]]
@@ -33,20 +33,22 @@ class Trial:
         )
 
     def add(
-        self, side: str, f: Callable[..., Any], wrap: Callable[[Any], Any] | None = None
+        self, side: str, *variants: Callable[..., Any], wrap: Callable[[Any], Any] | None = None
     ) -> None:
         *inputs, out = (
             a if wrap is None or a is None else wrap(a) for a in [*self.inputs, self.out]
         )
-        self.add_call(side, lambda: f(*inputs, out=out))
+        self.add_call(side, *(partial(f, *inputs, out=out) for f in variants))
 
-    def add_call(self, side: str, call: Callable[[], object]) -> None:
-        if self.out is not None:
-            self.out[...] = 0
-        returned = call()
-        result = returned if self.out is None else self.out
-        require((self.expected == result).all(), f"{self.name} is right with {side}")
-        self.sides[f"{self.name} {side}"] = call
+    def add_call(self, side: str, *calls: Callable[[], object]) -> None:
+        """Checks all, and keeps the fastest. If there are several, each must wait for its end."""
+        for call in calls:
+            if self.out is not None:
+                self.out[...] = 0
+            returned = call()
+            result = returned if self.out is None else self.out
+            require((self.expected == result).all(), f"{self.name} is right with {side}")
+        self.sides[f"{self.name} {side}"] = fastest(calls) if len(calls) > 1 else calls[0]
 
 
 def take_turns(
@@ -73,8 +75,8 @@ def on_cpu(target: str) -> Samples:
         samples |= take_turns(trial.sides, rounds=11, batch=2)
         # Numba goes alone, as either side's idle threads would spin into the other's time.
         trial.sides.clear()
-        trial.add("numba", peers[case.name])
-        samples |= take_turns(trial.sides, rounds=5, batch=2)
+        trial.add("numba", *peers[case.name])
+        samples |= take_turns(trial.sides, rounds=11, batch=2)
         time.sleep(0.2)
     return samples
 
@@ -108,7 +110,8 @@ def on_gpu() -> Samples:
         if case.name in cupy_peers:
             trial.add("cupy", cupy_peers[case.name])
         if case.name in numba_peers:
-            trial.add("numba", numba_peers[case.name], partial(cuda.as_cuda_array, sync=False))
+            wrap = partial(cuda.as_cuda_array, sync=False)
+            trial.add("numba", *numba_peers[case.name], wrap=wrap)
         if case is GAP:
             trial.sides["copy"] = partial(cupy.copyto, trial.out, trial.inputs[0])
         samples |= take_turns(trial.sides, 5, 5, cupy.cuda.runtime.deviceSynchronize)

@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 Samples = dict[str, list[float]]
 
@@ -42,6 +42,11 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     for _ in range(repeats):
         work()
     return (time.perf_counter() - start) / repeats
+
+
+def fastest(variants: Iterable[Callable[[], object]]) -> Callable[[], object]:
+    """Chooses by a short trial. Time the winner afresh, as its trial was partly luck."""
+    return min(variants, key=lambda call: min(repeat(3, lambda: seconds(call))))
 
 
 def require(holds: object, claim: str) -> None:

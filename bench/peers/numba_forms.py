@@ -1,12 +1,21 @@
-"""The array forms' workloads in Numba. Each is called as jitrun's is: `f(*inputs, out=out)`."""
+"""The array forms' workloads in Numba, in several variants.
+
+Each is called as jitrun's is: `f(*inputs, out=out)`.
+"""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numba
+import numpy as np
+
+from bench.peers import numba_form_loops
 
 Peers = dict[str, Callable[..., Any]]
+Variants = dict[str, list[Callable[..., Any]]]
+
+FASTMATH = {"contract", "reassoc"}  # jitrun fuses and reorders by default.
 
 
 def gap(x: Any, y: Any) -> Any:
@@ -39,25 +48,6 @@ def mean_of_four(a: Any) -> Any:
     return (a[-1, 0] + a[1, 0] + a[0, -1] + a[0, 1]) * numba.float32(0.25)
 
 
-def total(x: Any, out: None) -> Any:
-    return x.sum()
-
-
-def row_sums(x: Any, out: Any) -> None:
-    for i in numba.prange(x.shape[0]):
-        out[i] = x[i].sum()
-
-
-def column_sums(x: Any, out: Any) -> None:
-    for tile in numba.prange(x.shape[1] // 256):
-        columns = x[:, 256 * tile : 256 * (tile + 1)]
-        sums = out[256 * tile : 256 * (tile + 1)]
-        sums[:] = 0
-        for i in range(x.shape[0]):
-            for j in range(256):
-                sums[j] += columns[i, j]
-
-
 def ufuncs(target: str) -> Peers:
     vectorize = partial(numba.vectorize, target=target)
     guvectorize = partial(numba.guvectorize, target=target)
@@ -69,21 +59,37 @@ def ufuncs(target: str) -> Peers:
     }
 
 
-def on_cpu(target: str) -> Peers:
-    njit = numba.njit(parallel=target == "parallel")
-    kernel = numba.stencil(mean_of_four, cval=0.0)
-    peers = ufuncs(target) | {"stencil": njit(lambda a, out: kernel(a, out=out))}
-    if target == "parallel":  # A parallel ufunc's reduce() races, so these are Numba's loops.
-        return peers | {"sum": njit(total), "rows": njit(row_sums), "columns": njit(column_sums)}
-    reduce = numba.vectorize(["f4(f4, f4)"], identity=0)(add).reduce
-    return peers | {"sum": reduce, "rows": partial(reduce, axis=1), "columns": reduce}
+def on_cpu(target: str) -> Variants:
+    """Numba's own forms, and loops. On `parallel` the serial ones compete too."""
+    stencil = numba.stencil(mean_of_four, cval=0.0)
+    loops = [*numba_form_loops.BY_CASE.items(), ("stencil", lambda a, out: stencil(a, out=out))]
+    variants: Variants = {name: [] for name, _ in loops}
+    for each in ("cpu", "parallel") if target == "parallel" else ("cpu",):
+        for name, ufunc in ufuncs(each).items():
+            variants[name].append(ufunc)
+        for name, loop in loops:
+            variants[name].append(numba.njit(loop, parallel=each == "parallel", fastmath=FASTMATH))
+    return variants
 
 
-def on_gpu() -> Peers:
+def on_gpu() -> Variants:
     """Numba has no stencil there, reduces along no axis, and broadcasts GPU arrays wrongly."""
     from bench.peers.numba_gpu import cuda
 
-    reduce = cuda.reduce(add)
-    peers = ufuncs("cuda") | {"sum": lambda x, out: reduce(x)}
-    del peers["broadcast"]
-    return peers
+    blocks, block = 2048, 256
+
+    def add_to_lanes(x: Any, sums: Any) -> None:
+        total = np.float32(0)
+        for i in range(cuda.grid(1), x.size, cuda.gridsize(1)):
+            total += x[i]
+        cuda.atomic.add(sums, cuda.threadIdx.x, total)
+
+    launch, reduce = cuda.jit(add_to_lanes)[blocks, block], cuda.reduce(add)
+
+    def sum_by_kernel(x: Any, out: None) -> Any:
+        sums = cuda.to_device(np.zeros(block, np.float32))
+        launch(x, sums)
+        return sums.copy_to_host().sum()
+
+    variants = {name: [ufunc] for name, ufunc in ufuncs("cuda").items() if name != "broadcast"}
+    return variants | {"sum": [lambda x, out: reduce(x), sum_by_kernel]}

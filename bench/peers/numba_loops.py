@@ -1,13 +1,15 @@
-"""Numba's time for the loops of kernels/*.cpp, with `parallel=True`."""
+"""Numba's time for the loops of kernels/*.cpp, each tuned for Numba and in its fastest variant."""
 
 import math
+from functools import partial
+from itertools import product
 from typing import Any
 
 import numba
 import numpy as np
-from numba import float32, prange
+from numba import float32, prange, uint32
 
-from bench.peers.harness import Samples, repeat, run_probe, seconds
+from bench.peers.harness import Samples, fastest, repeat, run_probe, seconds
 from bench.workloads import ROUNDS, loops
 
 
@@ -39,12 +41,12 @@ def black_scholes(
 
 
 def nbody(position: Any, mass: Any, velocity: Any, dt: float, following: Any) -> None:
+    # An array for each coordinate lets the inner loop use vector lanes.
+    x, y, z = position[:, 0].copy(), position[:, 1].copy(), position[:, 2].copy()
     for i in prange(mass.size):
         ax = ay = az = 0.0
         for j in range(mass.size):
-            dx = position[j, 0] - position[i, 0]
-            dy = position[j, 1] - position[i, 1]
-            dz = position[j, 2] - position[i, 2]
+            dx, dy, dz = x[j] - x[i], y[j] - y[i], z[j] - z[i]
             squared = dx * dx + dy * dy + dz * dz + 1e-3
             pull = mass[j] / (squared * math.sqrt(squared))
             ax += pull * dx
@@ -56,9 +58,11 @@ def nbody(position: Any, mass: Any, velocity: Any, dt: float, following: Any) ->
 
 
 def stencil(a: Any, mean: Any) -> None:
-    for i in prange(1, a.shape[0] - 1):
-        for j in range(1, a.shape[1] - 1):
-            mean[i, j] = 0.2 * (a[i, j] + a[i - 1, j] + a[i + 1, j] + a[i, j - 1] + a[i, j + 1])
+    # Indices that count up from 0 spare Numba its test for negative ones.
+    for i in prange(a.shape[0] - 2):
+        above, row, below, out = a[i], a[i + 1], a[i + 2], mean[i + 1]
+        for j in range(a.shape[1] - 2):
+            out[j + 1] = 0.2 * (row[j + 1] + above[j + 1] + below[j + 1] + row[j] + row[j + 2])
 
 
 def dot(x: Any, y: Any) -> float:
@@ -87,27 +91,46 @@ def histogram(values: Any, counts: Any) -> None:
 def spmv(starts: Any, columns: Any, values: Any, x: Any, y: Any) -> None:
     for row in prange(y.size):
         total = 0.0
-        for k in range(starts[row], starts[row + 1]):
-            total += values[k] * x[columns[k]]
+        # Unsigned indices spare Numba its test for negative ones.
+        for k in range(uint32(starts[row]), uint32(starts[row + 1])):
+            total += values[k] * x[uint32(columns[k])]
         y[row] = total
 
 
 def matmul(a: Any, b: Any, c: Any) -> None:
+    # In i-k-j order, the inner loop runs along rows.
     for i in prange(c.shape[0]):
-        for j in range(c.shape[1]):
-            total = 0.0
-            for k in range(a.shape[1]):
-                total += a[i, k] * b[k, j]
-            c[i, j] = total
+        row = c[i]
+        row[:] = 0
+        for k in range(a.shape[1]):
+            factor, other = a[i, k], b[k]
+            for j in range(row.size):
+                row[j] += factor * other[j]
 
 
-def call(name: str) -> Samples:
-    workload = getattr(loops, name)()
-    function = numba.njit(parallel=True, error_model="numpy")(globals()[name])
-    result = function(*workload.arguments)
-    workload.check(workload.arguments[-1] if result is None else result)
-    return {"time": repeat(ROUNDS, lambda: seconds(lambda: function(*workload.arguments)))}
+def _times(name: str, choices: list[set[str] | bool]) -> Samples:
+    """The fastest of serial and parallel code, with each of the `choices` for `fastmath`."""
+    workload, variants = getattr(loops, name)(), []
+    for parallel, fastmath in product((False, True), choices):
+        compiler = numba.njit(parallel=parallel, fastmath=fastmath, error_model="numpy")
+        function = compiler(globals()[name])
+        *inputs, last = workload.arguments
+        fresh = last.copy()  # No variant may pass on what another one wrote.
+        result = function(*inputs, fresh)
+        workload.check(fresh if result is None else result)
+        variants.append(partial(function, *workload.arguments))
+    call = fastest(variants)
+    return {"time": repeat(ROUNDS, lambda: seconds(call))}
+
+
+def default_math(name: str) -> Samples:
+    """Numba may do what jitrun does by default: fuse a multiply and an add, and reorder sums."""
+    return _times(name, [{"contract"}, {"contract", "reassoc"}])
+
+
+def fast_math(name: str) -> Samples:
+    return _times(name, [True])
 
 
 if __name__ == "__main__":
-    run_probe({"call": call})
+    run_probe({"default": default_math, "fastmath": fast_math})

@@ -18,12 +18,13 @@ def _buffer(context: Any, array: Any) -> Any:
     return cl.Buffer(context, cl.mem_flags.READ_WRITE | cl.mem_flags.USE_HOST_PTR, hostbuf=memory)
 
 
-def launch(name: str) -> Samples:
+def launch(name: str, *options: str) -> Samples:
     workload = getattr(grids, name)()
     (platform,) = (p for p in cl.get_platforms() if "PoCL" in p.version)
     context = cl.Context(platform.get_devices(cl.device_type.CPU))
     queue = cl.CommandQueue(context)
-    program = cl.Program(context, Path(__file__).with_suffix(".cl").read_text()).build()
+    source = Path(__file__).with_suffix(".cl").read_text()
+    program = cl.Program(context, source).build(list(options))
     kernel = cl.Kernel(program, name)
     arguments = [_buffer(context, a) if a.ndim else a for a in workload.arguments]
     kernel.set_args(*arguments)

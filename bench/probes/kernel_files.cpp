@@ -43,10 +43,11 @@ void write_answer(const fs::path& path, const jitrun::Result& result, jitrun::Ar
       .write(static_cast<const char*>(answer.data()), answer.size() * answer.view().type().size);
 }
 
-// `FOLDER ROUNDS GRID_X GRID_Y BLOCK_X BLOCK_Y FILE...`: the files take turns on the arguments in
-// FOLDER/0, FOLDER/1 and so on. Each leaves its first answer in FOLDER, under its own name.
+// `FOLDER ROUNDS GRID_X GRID_Y BLOCK_X BLOCK_Y FASTMATH FILE...`: the files take turns on the
+// arguments in FOLDER/0, FOLDER/1 and so on. Each leaves its first answer in FOLDER, under its own
+// name. FASTMATH is 0 or 1.
 Samples kernel_files(Arguments arguments) {
-  require(arguments.size() > 6, "the arguments are a folder, rounds, a launch and kernel files");
+  require(arguments.size() > 7, "the arguments are a folder, rounds, a launch, fastmath and files");
   const fs::path folder = arguments[0];
   const auto number = [&](int k) { return std::stoi(arguments[k]); };
   const jitrun::LaunchConfig launch{.grid = {number(2), number(3)},
@@ -62,8 +63,9 @@ Samples kernel_files(Arguments arguments) {
   }
 
   std::vector<Contender> contenders;
-  for (const fs::path file : arguments.subspan(6)) {
-    const jitrun::Function kernel = jitrun::load_file(file, {{"target", "parallel"}}).function();
+  const jitrun::Options options{{"target", "parallel"}, {"fastmath", number(6) != 0}};
+  for (const fs::path file : arguments.subspan(7)) {
+    const jitrun::Function kernel = jitrun::load_file(file, options).function();
     const auto run = [&, kernel] {
       return kernel.is_global() ? kernel.launch(launch, args) : kernel.call(args);
     };

@@ -15,10 +15,10 @@ from bench.driver.row import MS, Goal, Measure, Row, Side, Summary
 from bench.peers.harness import Samples
 from bench.workloads import Workload, loops
 
-# By the processor's flag that they need, the widest first.
+# By the processor's flag that they need, the newest first. The last number is the gang's size.
 _ISPC_TARGETS = {
-    "avx512vl": ["avx512skx-i32x16", "avx2-i32x16"],
-    "avx2": ["avx2-i32x8", "avx2-i32x16"],
+    "avx512vl": ["avx512skx-i32x16", "avx512skx-i16x32", "avx512skx-i8x64", "avx2-i32x16"],
+    "avx2": ["avx2-i32x8", "avx2-i32x16", "avx2-i8x32"],
     "sse2": ["sse2-i32x4", "sse2-i32x8"],
 }
 
@@ -42,13 +42,15 @@ class IspcMandelbrot:
         return samples_of(machine, [*probe, *libraries])
 
 
-def _against_numba(workload: Callable[[], Workload], times_faster: float | None = None) -> Row:
-    name = workload.__name__
+def _against_numba(
+    workload: Callable[[], Workload], times_faster: float | None = None, fastmath: bool = False
+) -> Row:
+    name, math = workload.__name__, "fastmath" if fastmath else "default"
     return Row(
-        name=f"simd-{name.replace('_', '-')}",
+        name=f"{'fastmath-' if fastmath else ''}simd-{name.replace('_', '-')}",
         unit=MS,
-        ours=Side(KernelFiles(workload, (f"{name}.cpp",)), f"{name}.cpp"),
-        peer=Side(Python("numba", "numba_loops", f"call {name}"), "time", "Numba"),
+        ours=Side(KernelFiles(workload, (f"{name}.cpp",), fastmath), f"{name}.cpp"),
+        peer=Side(Python("numba", "numba_loops", f"{math} {name}"), "time", "Numba"),
         goal=Goal(Measure.SPEED, times_faster) if times_faster else None,
         method=str(workload.__doc__),
     )
@@ -61,6 +63,13 @@ _ALL = (
     *map(_against_numba, (loops.nbody, loops.stencil, loops.dot)),
     *map(_against_numba, (loops.histogram, loops.spmv, loops.matmul)),
 )
+_FASTMATH = tuple(
+    _against_numba(workload, fastmath=True)
+    for workload in (
+        *(loops.mandelbrot, loops.black_scholes, loops.nbody, loops.stencil),
+        *(loops.dot, loops.spmv, loops.matmul),
+    )
+)
 
 ROWS = [
     *_ALL,
@@ -69,8 +78,10 @@ ROWS = [
     replace(
         _MANDELBROT,
         name="simd-mandelbrot-ispc",
-        peer=Side(IspcMandelbrot(), "time", "ISPC 1.17"),
+        peer=Side(IspcMandelbrot(), "time", "ISPC 1.17 (2022)"),
         goal=Goal(Measure.SPEED, 0.9),
-        method="The same picture. ISPC's faster of two widths, with OpenMP sharing the rows",
+        method="The same picture. ISPC's fastest gang size, up to 64; OpenMP shares the rows",
     ),
+    *_FASTMATH,
+    Summary("fastmath-simd-mean", _FASTMATH, geometric_mean, None, "Their geometric mean"),
 ]
