@@ -1,6 +1,7 @@
 #include "tests/random/code.h"
 
 #include <algorithm>
+#include <cctype>
 #include <sstream>
 #include <utility>
 
@@ -75,6 +76,16 @@ std::string Code::render() const {
     depth += std::ranges::count(line, '{') - std::ranges::count(line, '}');
   }
   return indented;
+}
+
+bool has_word(std::string_view text, std::string_view word) {
+  const auto is_in_name = [&](std::size_t at) {
+    return at < text.size() && (std::isalnum(text[at]) != 0 || text[at] == '_');
+  };
+  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    if (!is_in_name(at - 1) && !is_in_name(at + word.size())) return true;
+  }
+  return false;
 }
 
 std::string substitute(std::string_view pattern,

@@ -37,6 +37,9 @@ struct Code {
   std::string render() const;
 };
 
+/// Whether `word` is in `text`, other than as a part of a longer name.
+bool has_word(std::string_view text, std::string_view word);
+
 /// Replaces each `#X` in `pattern` with the text that is given for the letter X.
 std::string substitute(std::string_view pattern,
                        std::initializer_list<std::pair<char, std::string_view>> texts);

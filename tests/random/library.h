@@ -62,6 +62,10 @@ inline constexpr LibraryEntry library[] = {
   Counted(const Counted& other) : copies(other.copies + 1) {}
 };)"},
 
+    // Keeps a whole number small, so that sums of such numbers stay exact.
+    {"wrapped",
+     "template <class R, int M = 7, class V> R wrapped(V x) { return R(int64_t(x) % M); }"},
+
     // Numbers that tell types apart.
     {"TypeCode", R"(template <class V> struct TypeCode { static constexpr int value = sizeof(V); };
 template <class V> struct TypeCode<const V> { static constexpr int value = TypeCode<V>::value + 1; };

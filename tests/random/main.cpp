@@ -21,6 +21,7 @@ Kinds:
   plain     plain loops that may have dependences, some of them well hidden
   captures  a prange loop that uses the objects around it, their addresses and their types
   kernels   a __global__ kernel with barriers and warp operations
+  nests     nested loops for teams, tiles and gathered atomics; transposes; many loops in a row
 
 Flags:
   --reduce  cut each failing program down, and print it
@@ -41,7 +42,8 @@ struct Generator {
 constexpr Generator generators[] = {{"loops", random_loop, 4},
                                     {"plain", random_plain_loop, 7},
                                     {"captures", random_capturing_loop, 4},
-                                    {"kernels", random_kernel, 2}};
+                                    {"kernels", random_kernel, 2},
+                                    {"nests", random_nest, 6}};
 
 struct Request {
   const Generator* generator = nullptr;

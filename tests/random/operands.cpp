@@ -16,10 +16,21 @@ using Form = Operand::Form;
 
 std::int64_t count_of(const Dim3& extent) { return extent.x * extent.y * extent.z; }
 
+shim::Argument layout_from_extents(const Operand& operand, const Sizes& sizes) {
+  long shape[] = {1, 1, 1};
+  std::ranges::transform(operand.extents, shape, [&](Extent extent) { return extent.in(sizes); });
+  const auto [x, y, z] = shape;
+  if (operand.form < Form::matrix) return {.shape = {x * y * z, 1}, .strides = {operand.stride}};
+  if (operand.is_column_major) return {.shape = {x, y}, .strides = {1, x}};
+  return {.shape = {x, y, z}, .strides = {y * z, z, 1}};
+}
+
 // All but its address. What has fewer than two dimensions has an extent of 1 in the others.
-shim::Argument layout_of(const Operand& operand, std::int64_t rows, std::int64_t columns) {
+shim::Argument layout_of(const Operand& operand, const LaunchConfig& shape) {
+  const std::int64_t rows = count_of(shape.grid), columns = count_of(shape.block);
   const std::int64_t n = rows * columns, margin = operand.margin;
   if (operand.form == Form::scalar) return {.shape = {1, 1}};
+  if (!operand.extents.empty()) return layout_from_extents(operand, Sizes::of(shape));
   if (operand.form != Form::matrix) {
     const std::int64_t length = operand.length != 0 ? operand.length : (n * operand.width) + margin;
     return {.shape = {length, 1}, .strides = {operand.stride}};
@@ -45,6 +56,12 @@ std::uint64_t random_bits(Dice& dice, const Type& type) {
   return (std::uint64_t{1} << (8 * std::min(type.size, 8) - 1)) - dice.between(0, 9);
 }
 
+void repeat_start(std::span<std::byte> bytes, std::size_t period) {
+  for (std::size_t at = period; at < bytes.size(); at += period) {
+    std::memcpy(&bytes[at], bytes.data(), std::min(period, bytes.size() - at));
+  }
+}
+
 // A long array repeats itself, to save time. The period is a prime, which no stride keeps step
 // with.
 void fill_randomly(std::span<std::byte> bytes, const Type& type, Dice& dice) {
@@ -56,9 +73,24 @@ void fill_randomly(std::span<std::byte> bytes, const Type& type, Dice& dice) {
     std::memcpy(&bytes[at], &bits, size);
     if (!dice.percent(repeats)) bits = random_bits(dice, type);
   }
-  for (std::size_t at = period; at < bytes.size(); at += period) {
-    std::memcpy(&bytes[at], bytes.data(), std::min(period, bytes.size() - at));
+  repeat_start(bytes, period);
+}
+
+void store_whole_number(std::byte* element, const Type& type, std::int64_t value) {
+  auto bits = static_cast<std::uint64_t>(value);
+  if (type.dtype == DType::float32) bits = std::bit_cast<std::uint32_t>(static_cast<float>(value));
+  if (type.dtype == DType::float64) bits = std::bit_cast<std::uint64_t>(static_cast<double>(value));
+  std::memcpy(element, &bits, type.size);
+}
+
+// The period is longer than any row, so that a row's extreme may lie anywhere in it.
+void fill_within_bounds(std::span<std::byte> bytes, const Operand& operand, Dice& dice) {
+  const int size = operand.type.size;
+  const std::size_t period = std::min<std::size_t>(bytes.size(), 300'007 * size);
+  for (std::size_t at = 0; at < period; at += size) {
+    store_whole_number(&bytes[at], operand.type, dice.between(operand.low, operand.high));
   }
+  repeat_start(bytes, period);
 }
 
 void permute(std::span<std::int32_t> values, int stride, Dice& dice) {
@@ -80,6 +112,11 @@ std::string show(const std::byte* element, const Type& type) {
   return std::isnan(value) ? "NaN" : fmt::format("{}", value);
 }
 
+bool is_zero(const std::byte* element, const Type& type) {
+  const std::string text = show(element, type);
+  return text == "0" || text == "-0";
+}
+
 }  // namespace
 
 Operands::Operands(std::vector<Operand> operands, std::uint64_t seed, const LaunchConfig& shape)
@@ -93,8 +130,9 @@ void Operands::add(const Operand& operand, std::uint64_t seed, const LaunchConfi
                      stride = std::abs(operand.stride);
   Dice dice(std::accumulate(operand.name.begin(), operand.name.end(), (seed << 12) + n,
                             [](std::uint64_t hash, char c) { return (hash * 131) + c; }));
-  shim::Argument layout = layout_of(operand, rows, columns);
-  const std::int64_t length = layout.shape[0] * layout.shape[1];
+  shim::Argument layout = layout_of(operand, shape);
+  const auto [x, y, z] = layout.shape;
+  const std::int64_t length = x * y * (operand.form == Form::cube ? z : 1);
   const std::int64_t last = length != 0 ? (length - 1) * stride * size : 0;
 
   // The array that it lies within may have been dropped from the program.
@@ -108,6 +146,10 @@ void Operands::add(const Operand& operand, std::uint64_t seed, const LaunchConfi
     case Contents::permutation: permute(memory.as<std::int32_t>(), stride, dice); break;
     case Contents::count: memory.as<std::int64_t>()[0] = n; break;
     case Contents::columns: memory.as<std::int32_t>()[0] = columns; break;
+    case Contents::bounded: fill_within_bounds(memory.as(), operand, dice); break;
+    case Contents::extent:
+      store_whole_number(memory.as().data(), operand.type, operand.extents[0].in(Sizes::of(shape)));
+      break;
     case Contents::zeros: break;
   }
   std::byte* lowest = has_own_memory
@@ -119,14 +161,18 @@ void Operands::add(const Operand& operand, std::uint64_t seed, const LaunchConfi
   const ElementType element(operand.type.dtype, size, std::min<int>(size, 8));
   if (operand.form == Form::scalar) {
     args_.emplace_back(layout.data, element);
+  } else if (operand.form == Form::cube) {
+    args_.emplace_back(View(layout.data, element, {x, y, z}));
+  } else if (operand.is_column_major) {
+    args_.emplace_back(View(layout.data, element, {x, y}, {size, x * size}));
   } else if (operand.form == Form::matrix) {
-    args_.emplace_back(View(layout.data, element, {layout.shape[0], layout.shape[1]}));
+    args_.emplace_back(View(layout.data, element, {x, y}));
   } else {
     args_.emplace_back(View(layout.data, element, {length}, {operand.stride * size}));
   }
 }
 
-std::string Operands::difference_from(const Operands& expected) const {
+std::string Operands::difference_from(const Operands& expected, bool ignores_sign_of_zero) const {
   std::string scalars, difference;
   for (std::size_t k = 0; k < operands_.size(); ++k) {
     const Operand& operand = operands_[k];
@@ -139,6 +185,7 @@ std::string Operands::difference_from(const Operands& expected) const {
     for (std::size_t at = 0; difference.empty() && at < got.size(); at += type.size) {
       if (std::memcmp(&got[at], &wanted[at], type.size) == 0) continue;
       if (show(&got[at], type) == show(&wanted[at], type)) continue;
+      if (ignores_sign_of_zero && is_zero(&got[at], type) && is_zero(&wanted[at], type)) continue;
       difference = fmt::format("element {} of the memory of {} is {}, not {}", at / type.size,
                                operand.name, show(&got[at], type), show(&wanted[at], type));
     }

@@ -17,7 +17,7 @@ class Operands {
   /// The same memory, as the reference takes it.
   const shim::Argument* shim_args() const { return shim_args_.data(); }
   /// Describes the first element that differs, or is empty. All NaNs count as the same.
-  std::string difference_from(const Operands& expected) const;
+  std::string difference_from(const Operands& expected, bool ignores_sign_of_zero) const;
 
  private:
   void add(const Operand& operand, std::uint64_t seed, const LaunchConfig& shape);

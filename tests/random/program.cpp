@@ -1,34 +1,21 @@
 #include "tests/random/program.h"
 
 #include <fmt/format.h>
-#include <cctype>
 
 #include "tests/random/library.h"
 
 namespace jitrun::test {
-namespace {
 
-bool has_word(std::string_view text, std::string_view word) {
-  const auto is_in_name = [&](std::size_t at) {
-    return at < text.size() && (std::isalnum(text[at]) != 0 || text[at] == '_');
-  };
-  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
-    if (!is_in_name(at - 1) && !is_in_name(at + word.size())) return true;
-  }
-  return false;
-}
-
-std::string declaration(const Operand& operand) {
-  const std::string element = (operand.is_written ? "" : "const ") + std::string(operand.type.name);
-  switch (operand.form) {
-    case Operand::Form::pointer: return fmt::format("{}* {}", element, operand.name);
-    case Operand::Form::ndarray: return fmt::format("ndarray<{}> {}", element, operand.name);
-    case Operand::Form::matrix: return fmt::format("ndarray<{}, 2> {}", element, operand.name);
-    default: return fmt::format("{} {}", operand.type.name, operand.name);
+std::string Operand::parameter_type() const {
+  const std::string element = (is_written ? "" : "const ") + std::string(type.name);
+  switch (form) {
+    case Form::pointer: return element + '*';
+    case Form::ndarray: return fmt::format("ndarray<{}>", element);
+    case Form::matrix: return fmt::format("ndarray<{}, 2>", element);
+    case Form::cube: return fmt::format("ndarray<{}, 3>", element);
+    default: return type.name;
   }
 }
-
-}  // namespace
 
 std::vector<Operand> Program::used_operands() const {
   const std::string text = body.render();
@@ -41,7 +28,7 @@ std::string Program::source() const {
   std::string parameters, names;
   for (const Operand& operand : used_operands()) {
     const char* comma = names.empty() ? "" : ", ";
-    parameters += comma + declaration(operand);
+    parameters += comma + operand.parameter_type() + ' ' + operand.name;
     names += comma + operand.name;
   }
   std::string block = body.render();

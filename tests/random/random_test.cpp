@@ -39,10 +39,12 @@ TEST_CASE("kernels with barriers and warp operations") {
   compare_on_each_instruction_set("kernels", 40);
 }
 
+TEST_CASE("nested loops under each schedule") { compare_on_each_instruction_set("nests", 32); }
+
 TEST_CASE("a GPU agrees with g++") {
   on_cuda([] {
     need_gpu();
-    for (const char* kind : {"loops", "plain", "captures", "kernels"}) {
+    for (const char* kind : {"loops", "plain", "captures", "kernels", "nests"}) {
       compare(kind, 0, long_tests() ? 250 : 10, "avx512", "--cuda");
     }
   });

@@ -58,7 +58,7 @@ void compare(const Program& program, const Reference& reference, const Trial& tr
   const std::vector<Operand> operands = program.used_operands();
 
   progress.note(Kind::crashes, "in the compiler");
-  Options options{{"target", program.target}, {"fma", false}, {"cache", false}};
+  Options options{{"target", program.target}, {"fma", program.is_exact}, {"cache", false}};
   if (trial.only_compiles) options.push_back({"arch", "sm_90"});
   const Function subject = jit(program.source(), options);
   const Operands example(operands, program.seed, {2, 2});
@@ -76,7 +76,8 @@ void compare(const Program& program, const Reference& reference, const Trial& tr
                       : reference.entry(expected.shim_args(), nullptr);
     progress.note(Kind::crashes, where);
     program.is_kernel ? subject.launch(shape, got.args()) : subject.call(got.args());
-    if (const std::string difference = got.difference_from(expected); !difference.empty())
+    const std::string difference = got.difference_from(expected, program.is_exact);
+    if (!difference.empty())
       return progress.note(Kind::differs, fmt::format("{}, {}", where, difference));
   }
   progress.note(Kind::agrees, "");

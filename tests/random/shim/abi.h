@@ -8,8 +8,8 @@ inline constexpr int warp_size = 32;
 /// A scalar or an array.
 struct Argument {
   void* data;
-  long shape[2];
-  long strides[2];  ///< In elements.
+  long shape[3];
+  long strides[3];  ///< In elements.
 };
 
 struct Index3 {

@@ -25,15 +25,16 @@ struct ndarray {
   const long* strides;
 
   int64_t shape(int axis) const { return extents[axis < 0 ? axis + N : axis]; }
-  int64_t size() const { return N == 1 ? extents[0] : extents[0] * extents[1]; }
+  int64_t size() const { return extents[0] * (N > 1 ? extents[1] : 1) * (N > 2 ? extents[2] : 1); }
   T* data() const { return first; }
   T& operator()(int64_t i, int64_t j) const { return (*this)[i][j]; }
+  T& operator()(int64_t i, int64_t j, int64_t k) const { return (*this)[i][j][k]; }
   decltype(auto) operator[](int64_t i) const {
     if (i < 0 || i >= extents[0]) __builtin_trap();  // The program is at fault, and not jitrun.
     if constexpr (N == 1) {
       return first[i * strides[0]];
     } else {
-      return ndarray<T>{first + i * strides[0], extents + 1, strides + 1};
+      return ndarray<T, N - 1>{first + i * strides[0], extents + 1, strides + 1};
     }
   }
 };
@@ -109,12 +110,39 @@ void swap(T& a, T& b) {
 
 }  // namespace std
 
+namespace jitrun {
+
+/// For numbers other than NaN. A tie goes to the lowest index.
+template <class T, bool Greatest>
+struct Best {
+  T value = 0;  ///< Unlike jitrun's, it means nothing before the first update.
+  int64_t index = -1;
+
+  void update(T candidate, int64_t at) {
+    const bool wins = Greatest ? candidate > value : candidate < value;
+    if (index == -1 || wins || (candidate == value && at < index)) value = candidate, index = at;
+  }
+};
+template <class T>
+using argmin = Best<T, false>;
+template <class T>
+using argmax = Best<T, true>;
+
+}  // namespace jitrun
+
 // Integer atomics wrap round, even signed ones.
 template <class T>
 T wrapping_add(T a, T b) {
   return T(uint64_t(a) + uint64_t(b));
 }
 inline float wrapping_add(float a, float b) { return a + b; }
+inline double wrapping_add(double a, double b) { return a + b; }
+template <class T>
+T wrapping_subtract(T a, T b) {
+  return T(uint64_t(a) - uint64_t(b));
+}
+inline float wrapping_subtract(float a, float b) { return a - b; }
+inline double wrapping_subtract(double a, double b) { return a - b; }
 
 #define ATOMIC(name, result)                      \
   template <class T>                              \
@@ -124,7 +152,7 @@ inline float wrapping_add(float a, float b) { return a + b; }
     return old;                                   \
   }
 ATOMIC(Add, wrapping_add(old, value))
-ATOMIC(Sub, T(uint64_t(old) - uint64_t(value)))
+ATOMIC(Sub, wrapping_subtract(old, value))
 ATOMIC(Exch, value)
 ATOMIC(Min, min(old, value))
 ATOMIC(Max, max(old, value))
