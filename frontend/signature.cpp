@@ -210,6 +210,12 @@ const CallExpr& probe_call(Sema& sema) {
   return *call;
 }
 
+const FunctionDecl* users_definition(const NamedDecl& name) {
+  const FunctionDecl* function = name.getUnderlyingDecl()->getAsFunction();
+  if (function != nullptr) function = function->getDefinition();
+  return function != nullptr && !is_ours(*function) ? function : nullptr;
+}
+
 std::string element_spelling(const ParameterInfo& param) {
   const std::string name = !param.spelling.empty() ? param.spelling
                            : param.element         ? std::string(cpp_name(param.element->dtype))
@@ -256,10 +262,8 @@ std::vector<Signature> read_overloads(Sema& sema, const Request& request) {
 
   std::vector<Signature> overloads;
   for (NamedDecl* candidate : found) {
-    const FunctionDecl* function = candidate->getUnderlyingDecl()->getAsFunction();
-    if (function == nullptr || function->getDefinition() == nullptr) continue;
-    function = function->getDefinition();
-    if (is_ours(*function)) continue;
+    const FunctionDecl* function = users_definition(*candidate);
+    if (function == nullptr) continue;
     SmallVector<QualType> types;
     if (given.size() != 0) {
       FunctionTemplateDecl* pattern = function->getDescribedFunctionTemplate();
@@ -278,6 +282,21 @@ std::vector<Signature> read_overloads(Sema& sema, const Request& request) {
   if (overloads.empty()) {
     reject(request, given.size() != 0 ? "the entry's template arguments do not suit this"
                                       : "the entry is not a function with a body");
+  }
+  return overloads;
+}
+
+std::vector<Signature> read_overloads(Sema& sema, const FunctionDecl& function) {
+  const DeclContext& scope = *function.getDeclContext()->getRedeclContext();
+  if (function.isInAnonymousNamespace() || scope.isInlineNamespace()) return {};
+  std::vector<Signature> overloads;
+  try {
+    for (const NamedDecl* name : llvm::to_vector(scope.lookup(function.getDeclName()))) {
+      if (const FunctionDecl* overload = users_definition(*name))
+        overloads.push_back(read_signature(&sema, *overload, {}, Decoration::jit));
+    }
+  } catch (const Rejection&) {  // The probe reports it, if this function is ever the entry.
+    return {};
   }
   return overloads;
 }

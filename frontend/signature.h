@@ -22,6 +22,8 @@ std::string shown_type(const clang::ASTContext& context, clang::QualType type);
 std::string open_probe(const std::string& entry);
 /// The overloads that such a call might mean.
 std::vector<Signature> read_overloads(clang::Sema& sema, const Request& request);
+/// Those of the function's name in its own scope. None if an entry could not have some of them.
+std::vector<Signature> read_overloads(clang::Sema& sema, const clang::FunctionDecl& function);
 
 /// A call with arguments of these types. Throws ArgumentError for a struct of no known name.
 std::string bound_probe(const std::string& entry, const Signature& arguments);

@@ -147,6 +147,14 @@ std::vector<FunctionInfo> list_functions(const ParsedSource& source, Sema& sema,
     llvm::append_range(function->decorator, decorator.options);
   }
   mark_candidates(functions, chosen, outline);
+
+  // Source with nothing to leave out is compiled as it was just read. That spares a parse.
+  const bool is_sound = source.transcript.errors.empty() && !outline.has_host_program &&
+                        llvm::none_of(outline.includes, std::mem_fn(&Include::is_missing));
+  for (auto [function, one] : llvm::zip(functions, chosen)) {
+    if (is_sound && function.is_candidate && !function.is_kernel && one.function != nullptr)
+      function.overloads = read_overloads(sema, *one.function);
+  }
   return functions;
 }
 

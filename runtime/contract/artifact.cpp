@@ -58,8 +58,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParameterInfo, name, type, kind, element, ran
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dependency, path, digest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TemplateParameter, name, has_default, decided_by, is_rank)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionInfo, name, macro_name, place, decorator, is_candidate,
-                                   is_template, is_kernel, parameters, template_parameters,
-                                   pointer_type)
+                                   is_template, is_kernel, overloads, parameters,
+                                   template_parameters, pointer_type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModuleInfo, language, functions, variables, dependencies, errors,
                                    code_depends_on_machine, entries_depend_on_machine)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, overloads)

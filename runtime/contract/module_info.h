@@ -34,7 +34,10 @@ struct FunctionInfo {
   bool is_template = false;
   bool is_kernel = false;
 
-  // These are for a kernel. Other functions' overloads are in a Manifest.
+  /// As a plain jit function. Empty where it takes a Manifest to say.
+  std::vector<Signature> overloads;
+
+  // These are for a kernel.
   Signature parameters;
   std::vector<TemplateParameter> template_parameters;
   /// The type of its address, if the name alone is ambiguous.

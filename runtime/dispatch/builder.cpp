@@ -102,6 +102,12 @@ Built Builder::obtain(const CacheKey& key, Compile compile) const {
 }
 
 Manifest Builder::manifest() const {
+  const std::vector<FunctionInfo>& functions = request_.selection.module->functions;
+  const auto known = std::ranges::find(functions, callee_, &FunctionInfo::name);
+  if (known != functions.end() && !known->overloads.empty() &&
+      request_.settings.form.decoration == Decoration::jit) {
+    return {known->overloads};
+  }
   const auto describe = [&](const Compiler& compiler, const Request& request) {
     return compiler.describe(request, callee_);
   };

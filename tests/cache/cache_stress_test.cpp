@@ -169,7 +169,7 @@ TEST_SUITE("cache_stress") {
     for (int round = 0; round < (long_tests() ? 1000 : 24); ++round) {
       CAPTURE(round);
       const bool hits_code = round % 4 != 0;
-      damage(files_in(cache.path(), hits_code ? ".kernel" : ".manifest").at(0), dice);
+      damage(files_in(cache.path(), hits_code ? ".kernel" : ".module").at(0), dice);
       if (round % 3 == 0) damage(cache / "jitrun.lock", dice);
       CHECK(run_number(runtime_on(cache), 1) == (hits_code ? Cache::miss : Cache::disk));
       CHECK(run_number(runtime_on(cache), 1) == Cache::disk);

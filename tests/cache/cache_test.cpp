@@ -390,7 +390,6 @@ TEST_SUITE("cache") {
     CHECK(run("here/main.cpp", sources.path()) == "disk");
     CHECK(run(sources / "thère too/main.cpp", "/") == "disk");
     CHECK(files_in(cache.path(), ".kernel").size() == 1);
-    CHECK(files_in(cache.path(), ".manifest").size() == 1);
   }
 
   // Damage.
@@ -404,7 +403,7 @@ TEST_SUITE("cache") {
     run_number(runtime(), 1);
     for (const auto& [what, damage] : damages) {
       INFO(what);
-      for (const char* extension : {".manifest", ".kernel"}) {
+      for (const char* extension : {".module", ".kernel"}) {
         std::string bytes = read_file(only_file(extension));
         damage(bytes);
         overwrite(only_file(extension), bytes);
@@ -416,7 +415,7 @@ TEST_SUITE("cache") {
 
   TEST_CASE_FIXTURE(Workspace, "an entry too large to read is a miss, and is replaced") {
     run_number(runtime(), 1);
-    for (const char* extension : {".manifest", ".kernel"})
+    for (const char* extension : {".module", ".kernel"})
       std::filesystem::resize_file(only_file(extension), 1L << 40);
     CHECK(runtime().cache_entries().size() == 1);
     CHECK(run_number(runtime(), 1) == Cache::miss);
