@@ -1,6 +1,7 @@
 #include "frontend/loops/verdict.h"
 
 #include "frontend/isolation.h"
+#include "frontend/loops/families.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {
@@ -28,26 +29,32 @@ bool are_indexed_alike(const Root& a, const Root& b) {
          ASTContext::hasSameUnqualifiedType(element_type(a), element_type(b));
 }
 
+std::vector<const MemoryAccess*> without_repeats(const Effects& effects) {
+  std::vector<const MemoryAccess*> unique;
+  for (const MemoryAccess& access : effects.accesses) {
+    const auto same = [&](const MemoryAccess* other) {
+      return other->place == access.place && other->mode == access.mode &&
+             other->fold == access.fold && other->in_header == access.in_header &&
+             other->in_one_iteration == access.in_one_iteration &&
+             other->inner_loops == access.inner_loops &&
+             (access.place.kind != Kind::unknown || !access.writes() ||
+              other->expression == access.expression);
+    };
+    check_limits();
+    if (llvm::none_of(unique, same)) unique.push_back(&access);
+  }
+  return unique;
+}
+
 class Judge {
  public:
   Judge(const CountedLoop& loop, const Effects& effects, const PointsTo& points_to)
       : loop_(loop),
         effects_(effects),
         points_to_(points_to),
-        context_(loop.index->getASTContext()) {
-    for (const MemoryAccess& access : effects.accesses) {
-      const auto same = [&](const MemoryAccess* other) {
-        return other->place == access.place && other->mode == access.mode &&
-               other->fold == access.fold && other->in_header == access.in_header &&
-               other->in_one_iteration == access.in_one_iteration &&
-               other->inner_loops == access.inner_loops &&
-               (access.place.kind != Kind::unknown || !access.writes() ||
-                other->expression == access.expression);
-      };
-      check_limits();
-      if (llvm::none_of(accesses_, same)) accesses_.push_back(&access);
-    }
-  }
+        context_(loop.index->getASTContext()),
+        accesses_(without_repeats(effects)),
+        families_(accesses_) {}
 
   Verdict run() && {
     if (const Stmt* exit = find_exit(*loop_.body)) {
@@ -67,7 +74,10 @@ class Judge {
       if (loop_.is_prange()) {
         judge_in_prange(*access);
       } else {
-        for (const MemoryAccess* other : accesses_) judge_pair(*access, *other);
+        for (const MemoryAccess* other : accesses_) {
+          const FamilyPair pair = families_of(*access, *other);
+          if (!settled_.contains(pair) && judge_pair(*access, *other)) settled_.insert(pair);
+        }
       }
     }
     find_distinct();
@@ -75,6 +85,11 @@ class Judge {
   }
 
  private:
+  using FamilyPair = std::pair<const Family*, const Family*>;
+
+  FamilyPair families_of(const MemoryAccess& a, const MemoryAccess& b) const {
+    return {&families_.of(a), &families_.of(b)};
+  }
   void object(const Stmt& where, std::string what) {
     verdict_.obstacles.push_back({&where, std::move(what)});
   }
@@ -206,6 +221,14 @@ class Judge {
     });
   }
 
+  // Whether no member of the one's family meets any member of the other's.
+  bool families_never_meet(const MemoryAccess& a, const MemoryAccess& b) const {
+    const FamilyPair pair = families_of(a, b);
+    const auto [known, is_new] = are_apart_.try_emplace(pair);
+    if (is_new) known->second = never_meet(pair.first->envelope, pair.second->envelope);
+    return known->second;
+  }
+
   bool is_same_in_every_iteration(const MemoryAccess& access) const {
     std::set<std::string> moving{effects_.range.symbol};
     const auto is_fixed = [&](const Polynomial& value) {
@@ -221,7 +244,7 @@ class Judge {
   // a[i] and a[i - 1]: the same subscripts, but for a constant in one that moves with the index.
   bool is_shifted_copy(const MemoryAccess& a, const MemoryAccess& b) const {
     if (b.place.kind != Kind::memory || a.place.root != b.place.root ||
-        a.place.flat != b.place.flat)
+        a.place.flat != b.place.flat || families_never_meet(a, b))
       return false;
     bool shifted = false;
     for (const auto& [x, y] : llvm::zip(a.place.subscripts, b.place.subscripts)) {
@@ -300,23 +323,28 @@ class Judge {
     }
   }
 
-  void judge_pair(const MemoryAccess& write, const MemoryAccess& other) {
+  // Returns whether other pairs from the same two families would add nothing to the verdict.
+  bool judge_pair(const MemoryAccess& write, const MemoryAccess& other) {
     check_limits();
     const AccessPath& a = write.place;
     const AccessPath& b = other.place;
-    if (a.kind == Kind::variable && b.kind == Kind::variable && a.root.same_object(b.root)) return;
+    if (a.kind == Kind::variable && b.kind == Kind::variable && a.root.same_object(b.root))
+      return true;
     const bool same_array = a.kind == Kind::memory && b.kind == Kind::memory && a.root == b.root;
-    if (same_array ? never_meet(write, other) : !alias(a, b)) return;
+    if (same_array ? families_never_meet(write, other) : !alias(a, b)) return true;
+    if (same_array && never_meet(write, other)) return false;
     // Running in order is no cure for a bound that changes: the count is taken only once.
     if (!same_array && a.kind == Kind::memory && b.kind == Kind::memory && a.is_nameable() &&
         b.is_nameable() && !other.in_header && spell(a.root) != spell(b.root) &&
         !is_pack(a.root.variable) && !is_pack(b.root.variable)) {
       const auto [first, second] = std::minmax({spell(a.root), spell(b.root)});
-      const bool safe = never_meet(write, other) && are_indexed_alike(a.root, b.root);
+      const bool all_apart = families_never_meet(write, other);
+      const bool safe =
+          (all_apart || never_meet(write, other)) && are_indexed_alike(a.root, b.root);
       if (!safe) verdict_.checks.erase({first, second, true});
       if (!verdict_.checks.contains({first, second, false}))
         verdict_.checks.insert({first, second, safe});
-      return;
+      return all_apart || !safe;
     }
     object(*write.expression,
            &write == &other
@@ -324,25 +352,29 @@ class Judge {
                : fmt::format("{} may be the element that another iteration {} as {} on line {}",
                              quoted(write), other.writes() ? "writes" : "reads", quoted(other),
                              line_of(other)));
+    return false;
   }
 
   void find_distinct() {
     if (effects_.writes_unseen) return;
     verdict_.streams = effects_.cost != 0;
-    for (const MemoryAccess* access : accesses_) {
-      const AccessPath& place = access->place;
+    for (const MemoryAccess* leader : families_.leaders()) {
+      const AccessPath& place = leader->place;
       if (place.kind == Kind::variable) continue;
       const auto* variable = dyn_cast_or_null<VarDecl>(place.root.variable);
       const bool is_alone =
           place.kind == Kind::memory && variable != nullptr && variable->hasLocalStorage() &&
           place.root.members.empty() && !variable->getType()->isVoidPointerType() &&
-          llvm::all_of(accesses_,
+          llvm::all_of(families_.leaders(),
                        [&](const MemoryAccess* other) { return leaves_alone(*other, place); });
       if (is_alone) verdict_.distinct.insert(variable);
       if (is_alone && keeps_to_rows(place)) verdict_.by_row.insert(variable);
-      const bool in_step = place.subscripts.size() == 1 &&
-                           (place.subscripts[0] - Polynomial::of(effects_.range.symbol)) == 0;
-      verdict_.streams &= is_alone && (in_step || is_same_in_every_iteration(*access));
+      for (const MemoryAccess* access : families_.of(*leader).members) {
+        const auto& subscripts = access->place.subscripts;
+        const bool in_step =
+            subscripts.size() == 1 && (subscripts[0] - Polynomial::of(effects_.range.symbol)) == 0;
+        verdict_.streams &= is_alone && (in_step || is_same_in_every_iteration(*access));
+      }
     }
   }
 
@@ -363,14 +395,18 @@ class Judge {
     if (other.place.kind == Kind::memory && other.place.root == array.root) {
       return other.place.by_name && other.mode != Mode::atomic;
     }
-    return !(other.writes() || llvm::any_of(accesses_, is_written)) || !alias(other.place, array);
+    return !(other.writes() || llvm::any_of(families_.leaders(), is_written)) ||
+           !alias(other.place, array);
   }
 
   const CountedLoop& loop_;
   const Effects& effects_;
   const PointsTo& points_to_;
   const ASTContext& context_;
-  std::vector<const MemoryAccess*> accesses_;  // Without repeats.
+  const std::vector<const MemoryAccess*> accesses_;
+  const Families families_;
+  mutable llvm::DenseMap<FamilyPair, bool> are_apart_;
+  llvm::DenseSet<FamilyPair> settled_;  // Those that judge_pair() need not see again.
   Verdict verdict_;
 };
 

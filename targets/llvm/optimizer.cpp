@@ -11,6 +11,7 @@
 #include "runtime/support/text.h"
 #include "targets/host/arch/compile.h"
 #include "targets/llvm/errata.h"
+#include "targets/llvm/long_code.h"
 
 namespace jitrun::codegen {
 namespace {
@@ -41,7 +42,8 @@ class PooledMachine {
   PooledMachine(const Processor& processor, int opt)
       : key_(fmt::format("{} {} {} {}", processor.triple, processor.name, join(processor.features),
                          opt)) {
-    [[maybe_unused]] static const bool registered = (host::register_back_end(), true);
+    [[maybe_unused]] static const bool registered =
+        (host::register_back_end(), tune_back_end_for_long_functions(), true);
     std::unique_lock lock(mutex_);
     auto idle = pool().extract(key_);
     lock.unlock();
@@ -80,6 +82,7 @@ struct Optimizer::Parts {
     callbacks.registerBeforeNonSkippedPassCallback(
         [](llvm::StringRef, const llvm::Any&) { frontend::check_limits(); });
     avoid_pass_errata(builder);
+    skip_long_loops(builder);
     builder.registerModuleAnalyses(modules);
     builder.registerCGSCCAnalyses(components);
     builder.registerFunctionAnalyses(functions);

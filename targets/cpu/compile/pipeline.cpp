@@ -8,6 +8,7 @@
 #include "targets/llvm/debug_info.h"
 #include "targets/llvm/errata.h"
 #include "targets/llvm/index_checks.h"
+#include "targets/llvm/long_code.h"
 #include "targets/llvm/lowering.h"
 #include "targets/llvm/running_sums.h"
 #include "targets/llvm/unwinding.h"
@@ -86,6 +87,7 @@ codegen::Pipeline make_pipeline(Compilation& compilation, codegen::Optimizer& op
       {"avoid-back-end-errata", avoid_back_end_errata},
       {"finish-sweeps", simd::finish_sweeps, !kernels && widens},
       {"finish-gangs", [&](Module&) { grid->finish_gangs(); }, kernels && widens},
+      {"fence-long-blocks", fence_long_blocks, settings.opt > 0},
   };
   // NOLINTEND(bugprone-unchecked-optional-access)
 }

@@ -152,6 +152,45 @@ class LaneByLane {
   DenseMap<Value*, Value*> known_;
 };
 
+// `void (T** addresses, T* elements, unsigned mask)`, which loads or stores each active lane's
+// element.
+Function* shared_accessor(Function& caller, Type* type, bool stores) {
+  std::string name = stores ? "jitrun.store." : "jitrun.load.";
+  raw_string_ostream(name) << *type;
+  Module& module = *caller.getParent();
+  if (Function* known = module.getFunction(name)) return known;
+
+  IRBuilder<> build(module.getContext());
+  Type* pointer = build.getPtrTy();
+  Function* accessor = Function::Create(
+      FunctionType::get(build.getVoidTy(), {pointer, pointer, build.getInt32Ty()}, false),
+      GlobalValue::InternalLinkage, name, module);
+  for (const auto kind : {Attribute::NoInline, Attribute::NoUnwind, Attribute::WillReturn})
+    accessor->addFnAttr(kind);
+  for (const StringRef kind : {"target-cpu", "target-features"}) {
+    if (caller.hasFnAttribute(kind)) accessor->addFnAttr(caller.getFnAttribute(kind));
+  }
+  const auto new_block = [&] { return BasicBlock::Create(module.getContext(), "", accessor); };
+  BasicBlock* entry = new_block();
+  BasicBlock* loop = new_block();
+  BasicBlock* done = new_block();
+  IRBuilder<>(entry).CreateBr(loop);
+  IRBuilder<>(done).CreateRetVoid();
+
+  build.SetInsertPoint(loop);
+  PHINode* left = build.CreatePHI(build.getInt32Ty(), 2);
+  Value* lane = build.CreateBinaryIntrinsic(Intrinsic::cttz, left, build.getTrue());
+  Value* from = build.CreateLoad(pointer, build.CreateGEP(pointer, accessor->getArg(0), lane));
+  Value* to = build.CreateGEP(type, accessor->getArg(1), lane);
+  if (stores) std::swap(from, to);
+  build.CreateAlignedStore(build.CreateAlignedLoad(type, from, Align(1)), to, Align(1));
+  Value* rest = build.CreateAnd(left, build.CreateSub(left, build.getInt32(1)));
+  left->addIncoming(accessor->getArg(2), entry);
+  left->addIncoming(rest, loop);
+  build.CreateCondBr(build.CreateIsNull(rest), done, loop);
+  return accessor;
+}
+
 }  // namespace
 
 Value* lane_by_lane(Instruction& instruction, Values& values, Value* mask) {
@@ -160,6 +199,20 @@ Value* lane_by_lane(Instruction& instruction, Values& values, Value* mask) {
 
 Value* access_each_lane(Instruction& load_or_store, Values& values, Value* mask) {
   return LaneByLane(values).unrolled(load_or_store, mask);
+}
+
+Value* access_out_of_line(Instruction& load_or_store, Values& values, Value* mask) {
+  GangBuilder& build = values.build;
+  Type* type = getLoadStoreType(&load_or_store);
+  const bool stores = isa<StoreInst>(load_or_store);
+  Value* pointers = values.vector(getLoadStorePointerOperand(&load_or_store));
+  Value* addresses = build.scratch(pointers->getType(), 1);
+  Value* elements = build.scratch(build.wide(type), 0);
+  build.CreateStore(pointers, addresses);
+  if (stores) build.CreateStore(values.vector(load_or_store.getOperand(0)), elements);
+  build.CreateCall(shared_accessor(build.function, type, stores),
+                   {addresses, elements, build.CreateZExt(build.bits(mask), build.getInt32Ty())});
+  return stores ? nullptr : build.CreateFreeze(build.CreateLoad(build.wide(type), elements));
 }
 
 }  // namespace jitrun::simd

@@ -12,4 +12,8 @@ Value* lane_by_lane(Instruction& instruction, Values& values, Value* mask);
 /// lanes are sent somewhere harmless. A strided address must be regular.
 Value* access_each_lane(Instruction& load_or_store, Values& values, Value* mask);
 
+/// For such a load or store too, at any addresses. The loop is in a function that all accesses of
+/// that type share, which is a little slower and far less code.
+Value* access_out_of_line(Instruction& load_or_store, Values& values, Value* mask);
+
 }  // namespace jitrun::simd

@@ -5,6 +5,7 @@
 #include "targets/cpu/compile/simd/cost.h"
 #include "targets/cpu/compile/simd/private_memory.h"
 #include "targets/cpu/compile/simd/vector_math.h"
+#include "targets/llvm/long_code.h"
 
 namespace jitrun::simd {
 namespace {
@@ -108,16 +109,19 @@ unsigned choose_lanes(const Flow& flow, const Shapes& shapes, const Isa& isa) {
 bool is_plain_loop(const Flow& flow, const Shapes& shapes) {
   const Body body(flow);
   bool gathers = false;
+  SmallVector<BasicBlock*> blocks;
   for (int node = 0; node < flow.size(); ++node) {
     if (!body.holds(flow[node])) continue;
     const bool branches = shapes.divergence().parts_at(node) && !guards_gang(flow[node]);
     if (branches || body.has_inside(flow[node].loop)) return false;
+    blocks.push_back(flow[node].block);
     for (const Instruction& instruction : *flow[node].block) {
       if (!is_plain(instruction, shapes)) return false;
       const Value* address = getLoadStorePointerOperand(&instruction);
       gathers |= address != nullptr && !shapes[address].is_strided();
     }
   }
+  if (codegen::is_too_long_to_vectorize(blocks)) return false;
   // LLVM gathers only from arrays that it can tell apart, which matters if there is more to do.
   return !gathers || weigh(flow, shapes).effort <= short_body;
 }

@@ -1,12 +1,32 @@
 #include "targets/cpu/compile/simd/memory.h"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <map>
 
 #include "targets/cpu/compile/simd/lane_by_lane.h"
 #include "targets/cpu/compile/simd/private_memory.h"
 
 namespace jitrun::simd {
 namespace {
+
+constexpr StringLiteral compact_tag = "jitrun.compact";
+// Code is measured here in accesses by one lane. The most takes about a second to compile.
+constexpr unsigned most_access_code = 1536;
+constexpr unsigned code_of_lane_loop = 12;
+
+bool can_gather(Type* type, const Isa& isa) { return packed_size(type) >= 4 && isa.has_gather(); }
+
+// How much of the code for a load or store the compact form would save.
+unsigned avoidable_code(const Instruction& access, const Shapes& shapes, const Isa& isa) {
+  const Access kind = access_of(access, shapes);
+  if (kind == Access::lane_by_lane) return 0;
+  const bool is_likely = shapes[getLoadStorePointerOperand(&access)].kind == Shape::likely;
+  const unsigned fallback = is_likely ? code_of_lane_loop : 0;
+  const bool goes_by_lane = kind == Access::scattered ||
+                            (kind == Access::strided && short_step(access, shapes, isa) == 0);
+  if (!goes_by_lane) return fallback;
+  return can_gather(getLoadStoreType(&access), isa) ? 0 : shapes.lanes() + fallback;
+}
 
 class Accessor {
  public:
@@ -40,8 +60,12 @@ class Accessor {
     Value* suits = values_.is_regular(pointer_);
     if (!takes_any_mask && !GangBuilder::is_full(mask_))
       suits = build_.CreateAnd(build_.all(mask_), suits);
-    return build_.either(suits, emit, [&] { return lane_by_lane(access_, values_, mask_); });
+    return build_.either(suits, emit, [&] {
+      return is_compact() ? scattered() : lane_by_lane(access_, values_, mask_);
+    });
   }
+
+  bool is_compact() const { return access_.hasMetadata(compact_tag); }
 
   Instruction* tagged(Instruction* access) const {
     access->copyMetadata(access_, {LLVMContext::MD_tbaa});
@@ -117,8 +141,10 @@ class Accessor {
   }
 
   Value* scattered() {
-    if (packed_size(type_) < 4 || !build_.isa.has_gather())
+    if (!can_gather(type_, build_.isa)) {
+      if (is_compact()) return access_out_of_line(access_, values_, mask_);
       return if_regular(true, [&] { return access_each_lane(access_, values_, mask_); });
+    }
     Value* pointers = values_.vector(pointer_);
     Type* type = build_.wide(type_);
     return tagged(data_ == nullptr ? build_.CreateMaskedGather(type, pointers, alignment_, mask_,
@@ -155,6 +181,23 @@ unsigned short_step(const Instruction& load_or_store, const Shapes& shapes, cons
   const std::int64_t size = packed_size(getLoadStoreType(&load_or_store));
   const std::int64_t stride = shapes[getLoadStorePointerOperand(&load_or_store)].stride;
   return stride > 0 && stride <= 4 * size && stride % size == 0 ? stride / size : 0;
+}
+
+void limit_access_code(const Flow& flow, const Shapes& shapes, const Isa& isa) {
+  std::map<unsigned, SmallVector<Instruction*>, std::greater<>> by_depth;
+  for (const Flow::Node& node : flow) {
+    for (Instruction& access : *node.block) {
+      if (llvm::isa<LoadInst, StoreInst>(access) && avoidable_code(access, shapes, isa) != 0)
+        by_depth[flow.loops.getLoopDepth(node.block)].push_back(&access);
+    }
+  }
+  unsigned code = 0;
+  for (const auto& accesses : make_second_range(by_depth)) {
+    for (const Instruction* access : accesses) code += avoidable_code(*access, shapes, isa);
+    if (code <= most_access_code) continue;
+    for (Instruction* access : accesses)
+      access->setMetadata(compact_tag, MDNode::get(access->getContext(), {}));
+  }
 }
 
 Value* widen_load(LoadInst& load, Values& values, Value* mask) {

@@ -9,6 +9,7 @@
 #include "targets/cpu/compile/simd/estimate.h"
 #include "targets/cpu/compile/simd/lanes.h"
 #include "targets/cpu/compile/simd/masks.h"
+#include "targets/cpu/compile/simd/memory.h"
 #include "targets/cpu/compile/simd/obstacles.h"
 #include "targets/cpu/compile/simd/private_memory.h"
 #include "targets/cpu/compile/simd/simplify.h"
@@ -57,6 +58,7 @@ class Widener {
       if (cost.break_even * least_gain > lanes) return refuse(cost.bottleneck);
       gang.break_even = static_cast<unsigned>(std::ceil(cost.break_even));
     }
+    limit_access_code(flow, shapes, isa_);
     widen_body(function_, flow, shapes, isa_);
     finish();
     return gang;
