@@ -13,17 +13,23 @@ namespace {
 
 using namespace clang;
 
-std::vector<LoopNote> notes_on(const LoopPlan& plan, const SourceManager& sources) {
+std::vector<LoopNote> notes_on(const LoopPlan& plan, const Schedules& schedules,
+                               const SourceManager& sources) {
   std::vector<LoopNote> notes(plan.report.begin(), plan.report.end());
+  const auto note_at = [&](SourceLocation loop) {
+    const Diagnostic place = locate(sources, loop, "");
+    return llvm::make_filter_range(notes, [place](const LoopNote& note) {
+      return note.verdict.file == place.file && note.verdict.line == place.line &&
+             note.verdict.column == place.column;
+    });
+  };
   for (const auto& [id, instances] : llvm::enumerate(plan.parallel)) {
     for (const CountedLoop& loop : instances[0].loops) {
-      const Diagnostic place = locate(sources, loop.loop->getBeginLoc(), "");
-      for (auto& [verdict, its_id] : notes) {
-        if (verdict.file == place.file && verdict.line == place.line &&
-            verdict.column == place.column)
-          its_id = id;
-      }
+      for (LoopNote& note : note_at(loop.loop->getBeginLoc())) note.id = id;
     }
+  }
+  for (const auto& [loop, schedule] : schedules.notes) {
+    for (LoopNote& note : note_at(loop)) note.verdict.message += "; " + schedule;
   }
   return notes;
 }
@@ -38,14 +44,9 @@ class Translator {
               request.source.texts[0].text,
               bound_probe(specialization.entry, specialization.arguments)} {}
 
-  std::vector<LoopNote> plan() const {
-    std::vector<LoopNote> notes;
-    parse(unit_, [&](Sema& sema) {
-      const PointsTo points_to(read_callee(sema, request_), specialization_.overlapping);
-      notes = notes_on(plan_loops(points_to, request_.settings.target, specialization_.unit_stride),
-                       sema.getSourceManager());
-    });
-    return notes;
+  std::vector<LoopNote> plan() && {
+    needs_parallel_loop_ = false;
+    return std::move(*this).run().loops;
   }
 
   Program run() && {
@@ -57,6 +58,7 @@ class Translator {
     if (!rewritten_ || (unit_.dialect.pairs_with_nvrtc && has_directives)) {
       unit_.main = flatten({request_, unit_.dialect, unit_.preamble, unit_.main});
       unit_.preamble = headers_;
+      is_flat_ = true;
       parse(unit_, [&](Sema& sema) { analyze(sema); });
     }
     if (!rewritten_) reject(request_, "a parallel loop's header cannot hold a #pragma");
@@ -76,10 +78,11 @@ class Translator {
     const PointsTo points_to(function, specialization_.overlapping);
     program_.warnings = find_mistakes(points_to.functions(), request_.settings);
 
-    const LoopPlan plan = plan_loops(points_to, target, specialization_.unit_stride);
-    // A second pass reads flattened text, whose columns are not the user's.
-    if (program_.loops.empty()) program_.loops = notes_on(plan, sema.getSourceManager());
-    if (plan.parallel.empty() && traits(target).is_device) {
+    LoopFacts facts(points_to, specialization_.unit_stride);
+    const LoopPlan plan = plan_loops(facts, target);
+    const Schedules schedules = schedule_loops(plan, facts, request_.settings, unit_.main);
+    keep_notes(notes_on(plan, schedules, sema.getSourceManager()));
+    if (plan.parallel.empty() && traits(target).is_device && needs_parallel_loop_) {
       throw Rejection(explain_no_parallel_loop(plan, request_.anchor, target, Severity::error));
     }
     if (plan.parallel.empty() && traits(target).spreads_plain_loops) {
@@ -93,8 +96,10 @@ class Translator {
           return param.kind != Parameter::Kind::value && param.element == ElementType(DType::bool_);
         });
     rewritten_ = rewrite_loops(
-        plan, nvrtc_reads_bools ? find_bool_reads(points_to.functions()) : std::vector<BoolRead>(),
+        plan, schedules,
+        nvrtc_reads_bools ? find_bool_reads(points_to.functions()) : std::vector<BoolRead>(),
         unit_.main);
+    if (schedules.needs_flat_text && !is_flat_) rewritten_.reset();
 
     std::vector<bool> alone = specialization_.overlapping;
     for (auto&& argument : alone) argument = !argument && !points_to.has_foreign_pointers();
@@ -104,12 +109,23 @@ class Translator {
                     entry_thunk(program_.entry, alone));
   }
 
+  // A second pass reads flattened text, whose columns are not the user's.
+  void keep_notes(std::vector<LoopNote> notes) {
+    if (notes.size() == program_.loops.size()) {
+      for (auto [note, first] : llvm::zip(notes, program_.loops))
+        note.verdict.column = first.verdict.column;
+    }
+    program_.loops = std::move(notes);
+  }
+
   const Request& request_;
   const Specialization& specialization_;
   std::string headers_;
   TranslationUnit unit_;
   Program program_;
   std::optional<std::string> rewritten_;
+  bool is_flat_ = false;
+  bool needs_parallel_loop_ = true;
 };
 
 }  // namespace

@@ -172,6 +172,35 @@ bool mentions(const Stmt* code, const ValueDecl* variable) {
   return found;
 }
 
+bool is_machine_number(QualType type) {
+  const auto* builtin = type.isNull() ? nullptr : type->getAs<BuiltinType>();
+  return builtin != nullptr && !type.isVolatileQualified() &&
+         ((builtin->isInteger() && builtin->getKind() != BuiltinType::Int128 &&
+           builtin->getKind() != BuiltinType::UInt128) ||
+          builtin->getKind() == BuiltinType::Float || builtin->getKind() == BuiltinType::Double);
+}
+
+bool is_same_code(const Stmt& a, const Stmt& b, const ASTContext& context) {
+  if (a.getStmtClass() != b.getStmtClass()) return false;
+  llvm::FoldingSetNodeID first, second;
+  a.Profile(first, context, true);
+  b.Profile(second, context, true);
+  const auto* value = dyn_cast<Expr>(&a);
+  return first == second &&
+         (value == nullptr || ASTContext::hasSameType(value->getType(), cast<Expr>(b).getType()));
+}
+
+SmallVector<const Stmt*> statements_of(const Stmt& body) {
+  const auto* block = dyn_cast<CompoundStmt>(&body);
+  SmallVector<const Stmt*> statements{&body};
+  if (block != nullptr) statements.assign(block->body_begin(), block->body_end());
+  for (const Stmt*& statement : statements) {
+    while (const auto* attributed = dyn_cast<AttributedStmt>(statement))
+      statement = attributed->getSubStmt();
+  }
+  return statements;
+}
+
 Call::Call(const CallExpr& call)
     : callee(call.getDirectCallee()), arguments(call.getArgs(), call.getNumArgs()) {
   if (callee != nullptr && callee->getDefinition() != nullptr) callee = callee->getDefinition();

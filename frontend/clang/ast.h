@@ -25,6 +25,8 @@ int rank_of(clang::QualType ndarray);
 clang::QualType element_of(clang::QualType ndarray);
 /// A built-in number, a std::complex or a __half.
 bool is_number(clang::QualType type);
+/// A built-in number of at most 64 bits that is not volatile.
+bool is_machine_number(clang::QualType type);
 /// Whether a value of this type holds any address.
 bool holds_pointer(clang::QualType type);
 /// Whether it is const through and through: with no `mutable` member.
@@ -60,6 +62,10 @@ bool is_member_of_this(const clang::MemberExpr& member);
 /// The variable that `expression` names, or null.
 const clang::ValueDecl* named_variable(const clang::Expr* expression);
 bool mentions(const clang::Stmt* code, const clang::ValueDecl* variable);
+/// Whether the two are written alike, and name the same things.
+bool is_same_code(const clang::Stmt& a, const clang::Stmt& b, const clang::ASTContext& context);
+/// Those of a block, or else the one that it is. Loops come without their pragmas.
+llvm::SmallVector<const clang::Stmt*> statements_of(const clang::Stmt& body);
 
 /// A call with its object, if it has one, apart from its other arguments.
 struct Call {

@@ -24,6 +24,8 @@ struct Root {
 
   /// "stats.total".
   std::string name() const;
+  /// The same, but "this->total" for a member of `*this`.
+  std::string spelling() const { return (variable != nullptr ? "" : "this->") + name(); }
   /// Text that only equal roots share.
   std::string label() const;
   clang::QualType type() const;

@@ -129,7 +129,9 @@ const Expr* owner_of(const Expr* place) {
 std::set<const ValueDecl*> variables_lent_by(const Stmt& body, const Effects& effects) {
   llvm::SmallPtrSet<const Expr*, 16> only_read;
   for (const MemoryAccess& access : effects.accesses) {
-    if (access.place.kind != AccessPath::Kind::variable || !access.fold.op) continue;
+    if (access.place.kind != AccessPath::Kind::variable || !access.fold.op ||
+        access.mode == MemoryAccess::Mode::atomic)
+      continue;
     only_read.insert(owner_of(access.expression));
     if (access.old_value != nullptr) only_read.insert(owner_of(access.old_value));
   }

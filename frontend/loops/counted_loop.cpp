@@ -104,6 +104,12 @@ bool is_prange_loop(const Stmt& code) {
   return loop != nullptr && is_our_class(loop->getRangeInit()->getType(), "prange");
 }
 
+const Stmt* body_of(const Stmt& loop) {
+  if (const auto* plain = dyn_cast<ForStmt>(&loop)) return plain->getBody();
+  if (const auto* ranged = dyn_cast<CXXForRangeStmt>(&loop)) return ranged->getBody();
+  return isa<WhileStmt>(loop) ? cast<WhileStmt>(loop).getBody() : cast<DoStmt>(loop).getBody();
+}
+
 std::variant<CountedLoop, std::string> recognize(const Stmt& code, Mutations& mutations) {
   if (is_prange_loop(code)) return recognize_prange(cast<CXXForRangeStmt>(code));
   const auto* plain = dyn_cast<ForStmt>(&code);
@@ -145,6 +151,14 @@ bool may_wrap(const CountedLoop& loop) {
     return operand != nullptr && operand->getType()->isUnsignedIntegerType();
   };
   return index->isUnsignedIntegerType() || is_unsigned(loop.bound) || is_unsigned(loop.step);
+}
+
+bool has_plain_steps(const CountedLoop& loop) {
+  if (loop.constant_step == 0) return false;
+  if (loop.is_prange() || std::abs(loop.constant_step) == 1) return true;
+  const ASTContext& context = loop.index->getASTContext();
+  return !may_wrap(loop) &&
+         context.getTypeSize(loop.step->getType()) <= context.getTypeSize(loop.index->getType());
 }
 
 bool is_monotonic(const CountedLoop& loop) {

@@ -23,16 +23,24 @@ struct CountedLoop {
   std::int64_t constant_step = 0;  ///< With its sign, or 0 if it is not constant.
 
   bool is_prange() const { return range != nullptr; }
+  const clang::FunctionDecl& function() const {
+    return *llvm::cast<clang::FunctionDecl>(index->getParentFunctionOrMethod());
+  }
 };
 
 bool is_loop(const clang::Stmt& code);
 bool is_prange_loop(const clang::Stmt& code);
+/// Of code that is_loop().
+const clang::Stmt* body_of(const clang::Stmt& loop);
 
 /// The loop, or why `code`, which is_loop(), is not counted.
 std::variant<CountedLoop, std::string> recognize(const clang::Stmt& code, Mutations& mutations);
 
 /// Whether passing the end of the index's type is well defined, and so may be meant.
 bool may_wrap(const CountedLoop& loop);
+
+/// Whether its step is a constant, and its count follows from its bounds without wrapping around.
+bool has_plain_steps(const CountedLoop& loop);
 
 /// Whether the index surely moves from its start straight towards its bound. It may not where it
 /// can wrap around, or where a `break` can end a loop whose step leads the wrong way.

@@ -2,6 +2,7 @@
 #include "frontend/loops/effects.h"
 
 #include <clang/AST/Attr.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "frontend/isolation.h"
 #include "frontend/loops/tracer.h"
@@ -39,8 +40,7 @@ bool Effects::is_incomplete() const {
 }
 
 Effects effects_of(const CountedLoop& loop, Mutations& mutations, bool unit_stride) {
-  const auto& function = *cast<FunctionDecl>(loop.index->getParentFunctionOrMethod());
-  return Tracer(function, mutations, unit_stride).trace(loop);
+  return Tracer(loop.function(), mutations, unit_stride).trace(loop);
 }
 
 Effects effects_of(const Stmt& code, const FunctionDecl& function, Mutations& mutations) {
@@ -59,7 +59,8 @@ Effects Tracer::trace(const CountedLoop& loop) && {
   if (loop.is_prange()) {  // Its header runs once, before the loop, as written.
     effects_ = {.range = effects_.range,
                 .header_is_pure = effects_.header_is_pure,
-                .header_reads = std::move(effects_.header_reads)};
+                .header_reads = std::move(effects_.header_reads),
+                .spellings = std::move(effects_.spellings)};
   }
   execute(loop.body);
   return std::move(effects_);
@@ -209,6 +210,7 @@ void Tracer::execute_loop(const Stmt& code) {
   if (const auto* loop = std::get_if<CountedLoop>(&recognized)) {
     if (const auto* ranged = dyn_cast<CXXForRangeStmt>(&code)) execute(ranged->getInit());
     loops_.push_back(enter_loop(*loop, false));
+    effects_.inner_loops.push_back({&code, loops_});
     trips = (loops_.back().highest - loops_.back().lowest + 1).constant();
     execute(loop->body);
     loops_.pop_back();
@@ -262,11 +264,13 @@ void Tracer::discard(const Expr* expression) {
   } else if (const auto assignment = as_assignment(*expression, context_)) {
     assign(*assignment, *expression, true);
   } else {
+    const llvm::SaveAndRestore unused(unused_, expression);
     evaluate(expression);
   }
 }
 
-void Tracer::object(const Stmt& where, std::string what) {
+void Tracer::object(const Stmt& where, std::string what, bool is_atomic) {
+  effects_.has_side_effects |= !is_atomic;
   if (!effects_.obstacle) effects_.obstacle = {site_ != nullptr ? site_ : &where, std::move(what)};
 }
 

@@ -15,7 +15,7 @@ struct MemoryAccess {
 
   AccessPath place;
   Mode mode = Mode::read;
-  Fold fold{};  ///< For an update whose result is not used.
+  Fold fold{};  ///< For an update, or an atomic one, whose result is not used.
   /// It is in the loop's bound or step, which a parallel loop evaluates once and not each time.
   bool in_header = false;
   bool in_one_iteration = false;  ///< It is under a test such as `i == 0`.
@@ -39,6 +39,14 @@ struct WindowRead {
   const clang::Expr* expression;
 };
 
+/// A counted loop within an iteration, each time that the trace meets it.
+struct TracedLoop {
+  const clang::Stmt* loop;
+  std::vector<IndexRange> ranges;  ///< Of the loops around it within the iteration, and its own.
+
+  const IndexRange& range() const { return ranges.back(); }
+};
+
 struct Effects {
   IndexRange range;
   std::vector<MemoryAccess> accesses{};  ///< To anything but the iteration's own.
@@ -60,6 +68,12 @@ struct Effects {
   std::vector<AccessPath> header_reads{};  ///< The start's too.
   /// About the operations in one iteration, or 0 if there is no telling.
   int cost = 1;
+  std::vector<TracedLoop> inner_loops{};
+  /// How the code around the loop could spell some of the polynomials' symbols.
+  std::map<std::string, std::string> spellings{};
+  bool may_fail = false;
+  /// Some obstacle is not an atomic operation, so running the code twice may show, as printf would.
+  bool has_side_effects = false;
 
   /// Whether it may touch anything where `accesses` does not show.
   bool is_incomplete() const;

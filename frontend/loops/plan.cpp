@@ -64,11 +64,8 @@ std::string summarize(const ParallelNest& nest) {
 
 class Planner {
  public:
-  Planner(const PointsTo& points_to, Target target, bool unit_stride)
-      : points_to_(points_to),
-        context_(points_to.functions()[0]->getASTContext()),
-        target_(target),
-        unit_stride_(unit_stride) {}
+  Planner(LoopFacts& facts, Target target)
+      : facts_(facts), points_to_(facts.points_to), mutations_(facts.mutations), target_(target) {}
 
   LoopPlan run() && {
     check_pranges();
@@ -94,7 +91,7 @@ class Planner {
     }
     for (const FunctionDecl* function : points_to_.functions()) {
       for_each_loop(*function, [&](const Stmt& loop) {
-        note(loop, "serial: it runs within one iteration of an outer loop");
+        note(loop, "inner: it runs within one iteration of a parallel loop");
       });
     }
     for (auto& [place, text] : round_.notes)
@@ -119,7 +116,7 @@ class Planner {
     std::set<const FunctionDecl*> leads_to_parallel;
   };
 
-  const SourceManager& sources() const { return context_.getSourceManager(); }
+  const SourceManager& sources() const { return facts_.context.getSourceManager(); }
   Diagnostic at(const Remark& remark, Severity severity) const {
     return locate(sources(), remark.where->getBeginLoc(), remark.what, severity);
   }
@@ -147,11 +144,7 @@ class Planner {
     });
   }
 
-  const Effects& effects(const CountedLoop& loop) {
-    const auto known = effects_.find(loop.loop);
-    if (known != effects_.end()) return known->second;
-    return effects_.emplace(loop.loop, effects_of(loop, mutations_, unit_stride_)).first->second;
-  }
+  const Effects& effects(const CountedLoop& loop) { return facts_.effects(loop); }
 
   // The rules hold for every prange, spread or not, so that a source means one thing everywhere.
   void check_pranges() {
@@ -285,8 +278,7 @@ class Planner {
     return llvm::any_of(inner.header_reads, [&](const AccessPath& read) {
       return read.kind != AccessPath::Kind::variable &&
              llvm::any_of(inner.accesses, [&](const MemoryAccess& access) {
-               return access.writes() &&
-                      may_alias(objects_of(read, points_to_), objects_of(access.place, points_to_));
+               return access.writes() && facts_.may_alias(read, access.place);
              });
     });
   }
@@ -399,12 +391,10 @@ class Planner {
     }
   }
 
+  LoopFacts& facts_;
   const PointsTo& points_to_;
-  const ASTContext& context_;
+  Mutations& mutations_;
   Target target_;
-  bool unit_stride_;
-  Mutations mutations_;
-  std::map<const Stmt*, Effects> effects_;
   std::map<SourceLocation, std::string> vetoes_;
   std::map<SourceLocation, std::size_t> depths_;
   std::vector<Diagnostic> warnings_;
@@ -414,9 +404,7 @@ class Planner {
 
 }  // namespace
 
-LoopPlan plan_loops(const PointsTo& points_to, Target target, bool unit_stride) {
-  return Planner(points_to, target, unit_stride).run();
-}
+LoopPlan plan_loops(LoopFacts& facts, Target target) { return Planner(facts, target).run(); }
 
 std::vector<Diagnostic> explain_no_parallel_loop(const LoopPlan& plan, const Diagnostic& anchor,
                                                  Target target, Severity severity) {

@@ -3,6 +3,7 @@
 
 #include "frontend/loops/captures.h"
 #include "frontend/loops/completion.h"
+#include "frontend/loops/facts.h"
 #include "runtime/contract/compiler.h"
 
 namespace jitrun::frontend {
@@ -13,6 +14,9 @@ struct ParallelNest {
   Verdict verdict;
   std::vector<Capture> captures;
   int cost = 0;
+
+  const clang::Stmt& body() const { return *loops.back().body; }
+  const clang::FunctionDecl& function() const { return loops[0].function(); }
 };
 
 struct LoopPlan {
@@ -26,7 +30,7 @@ struct LoopPlan {
 };
 
 /// Throws Rejection for a prange that breaks the rules.
-LoopPlan plan_loops(const PointsTo& points_to, Target target, bool unit_stride);
+LoopPlan plan_loops(LoopFacts& facts, Target target);
 
 /// The complaint, with `severity`, of a target that needs parallel loops and finds none.
 std::vector<Diagnostic> explain_no_parallel_loop(const LoopPlan& plan, const Diagnostic& anchor,

@@ -70,7 +70,7 @@ class Tracer {
   bool defer_test_of_step(const CountedLoop& loop);
   void declare(const clang::VarDecl& variable, Value value);
   void discard(const clang::Expr* expression);
-  void object(const clang::Stmt& where, std::string what);
+  void object(const clang::Stmt& where, std::string what, bool is_atomic = false);
   /// An obstacle that may also read and write what the tracer does not see.
   void lose_track(const clang::Stmt& where, std::string what);
   void spend(int operations);
@@ -87,6 +87,7 @@ class Tracer {
   Value captured(const clang::ValueDecl* variable, const clang::Expr& use);
   bool in_lambda() const;
   bool in_loop_text() const;
+  void note_spelling(const Polynomial& symbol, const AccessPath& place, std::string_view suffix);
   Value load(const Value& location, const clang::Expr& expression);
   MemoryAccess* record(const AccessPath& place, MemoryAccess::Mode mode,
                        const clang::Expr& expression);
@@ -128,7 +129,8 @@ class Tracer {
   llvm::SmallPtrSet<const clang::Decl*, 4> recursive_;
   std::vector<IndexRange> loops_;
   std::vector<Frame> frames_;
-  const clang::Expr* site_ = nullptr;  // The user's call, while in a function of ours.
+  const clang::Expr* site_ = nullptr;    // The user's call, while in a function of ours.
+  const clang::Expr* unused_ = nullptr;  // The innermost expression whose value is dropped.
   bool in_one_iteration_ = false;
   bool is_proving_ = false;           // The loop is a plain one.
   std::size_t shallowest_write_ = 0;  // The least depth written to, since assign() reset it.

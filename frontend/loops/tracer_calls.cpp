@@ -1,6 +1,7 @@
 // The tracer's reading of calls: our own functions by what they are known to do, and the user's by
 // their bodies.
 #include <clang/Basic/Builtins.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <numeric>
 
 #include "frontend/loops/tracer.h"
@@ -92,7 +93,9 @@ Value Tracer::index_ndarray(const Call& call, const CallExpr& expression) {
   const std::size_t rank = fixed + rank_of(call.object->getType());
 
   const auto extent = [&](std::size_t axis) {
-    return Polynomial::extent(fmt::format("{}/{}", place.root.label(), axis));
+    Polynomial symbol = Polynomial::extent(fmt::format("{}/{}", place.root.label(), axis));
+    note_spelling(symbol, place, fmt::format(".shape({})", axis));
+    return symbol;
   };
   if (is_our_function(call.callee, "shape")) {
     const auto axis = numbers[0].constant();
@@ -134,8 +137,9 @@ std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expr
       takes_only_numbers(callee) && !callee.isVariadic() && !holds_pointer(expression.getType());
   if (!is_pure && !is_atomic && callee.hasBody() && name != "fail") return std::nullopt;
   if (is_atomic || is_one_of(name, "printf puts putchar malloc free")) {
-    object(expression, fmt::format("it calls {}", name));
+    object(expression, fmt::format("it calls {}", name), is_atomic);
   }
+  effects_.may_fail |= name == "fail";
 
   SmallVector<Polynomial> numbers, exact_numbers;
   for (const Expr* argument : call.arguments) {
@@ -150,9 +154,13 @@ std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expr
         pointee->isVoidType() || pointee->isCharType() ? somewhere_near(value) : value;
     if (reads) {
       record(reached.place, Mode::read, *argument);
+    } else if (is_atomic) {
+      const llvm::SaveAndRestore stores_no_address(effects_.observes_addresses);
+      MemoryAccess* access =
+          record_write({.place = reached.place, .depth = reached.depth}, Mode::atomic, *argument);
+      if (access != nullptr && &expression == unused_) access->fold.op = atomic_operator(&callee);
     } else {
-      record_write({.place = reached.place, .depth = reached.depth},
-                   is_atomic ? Mode::atomic : Mode::write, *argument);
+      record_write({.place = reached.place, .depth = reached.depth}, Mode::write, *argument);
     }
     effects_.observes_addresses |= name == "printf";
   }

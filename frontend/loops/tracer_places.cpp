@@ -178,7 +178,20 @@ bool Tracer::in_loop_text() const {
 
 Value Tracer::load(const Value& location, const Expr& expression) {
   record(location.place, MemoryAccess::Mode::read, expression);
-  return contents(location, expression.getType());
+  Value value = contents(location, expression.getType());
+  if (location.place.kind == Kind::variable && location.place.subscripts.empty() &&
+      value.number.known() && expression.getType()->isIntegerType()) {
+    note_spelling(value.number, location.place, "");
+  }
+  return value;
+}
+
+void Tracer::note_spelling(const Polynomial& symbol, const AccessPath& place,
+                           std::string_view suffix) {
+  if (!effects_.spellings.contains(symbol.symbol()) && place.is_nameable() &&
+      !is_pack(place.root.variable)) {
+    effects_.spellings[symbol.symbol()] = place.root.spelling() + std::string(suffix);
+  }
 }
 
 MemoryAccess* Tracer::record(const AccessPath& place, MemoryAccess::Mode mode,

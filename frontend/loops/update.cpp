@@ -147,6 +147,16 @@ std::optional<Operator> extremum(const FunctionDecl* callee) {
   return std::nullopt;
 }
 
+std::optional<Operator> atomic_operator(const FunctionDecl* callee) {
+  if (is_our_function(callee, "atomicAdd atomicSub")) return Operator::add;
+  if (is_our_function(callee, "atomicMin")) return Operator::minimum;
+  if (is_our_function(callee, "atomicMax")) return Operator::maximum;
+  if (is_our_function(callee, "atomicAnd")) return Operator::bit_and;
+  if (is_our_function(callee, "atomicOr")) return Operator::bit_or;
+  if (is_our_function(callee, "atomicXor")) return Operator::bit_xor;
+  return std::nullopt;
+}
+
 std::optional<Assignment> as_assignment(const Expr& expression, const ASTContext& context) {
   if (const auto* call = dyn_cast<CXXMemberCallExpr>(&expression);
       call != nullptr && is_our_function(call->getMethodDecl(), "update")) {

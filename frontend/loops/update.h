@@ -26,6 +26,8 @@ std::string_view class_name(Operator op);
 std::string_view symbol(Operator op);
 /// The family of a call of our min or max, in any spelling.
 std::optional<Operator> extremum(const clang::FunctionDecl* callee);
+/// That of atomicAdd and its kin, for those whose calls may be applied in any order.
+std::optional<Operator> atomic_operator(const clang::FunctionDecl* callee);
 
 /// What an update would be as a step of a reduction.
 struct Fold {

@@ -14,10 +14,6 @@ using Mode = MemoryAccess::Mode;
 constexpr std::int64_t largest_reduction_bytes = 16 << 10;
 constexpr std::string_view use_atomics = "Reduce into a local variable, or use atomicAdd";
 
-std::string spell(const Root& root) {
-  return (root.variable != nullptr ? "" : "this->") + root.name();
-}
-
 QualType element_type(const Root& array) {
   const QualType type = array.type();
   return is_ndarray(type) ? element_of(type) : type->getPointeeType();
@@ -152,8 +148,8 @@ class Judge {
       const bool same_copy = other->place.root.same_object(place.root) && whole.variable != nullptr;
       if (other->place.root.overlaps(place.root)) {
         const bool treats_nan_alike = other->fold.keeps_nan_start == write.fold.keeps_nan_start;
-        if (other->fold.op == write.fold.op && other->place.root == place.root &&
-            (treats_nan_alike || loop_.is_prange())) {
+        if (other->mode != Mode::atomic && other->fold.op == write.fold.op &&
+            other->place.root == place.root && (treats_nan_alike || loop_.is_prange())) {
           continue;
         }
         return fmt::format("and also {} on line {}",
@@ -214,11 +210,7 @@ class Judge {
   }
 
   bool never_meet(const MemoryAccess& a, const MemoryAccess& b) const {
-    if (a.place.flat != b.place.flat) return false;
-    return llvm::any_of(llvm::zip(a.place.subscripts, b.place.subscripts), [&](const auto& pair) {
-      return frontend::never_meet(effects_.range, {std::get<0>(pair), a.inner_loops},
-                                  {std::get<1>(pair), b.inner_loops});
-    });
+    return frontend::never_meet(effects_.range, a, b);
   }
 
   // Whether no member of the one's family meets any member of the other's.
@@ -335,9 +327,9 @@ class Judge {
     if (same_array && never_meet(write, other)) return false;
     // Running in order is no cure for a bound that changes: the count is taken only once.
     if (!same_array && a.kind == Kind::memory && b.kind == Kind::memory && a.is_nameable() &&
-        b.is_nameable() && !other.in_header && spell(a.root) != spell(b.root) &&
+        b.is_nameable() && !other.in_header && a.root.spelling() != b.root.spelling() &&
         !is_pack(a.root.variable) && !is_pack(b.root.variable)) {
-      const auto [first, second] = std::minmax({spell(a.root), spell(b.root)});
+      const auto [first, second] = std::minmax({a.root.spelling(), b.root.spelling()});
       const bool all_apart = families_never_meet(write, other);
       const bool safe =
           (all_apart || never_meet(write, other)) && are_indexed_alike(a.root, b.root);
@@ -411,6 +403,21 @@ class Judge {
 };
 
 }  // namespace
+
+bool never_meet(const IndexRange& loop, const MemoryAccess& a, const MemoryAccess& b) {
+  if (a.place.flat != b.place.flat) return false;
+  const auto are_apart = [&](const Polynomial& x, const Polynomial& y) {
+    return never_meet(loop, {x, a.inner_loops}, {y, b.inner_loops});
+  };
+  Polynomial sum_of_a = 0, sum_of_b = 0;
+  for (const auto& [x, y] : llvm::zip(a.place.subscripts, b.place.subscripts)) {
+    if (are_apart(x, y)) return true;
+    sum_of_a = sum_of_a + x;
+    sum_of_b = sum_of_b + y;
+  }
+  // Equal subscripts have equal sums. That tells c(i, j) from the c(j, i) of another j.
+  return a.place.subscripts.size() > 1 && are_apart(sum_of_a, sum_of_b);
+}
 
 Objects objects_of(const AccessPath& place, const PointsTo& points_to) {
   if (place.kind == Kind::unknown) return {{Object::Kind::foreign}};

@@ -41,6 +41,9 @@ struct Verdict {
 
 Verdict judge(const CountedLoop& loop, const Effects& effects, const PointsTo& points_to);
 
+/// Whether two accesses to one array surely touch different elements in different iterations.
+bool never_meet(const IndexRange& loop, const MemoryAccess& a, const MemoryAccess& b);
+
 /// Where a root lives, or for memory, what it refers to.
 Objects objects_of(const AccessPath& place, const PointsTo& points_to);
 

@@ -22,6 +22,19 @@ struct Footprint {
 
 enum class Overlap : int { none, identical, partial };
 
+/// How many bytes of an argument lie before a pointer into it, and how many from there on.
+struct Reach {
+  long before, after;
+};
+
+/// The loops within one iteration of a parallel loop that may be spread.
+struct InnerLoops {
+  double trips;        ///< About how often the longest runs. With 0, none may be spread.
+  bool is_contiguous;  ///< Their neighbouring iterations touch neighbouring memory.
+  bool is_uniform;     ///< Every outer iteration runs the same ones, equally often.
+  bool may_fail;
+};
+
 /// What the last run of a loop cost, which decides whether the next is worth sharing.
 struct LoopHistory {
   float nanoseconds_per_iteration;
@@ -35,7 +48,8 @@ struct CpuLoop {
   void* seed;  ///< What each partial starts as. With no reductions, all pieces share it.
   long partial_size;
   long partial_alignment;
-  void (*run)(void* job, long first, long last, void* partial);
+  /// `thread` is below Services::threads(). No two calls that overlap in time have the same.
+  void (*run)(void* job, long first, long last, void* partial, int thread);
   void (*merge)(void* partial);  ///< Into the outer variables.
   LoopHistory* history;
 };
@@ -60,6 +74,10 @@ struct Services {
   /// Ends the call with a KernelError. Does not return.
   void (*fail)(const char* message, const char* file, int line);
   Overlap (*overlap)(const Footprint* a, const Footprint* b);
+  /// It is empty if the pointer leads into no argument.
+  Reach (*reach)(const void* pointer);
+  /// How many would share a loop that started now.
+  int (*threads)();
   void (*run_on_cpu)(const CpuLoop* loop);
   /// Returns the reduced numbers, if there are any.
   const Cell* (*run_on_gpu)(const gpu::Loop* loop);

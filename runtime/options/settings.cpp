@@ -187,6 +187,9 @@ Settings resolve(const Options& decorator, const Options& caller, const fs::path
       debug != chosen.end() && debug->second[0] == "true") {
     chosen.try_emplace("opt", Words{"0"});
   }
+  // Without fma, a source gives the same bits on every target, which another order would spoil.
+  if (const auto fma = chosen.find("fma"); fma != chosen.end())
+    chosen.try_emplace("reorder", fma->second);
   FormSettings form = resolve_decoration(decorator, caller);
   for (const auto& [option, words] : chosen) {
     check_target(*find_option(option), words, target);

@@ -35,6 +35,7 @@ struct Settings {
   int opt = 3;
   std::vector<std::string> fastmath;  ///< LLVM's flags, sorted.
   bool fma = true;
+  bool reorder = true;
   bool check_division = false;
   bool boundscheck = false;
   bool racecheck = false;

@@ -82,6 +82,12 @@ constexpr OptionSpec table[] = {
      .help = "Fuse a * b + c; with false, + - * / and sqrt give the same bits on every target, "
              "reductions aside",
      .apply = [](Settings& s, const Words& w) { s.fma = on(w); }},
+    {.name = "reorder",
+     .values = Flag{},
+     .fallback = "true",
+     .changes_code = true,
+     .help = "Let an inner loop's floating-point sums be reordered; by default, as fma",
+     .apply = [](Settings& s, const Words& w) { s.reorder = on(w); }},
     {.name = "error_model",
      .values = Choice{"numpy python"},
      .fallback = "numpy",

@@ -55,4 +55,11 @@ abi::Overlap compare(const abi::Footprint* a, const abi::Footprint* b) {
   return first && second && !first->meets(*second) ? abi::Overlap::none : abi::Overlap::partial;
 }
 
+abi::Reach reach(const void* pointer) {
+  const auto whole = reach_of({.data = pointer, .rank = -1});
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  if (!whole) return {};
+  return {static_cast<long>(address - whole->begin), static_cast<long>(whole->end - address)};
+}
+
 }  // namespace jitrun::host

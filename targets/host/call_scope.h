@@ -51,8 +51,9 @@ std::optional<ByteRange> array_range(const Arg& arg, const abi::Slot& slot);
 [[noreturn]] void throw_kernel_error(std::string_view entry, const char* message, const char* file,
                                      int line);
 
-// abi::Services::fail and abi::Services::overlap.
+// abi::Services::fail, abi::Services::overlap and abi::Services::reach.
 [[noreturn]] void fail(const char* message, const char* file, int line);
 abi::Overlap compare(const abi::Footprint* a, const abi::Footprint* b);
+abi::Reach reach(const void* pointer);
 
 }  // namespace jitrun::host

@@ -16,16 +16,6 @@ concept AtomicNumber = Number<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 template <class T>
 concept AtomicInteger = AtomicNumber<T> && Integer<T>;
 
-}  // namespace jitrun::detail
-
-#define JITRUN_ATOMIC(name, Kind)   \
-  template <jitrun::detail::Kind T> \
-  T name(T* address, jitrun::detail::NonDeduced<T> value)
-
-#ifdef __CUDACC_RTC__
-
-namespace jitrun::detail {
-
 // The same bits as an unsigned integer, for which NVRTC has the most overloads.
 template <class T>
 auto to_word(T value) {
@@ -35,6 +25,16 @@ auto to_word(T value) {
     return __builtin_bit_cast(unsigned long long, value);
   }
 }
+
+}  // namespace jitrun::detail
+
+#define JITRUN_ATOMIC(name, Kind)   \
+  template <jitrun::detail::Kind T> \
+  T name(T* address, jitrun::detail::NonDeduced<T> value)
+
+#ifdef __CUDACC_RTC__
+
+namespace jitrun::detail {
 
 template <class T>
 auto* word_at(T* address) {

@@ -108,7 +108,7 @@ struct Part {
 template <class V, class... Parts>
 struct Reduced {
   using Element = const char;
-  static constexpr bool reduces = true;
+  static constexpr bool reduces = true, gathers = false;
 
   V* outer;
   alignas(V) char bytes[sizeof(V)];  // V may be an array, or lack a default constructor.
@@ -126,6 +126,11 @@ struct Reduced {
   template <class F>
   JITRUN_INLINE void zip_rounding(V& other, F f) {
     (Parts::zip_rounding(other, value(), f), ...);
+  }
+
+  JITRUN_INLINE void merge_out() {
+    zip(*outer,
+        [](auto op, auto& total, auto& own) JITRUN_INLINE { total = op.apply(total, own); });
   }
 };
 
@@ -146,7 +151,7 @@ struct Distinct;
 template <class T>
 struct Distinct<T*> {
   using Element = T;
-  static constexpr bool reduces = false;
+  static constexpr bool reduces = false, gathers = false;
 
   T* view;
 
@@ -158,7 +163,7 @@ struct Distinct<T*> {
 template <class T, int N>
 struct Distinct<ndarray<T, N>> {
   using Element = T;
-  static constexpr bool reduces = false;
+  static constexpr bool reduces = false, gathers = false;
 
   ndarray<T, N> view;
 

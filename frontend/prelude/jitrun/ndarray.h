@@ -234,6 +234,16 @@ struct Arrays {
     return array;
   }
 
+  /// Whether its elements lie side by side, in C order.
+  template <class T, int N>
+  JITRUN_INLINE static bool is_packed(const ndarray<T, N>& array) {
+    int64_t bytes = sizeof(T);
+    for (int k = N - 1; k >= 0; bytes *= array.shape_[k--]) {
+      if (array.shape_[k] != 1 && array.strides_[k] != bytes) return false;
+    }
+    return true;
+  }
+
   template <class T, int N>
   static abi::Footprint footprint(const ndarray<T, N>& array) {
     return {array.data_, sizeof(T), N, array.shape_, array.strides_};

@@ -16,10 +16,29 @@ extern "C" {
 
 namespace jitrun::detail {
 
+/// What holds for a space until <jitrun/schedule.h> says otherwise.
+#define JITRUN_UNSCHEDULED                                              \
+  static constexpr bool has_inner_loops = false, shares_memory = false; \
+  static constexpr int lanes_across = 0;
+
+/// The index that is `steps` on from `index`.
+template <long Step, class Index>
+JITRUN_INLINE Index advanced(Index index, int64_t steps) {
+  // A sum in the index's own type shows the optimiser an induction, but a long step may overflow
+  // it.
+  if constexpr (-1024 <= Step && Step <= 1024) {
+    return static_cast<Index>(index + static_cast<decltype(+index)>(steps * Step));
+  } else {
+    return static_cast<Index>(index + static_cast<uint64_t>(steps) * Step);
+  }
+}
+
 /// One loop. `Step` is its step if the compiler knows it, else 0.
 template <class Index, long Step>
 struct Axis {
+  JITRUN_UNSCHEDULED
   static constexpr bool consecutive = Step == 1;
+  static constexpr int depth = 1;
 
   Index first;
   int64_t any_step;
@@ -124,7 +143,9 @@ JITRUN_INLINE Axis<Index, Step> axis(Index first, Bound bound, Amount amount, co
 /// A space with one more loop inside it.
 template <class Outer, class Inner>
 struct Nest {
+  JITRUN_UNSCHEDULED
   static constexpr bool consecutive = false;
+  static constexpr int depth = Outer::depth + 1;
 
   Outer outer;
   Inner inner;
@@ -168,5 +189,7 @@ JITRUN_INLINE Nest<Outer, Inner> nest(const Outer& outer, const Inner& inner) {
 #endif
   return {outer, inner, count};
 }
+
+#undef JITRUN_UNSCHEDULED
 
 }  // namespace jitrun::detail

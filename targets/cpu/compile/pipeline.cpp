@@ -4,7 +4,7 @@
 #include "targets/cpu/compile/checks/checks.h"
 #include "targets/cpu/compile/grid/cuda_semantics.h"
 #include "targets/cpu/compile/grid/lockstep.h"
-#include "targets/cpu/compile/grid/shared_atomics.h"
+#include "targets/cpu/compile/unshared_atomics.h"
 #include "targets/llvm/debug_info.h"
 #include "targets/llvm/errata.h"
 #include "targets/llvm/index_checks.h"
@@ -72,12 +72,13 @@ codegen::Pipeline make_pipeline(Compilation& compilation, codegen::Optimizer& op
       {"simplify", [&](Module& m) { optimizer.simplify(m); }},
 
       // Code for one lane gets a copy for a gang of them.
+      {"mark-unshared-atomics", mark_unshared_atomics},
+      {"widen-tiles", [&](Module& m) { simd::widen_tiles(m, optimizer); }, !kernels && widens},
       {"widen-sweeps",
        [&, cores](Module& m) { compilation.sweeps = simd::widen_sweeps(m, optimizer, cores); },
        !kernels && widens},
-      {"mark-shared-atomics", mark_shared_atomics, kernels},
       {"widen-gangs", [&](Module&) { grid->widen_gangs(optimizer); }, kernels && widens},
-      {"lower-shared-atomics", lower_shared_atomics, kernels},
+      {"lower-unshared-atomics", lower_unshared_atomics},
 
       {"avoid-vectorizer-errata", avoid_vectorizer_errata},
       {"optimize", [&](Module& m) { optimizer.finish(m); }},

@@ -16,6 +16,8 @@ namespace {
 
 constexpr abi::Services services{.fail = host::fail,
                                  .overlap = host::compare,
+                                 .reach = host::reach,
+                                 .threads = threads_at_hand,
                                  .run_on_cpu = run_loop,
                                  .run_on_gpu = nullptr,
                                  .locate = nullptr};

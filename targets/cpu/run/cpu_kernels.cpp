@@ -90,7 +90,7 @@ class CpuKernels final : public Launchable {
     mutable abi::LoopHistory history{};
   };
 
-  static void run_blocks(void* job, long first, long last, void*) {
+  static void run_blocks(void* job, long first, long last, void*, int) {
     BlockRunner::current().run(*static_cast<const GridJob*>(job), first, last);
   }
 

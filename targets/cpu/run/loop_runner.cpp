@@ -60,24 +60,24 @@ class LoopRun {
   long start_of(long piece) const { return (piece * base_) + std::min(piece, longer_); }
   void* partial(long piece) const { return partials_ + (piece * partial_stride_); }
 
-  void run_range(long first, long last, void* state) const {
+  void run_range(long first, long last, void* state, int thread) const {
     while (first < last && !failed_.load(std::memory_order_relaxed)) {
       call_.check_stop();
       const long end = first + std::min(last - first, slice_iterations);
-      loop_.run(loop_.job, first, end, state);
+      loop_.run(loop_.job, first, end, state, thread);
       first = end;
     }
   }
 
-  void run_pieces(long first, long last) const {
+  void run_pieces(long first, long last, int thread = 0) const {
     if (partials_ == nullptr && !call_.stop.stop_possible()) {
-      return run_range(start_of(first), start_of(last), loop_.seed);
+      return run_range(start_of(first), start_of(last), loop_.seed, thread);
     }
     for (long piece = first; piece < last; ++piece) {
       void* state = partials_ != nullptr
                         ? std::memcpy(partial(piece), loop_.seed, loop_.partial_size)
                         : loop_.seed;
-      run_range(start_of(piece), start_of(piece + 1), state);
+      run_range(start_of(piece), start_of(piece + 1), state, thread);
     }
   }
 
@@ -136,7 +136,7 @@ class LoopRun {
         while (share.next.load(std::memory_order_relaxed) < share.end) {
           const long piece = share.next.fetch_add(1, std::memory_order_relaxed);
           if (piece >= share.end) break;
-          run_pieces(piece, piece + 1);
+          run_pieces(piece, piece + 1, thread);
           ++taken;
         }
       }
@@ -161,6 +161,8 @@ class LoopRun {
 };
 
 }  // namespace
+
+int threads_at_hand() { return static_cast<const CpuCall&>(host::CallScope::current()).threads; }
 
 void run_loop(const abi::CpuLoop* loop) {
   LoopRun(*loop, static_cast<const CpuCall&>(host::CallScope::current())).run();

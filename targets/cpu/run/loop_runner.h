@@ -9,7 +9,8 @@ struct CpuCall : host::CallState {
   int threads;
 };
 
-/// abi::Services::run_on_cpu, for the CpuCall in scope.
+// abi::Services::threads and abi::Services::run_on_cpu, for the CpuCall in scope.
+int threads_at_hand();
 void run_loop(const abi::CpuLoop* loop);
 
 }  // namespace jitrun::cpu

@@ -31,14 +31,21 @@ std::string device_text(const Request& request, const frontend::Program& program
 
 // The frontend numbers loops in the order of the source.
 std::vector<ListedKernel> loops_in(const NvrtcOutput& output) {
-  std::multimap<int, std::string_view> by_number;
+  static constexpr std::array<std::string_view, abi::gpu::variant_count> variants{
+      "",
+      ", in teams",
+      ", gathering",
+      ", in teams and gathering",
+      ", in small tiles",
+      ", in large tiles"};
+  std::multimap<KernelRole, std::string_view> by_role;
   for (const std::string_view symbol : Ptx(output.ptx).kernels()) {
-    if (const auto number = loop_of(symbol)) by_number.emplace(*number, symbol);
+    if (const auto role = role_of(symbol)) by_role.emplace(*role, symbol);
   }
   std::vector<ListedKernel> loops;
-  for (const auto& [number, symbol] : by_number) {
-    loops.push_back(
-        {fmt::format("parallel loop {}", number + 1), std::string(symbol), abi::gpu::block_size});
+  for (const auto& [role, symbol] : by_role) {
+    loops.push_back({fmt::format("parallel loop {}{}", role.loop + 1, variants.at(role.variant)),
+                     std::string(symbol), abi::gpu::block_size});
   }
   return loops;
 }

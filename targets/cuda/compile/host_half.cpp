@@ -20,23 +20,28 @@ namespace {
 
 using namespace llvm;
 
-constexpr std::string_view kernel_prefix = "_ZN6jitrun6detail6kernelI";
+constexpr std::string_view kernel_prefix = "_ZN6jitrun6detail7kernels";
 
-// The template arguments of kernel<Id, JobSize, Body, Job, ...> that both compilers agree on.
+// The template arguments of a kernel, <Id, Variant, JobSize, Body, Job, ...>, that both compilers
+// agree on.
 struct KernelName {
   explicit KernelName(std::string_view symbol) {
     // NVRTC wraps what has internal linkage in a namespace of its own making.
     const Regex wrapper("_INTERNAL_[A-Za-z0-9_]*::");
     std::string text = demangle(symbol);
     while (wrapper.match(text)) text = wrapper.sub("", text);
-    StringRef rest = StringRef(text).split('<').second.split(", jitrun::detail::GpuJob<").first;
-    loop = rest.split(", ").first;
-    rest = rest.split(", ").second;
-    job_size = rest.split(", ").first;
-    body = rest.split(", ").second;
+    const StringRef arguments = StringRef(text).split('<').second;
+    SmallVector<StringRef, 4> parts;
+    arguments.split(", jitrun::detail::GpuJob<")
+        .first.split(", jitrun::detail::TileJob<")
+        .first.split(parts, ", ", 3);
+    role = {std::stoi(parts[0].str()), std::stoi(parts[1].str())};
+    job_size = parts[2];
+    body = parts[3];
   }
 
-  std::string loop, job_size, body;
+  KernelRole role{};
+  std::string job_size, body;
 };
 
 void redirect(Instruction& access, Use& pointer, Value* size, abi::Use use) {
@@ -100,22 +105,22 @@ void redirect(Instruction& access) {
   }
 }
 
-// Turns the address of each stub `kernel<...>` into a number. Returns the device's kernels by
-// those.
+// Turns the address of each stub in `kernels` into a number, from 1. Returns the device's kernels
+// in that order.
 std::vector<std::string> pair_kernels(llvm::Module& module,
                                       const std::vector<std::string_view>& kernels,
                                       const Request& request) {
-  std::multimap<std::string, std::pair<KernelName, std::string_view>> by_loop;
+  std::multimap<KernelRole, std::pair<KernelName, std::string_view>> by_role;
   for (const std::string_view symbol : kernels) {
     if (!symbol.starts_with(kernel_prefix)) continue;
     const KernelName name(symbol);
-    by_loop.emplace(name.loop, std::pair(name, symbol));
+    by_role.emplace(name.role, std::pair(name, symbol));
   }
   std::vector<std::string> symbols;
   for (llvm::Function& stub : make_early_inc_range(module)) {
     if (!stub.getName().starts_with(kernel_prefix)) continue;
     const KernelName wanted(stub.getName());
-    const auto [first, last] = by_loop.equal_range(wanted.loop);
+    const auto [first, last] = by_role.equal_range(wanted.role);
     const bool is_only = std::distance(first, last) == 1;
     const auto match = std::find_if(first, last, [&](const auto& item) {
       return is_only || item.second.first.body == wanted.body;
@@ -127,7 +132,7 @@ std::vector<std::string> pair_kernels(llvm::Module& module,
     }
     llvm::Type* word = llvm::Type::getInt64Ty(module.getContext());
     stub.replaceAllUsesWith(
-        ConstantExpr::getIntToPtr(ConstantInt::get(word, symbols.size()), stub.getType()));
+        ConstantExpr::getIntToPtr(ConstantInt::get(word, symbols.size() + 1), stub.getType()));
     stub.eraseFromParent();
     symbols.emplace_back(match->second.second);
   }
@@ -147,9 +152,9 @@ void redirect_array_accesses(llvm::Module& module) {
 
 }  // namespace
 
-std::optional<int> loop_of(std::string_view kernel) {
+std::optional<KernelRole> role_of(std::string_view kernel) {
   if (!kernel.starts_with(kernel_prefix)) return std::nullopt;
-  return std::stoi(KernelName(kernel).loop);
+  return KernelName(kernel).role;
 }
 
 HostHalf::HostHalf(const Request& request, const frontend::Dialect& dialect,

@@ -5,8 +5,15 @@
 
 namespace jitrun::cuda {
 
-/// The number of the parallel loop that a kernel of the device half runs, if it runs one.
-std::optional<int> loop_of(std::string_view kernel);
+struct KernelRole {
+  int loop;     ///< The number of the parallel loop that the kernel runs.
+  int variant;  ///< See abi::gpu::Variant.
+
+  auto operator<=>(const KernelRole&) const = default;
+};
+
+/// Of a kernel of the device half, if it runs a loop.
+std::optional<KernelRole> role_of(std::string_view kernel);
 
 struct HostHalf {
   /// Runs the pipeline. `kernels` are the symbols of the device half. Throws Rejection.

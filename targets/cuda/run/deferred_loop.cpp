@@ -43,8 +43,10 @@ DeferredLoop::DeferredLoop(const gpu::Loop& loop)
 bool DeferredLoop::run_in_pieces(const LoopKernels& kernels, ResidentArguments& arguments,
                                  const std::stop_token& stop) const {
   const long per_row = loop_.count / rows_.count;
+  const long resident = kernels.resident_iterations(loop_);
+  if (resident == 0) return false;
   // Iterations may be slow, so those under way must still fill a good part of the GPU.
-  const long fewest_at_once = (kernels.resident_threads(loop_) / 4 / per_row) + 1;
+  const long fewest_at_once = (resident / 4 / per_row) + 1;
   const auto launch = [&](StagedTransfer::Piece piece, StreamHandle stream) {
     kernels.run_part(loop_, piece.first * per_row, piece.last * per_row, stream);
   };

@@ -181,6 +181,12 @@ std::shared_ptr<void> Device::allocate_scratch(std::size_t bytes) {
           [this](void* memory) { quietly([&] { api.cuMemFreeAsync(memory, allocating_); }); }};
 }
 
+std::shared_ptr<void> Device::allocate_on(StreamHandle stream, std::size_t bytes) {
+  void* memory = nullptr;
+  check(api.cuMemAllocFromPoolAsync(&memory, bytes, pool_, stream), "allocating");
+  return {memory, [this, stream](void* used) { api.cuMemFreeAsync(used, stream); }};
+}
+
 std::shared_ptr<void> Device::allocate_pinned(std::size_t bytes) {
   const Scope scope(*this);
   void* memory = nullptr;

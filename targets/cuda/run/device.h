@@ -59,6 +59,10 @@ class Device final : public Gpu {
   /// Memory that the GPU is known to have finished with by the time that it is dropped.
   std::shared_ptr<void> allocate_scratch(std::size_t bytes);
 
+  /// Memory for the work that is queued on `stream` until it is dropped. Nothing waits for it.
+  /// Needs a Scope throughout.
+  std::shared_ptr<void> allocate_on(StreamHandle stream, std::size_t bytes);
+
   /// Throws KernelError if a fault has ruined the context, whichever thread met it.
   void report_ruin() const;
 

@@ -2,6 +2,7 @@
 // without the toolkit.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 
@@ -14,6 +15,9 @@ using ModuleHandle = struct ModuleTag*;
 using KernelHandle = struct KernelTag*;
 using EventHandle = struct EventTag*;
 using PoolHandle = struct PoolTag*;
+using GraphHandle = struct GraphTag*;
+using NodeHandle = struct NodeTag*;
+using ExecutableHandle = struct ExecutableTag*;
 using StreamHandle = CUstream_st*;
 
 enum class Status : int {
@@ -54,6 +58,14 @@ struct PoolProperties {
   void* reserved[9] = {};
 };
 
+struct KernelNode {
+  KernelHandle kernel = nullptr;
+  std::array<unsigned, 3> grid{}, block{};
+  unsigned shared_bytes = 0;
+  void** parameters = nullptr;
+  void** extra = nullptr;
+};
+
 // Each function, with the CUDA version whose signature this is: later ones change some.
 #define JITRUN_DRIVER_FUNCTIONS(F)                                                             \
   F(cuInit, 2000, unsigned)                                                                    \
@@ -80,6 +92,14 @@ struct PoolProperties {
     unsigned, unsigned, StreamHandle, void**, void**)                                          \
   F(cuLaunchCooperativeKernel, 9000, KernelHandle, unsigned, unsigned, unsigned, unsigned,     \
     unsigned, unsigned, unsigned, StreamHandle, void**)                                        \
+  F(cuGraphCreate, 10000, GraphHandle*, unsigned)                                              \
+  F(cuGraphDestroy, 10000, GraphHandle)                                                        \
+  F(cuGraphAddKernelNode, 10000, NodeHandle*, GraphHandle, const NodeHandle*, std::size_t,     \
+    const KernelNode*)                                                                         \
+  F(cuGraphInstantiateWithFlags, 11040, ExecutableHandle*, GraphHandle, unsigned long long)    \
+  F(cuGraphExecKernelNodeSetParams, 10010, ExecutableHandle, NodeHandle, const KernelNode*)    \
+  F(cuGraphLaunch, 10000, ExecutableHandle, StreamHandle)                                      \
+  F(cuGraphExecDestroy, 10000, ExecutableHandle)                                               \
   F(cuMemGetInfo, 3020, std::size_t*, std::size_t*)                                            \
   F(cuMemPoolCreate, 11020, PoolHandle*, const PoolProperties*)                                \
   F(cuMemPoolSetAttribute, 11020, PoolHandle, PoolAttribute, void*)                            \
@@ -94,6 +114,7 @@ struct PoolProperties {
   F(cuStreamCreate, 2000, StreamHandle*, unsigned)                                             \
   F(cuStreamDestroy, 4000, StreamHandle)                                                       \
   F(cuStreamSynchronize, 2000, StreamHandle)                                                   \
+  F(cuStreamIsCapturing, 10000, StreamHandle, int*)                                            \
   F(cuStreamWaitEvent, 3020, StreamHandle, EventHandle, unsigned)                              \
   F(cuEventCreate, 2000, EventHandle*, unsigned)                                               \
   F(cuEventDestroy, 4000, EventHandle)                                                         \

@@ -14,7 +14,7 @@ class GpuFunction;
 
 struct GpuCall : host::CallState {
   const GpuFunction& function;
-  StreamHandle stream = nullptr;
+  LaunchQueue& queue;
   // These two are null while globals are initialised.
   ResidentArguments* arguments = nullptr;
   HostWindow* window = nullptr;
@@ -31,22 +31,25 @@ class GpuFunction final : public Callable {
         log_(log),
         cubin_(device, artifact),
         kernels_(device, cubin_, artifact, settings.boundscheck),
+        graphs_(device),
         host_(artifact.shared_object, services, settings.debug || settings.lineinfo) {
     const Device::Scope scope(device);
     const std::stop_token never;
-    GpuCall call{{artifact.entries[0], nullptr, never}, *this};
+    LaunchQueue queue(device, graphs_, nullptr, never);
+    GpuCall call{{artifact.entries[0], nullptr, never}, *this, queue};
     const host::CallScope initializing(call);
     host_.initialize();
   }
 
   void call(const Invocation& invocation, const CallOptions& options) const override {
     const Device::Scope scope(device_);
-    GpuCall call{{invocation.entry, &invocation, options.stop}, *this, options.stream.handle()};
-    call.check_stop();
+    const host::CallState state{invocation.entry, &invocation, options.stop};
+    state.check_stop();
     ResidentArguments arguments(device_, invocation, options.stream,
                                 options.out ? Access::view(*options.out).data() : nullptr);
-    HostWindow window(device_, invocation, call.stream, [&] { catch_up(call); });
-    call.arguments = &arguments;
+    LaunchQueue queue(device_, graphs_, options.stream.handle(), options.stop);
+    GpuCall call{state, *this, queue, &arguments};
+    HostWindow window(device_, invocation, queue, [&] { catch_up(call); });
     call.window = &window;
     const auto turn = cubin_.take_turn();
     const host::CallScope running(call);
@@ -57,6 +60,7 @@ class GpuFunction final : public Callable {
       catch_up(call);
     }
     window.release();
+    queue.flush();
     arguments.finish(invocation.entry.result.size != 0 || cubin_.can_fault());
   }
 
@@ -74,6 +78,8 @@ class GpuFunction final : public Callable {
 
   static constexpr abi::Services services{.fail = host::fail,
                                           .overlap = host::compare,
+                                          .reach = host::reach,
+                                          .threads = nullptr,
                                           .run_on_cpu = nullptr,
                                           .run_on_gpu = run_on_gpu,
                                           .locate = locate};
@@ -82,7 +88,7 @@ class GpuFunction final : public Callable {
   void catch_up(GpuCall& call) const {
     call.arguments->copy_in();
     if (call.deferred)
-      kernels_.run(call.deferred->loop(), call.invocation, call.stream, call.totals);
+      kernels_.run(call.deferred->loop(), call.invocation, call.queue, call.totals);
     call.deferred.reset();
   }
 
@@ -105,13 +111,14 @@ class GpuFunction final : public Callable {
       catch_up(call);
       call.window->release();
     }
-    kernels_.run(loop, call.invocation, call.stream, call.totals);
+    kernels_.run(loop, call.invocation, call.queue, call.totals);
   }
 
   Device& device_;
   const Log& log_;
   Cubin cubin_;
   LoopKernels kernels_;
+  mutable Graphs graphs_;
   host::SharedObject host_;
   mutable std::atomic_flag warned_of_order_;
 };

@@ -72,8 +72,8 @@ void HostWindow::fetch(Region& region, std::size_t page) {
   flush(region);
   const std::size_t offset = page * page_bytes;
   device_.enqueue_copy(region.mirror + offset, at(region.range.begin + offset),
-                       std::min(page_bytes, region.range.size() - offset), stream_);
-  device_.synchronize(stream_);
+                       std::min(page_bytes, region.range.size() - offset), queue_.flush());
+  device_.synchronize(queue_.flush());
   if (page >= region.fetched.size()) region.fetched.resize(page + 1);
   region.fetched[page] = true;
 }
@@ -97,7 +97,7 @@ void HostWindow::flush(Region& region) {
   coalesce(region.written);
   for (const ByteRange bytes : region.written) {
     device_.enqueue_copy(at(region.range.begin + bytes.begin), region.mirror + bytes.begin,
-                         bytes.size(), stream_);
+                         bytes.size(), queue_.flush());
   }
   region.written.clear();
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "runtime/arrays/layout.h"
-#include "targets/cuda/run/device.h"
+#include "targets/cuda/run/launch_queue.h"
 
 namespace jitrun::cuda {
 
@@ -13,9 +13,9 @@ namespace jitrun::cuda {
 class HostWindow {
  public:
   /// `prepare` runs once, before the first access to any array.
-  HostWindow(Device& device, const Invocation& invocation, StreamHandle stream,
+  HostWindow(Device& device, const Invocation& invocation, LaunchQueue& queue,
              std::function<void()> prepare)
-      : device_(device), invocation_(invocation), stream_(stream), prepare_(std::move(prepare)) {}
+      : device_(device), invocation_(invocation), queue_(queue), prepare_(std::move(prepare)) {}
 
   /// abi::Services::locate.
   void* locate(void* address, std::size_t size, abi::Use use);
@@ -39,7 +39,7 @@ class HostWindow {
 
   Device& device_;
   const Invocation& invocation_;
-  StreamHandle stream_;
+  LaunchQueue& queue_;
   std::function<void()> prepare_;
   ByteRange hull_{0, UINTPTR_MAX};  // Around all regions, once they are found.
   std::vector<Region> regions_;

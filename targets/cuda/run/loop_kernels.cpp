@@ -9,11 +9,6 @@ namespace {
 
 namespace gpu = abi::gpu;
 
-// With fewer iterations, packets and strips would leave much of the GPU idle.
-constexpr long fewest_to_share = 1 << 18;
-
-long divide_up(long count, long unit) { return ((count - 1) / unit) + 1; }
-
 // What a loop with reductions works in. The totals land in host memory, which saves a copy.
 struct ReductionSpace {
   ReductionSpace(Device& device, long partial_count, long total_count)
@@ -47,80 +42,85 @@ LoopKernels::LoopKernels(Device& device, const Cubin& cubin, const Artifact& art
       singly_(singly) {
   const Device::Scope scope(device);
   for (const std::string& symbol : artifact.loop_kernels) {
-    Kernel& kernel = kernels_.emplace_back(cubin.kernel(symbol), 0);
-    device.check(device.api.cuOccupancyMaxActiveBlocksPerMultiprocessor(
-                     &kernel.resident_blocks, kernel.handle, gpu::block_size, 0),
-                 "sizing a grid");
-    kernel.resident_blocks = std::max(kernel.resident_blocks, 1) * device.facts.multiprocessors;
+    KernelHandle handle = cubin.kernel(symbol);
+    kernels_.push_back({handle, count_resident_blocks(handle, 0)});
   }
 }
 
-// Every block of a reduction adds a partial, so those get one wave, which strides over the rest.
-long LoopKernels::workers_for(const gpu::Loop& loop, long shares) const {
-  const long most =
-      loop.reductions != 0 ? kernels_[loop.kernel].resident_blocks : device_.facts.max_grid[0];
-  return std::min(divide_up(shares, gpu::block_size), most) * gpu::block_size;
+long LoopKernels::count_resident_blocks(KernelHandle kernel, long shared_bytes) const {
+  int each = 0;
+  device_.check(device_.api.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                    &each, kernel, gpu::block_size, shared_bytes),
+                "sizing a grid");
+  return long{std::max(each, 1)} * device_.facts.multiprocessors;
 }
 
-gpu::Grid LoopKernels::divide(const gpu::Loop& loop) const {
-  if (loop.in_order) return {.workers = 1, .last = loop.count};
-  const bool shares = !singly_ && loop.count >= fewest_to_share;
-  if (shares && loop.packet_size != 0) {
-    const long packets = loop.count / loop.packet_size;
-    return {.workers = workers_for(loop, packets),
-            .packets = packets,
-            .first = packets * loop.packet_size,
-            .last = loop.count};
-  }
-  const long width = loop.axes[loop.depth - 1].count;
-  constexpr long narrowest_row = gpu::strip_size / 2;  // Else most of each strip would be empty.
-  if (shares && loop.takes_strips && width >= narrowest_row) {
-    const long per_row = divide_up(width, gpu::strip_size);
-    const long strips = loop.count / width * per_row;
-    return {.workers = workers_for(loop, strips * gpu::warp_size),
-            .strips = strips,
-            .strips_per_row = per_row};
-  }
-  return {.workers = workers_for(loop, loop.count), .last = loop.count};
+GpuCapacity LoopKernels::capacity(const gpu::Loop& loop) const {
+  const auto resident_blocks = [this, &loop](int variant, long shared_bytes) {
+    const Kernel& chosen = kernel(loop, variant);
+    return shared_bytes == 0 ? chosen.resident_blocks
+                             : count_resident_blocks(chosen.handle, shared_bytes);
+  };
+  return {device_.facts.multiprocessors, device_.facts.max_grid[0], resident_blocks, singly_};
 }
 
-void LoopKernels::launch(const gpu::Loop& loop, gpu::Grid grid, StreamHandle stream) const {
-  std::vector<const void*> parameters(2 + loop.data_count);
-  parameters[0] = loop.job;
-  parameters[1] = &grid;
-  for (long k = 0; k < loop.data_count; ++k)
-    parameters[2 + k] = static_cast<const void*>(&loop.data[k]);
-  device_.check(
-      device_.api.cuLaunchKernel(kernels_[loop.kernel].handle,
-                                 divide_up(grid.workers, gpu::block_size), 1, 1, gpu::block_size, 1,
-                                 1, 0, stream, const_cast<void**>(parameters.data()), nullptr),
-      "launching a loop");
+Launch LoopKernels::prepare(const gpu::Loop& loop, const LoopLayout& layout) const {
   device_.note_launch(name_);
+  Launch launch(kernel(loop, layout.variant).handle, layout.shape);
+  launch.add_parameter(loop.job, loop.job_size);
+  if (loop.tiles.batches == 0) launch.add_parameter(&layout.grid, sizeof layout.grid);
+  for (const void* const& data : std::span(loop.data, loop.data_count))
+    launch.add_parameter(static_cast<const void*>(&data), sizeof data);
+  return launch;
 }
 
-void LoopKernels::run(const gpu::Loop& loop, const Invocation* invocation, StreamHandle stream,
+void LoopKernels::run_across_blocks(const gpu::Loop& loop, LoopLayout layout,
+                                    StreamHandle stream) const {
+  const std::size_t groups = layout.shape.grid[0];
+  const std::size_t cells = groups * (layout.shape.grid[1] + 1) * layout.shape.block[0];
+  const std::size_t barrier_bytes = groups * sizeof(gpu::Barrier);
+  const auto memory = device_.allocate_on(stream, (cells * sizeof(abi::Cell)) + barrier_bytes);
+  layout.grid.partials = static_cast<abi::Cell*>(memory.get());
+  layout.grid.barriers = reinterpret_cast<gpu::Barrier*>(layout.grid.partials + cells);
+  device_.check(device_.api.cuMemsetD8Async(layout.grid.barriers, 0, barrier_bytes, stream),
+                "zeroing");
+  launch_now(device_, prepare(loop, layout), stream);
+}
+
+void LoopKernels::run(const gpu::Loop& loop, const Invocation* invocation, LaunchQueue& queue,
                       std::vector<abi::Cell>& totals) const {
-  gpu::Grid grid = divide(loop);
+  LoopLayout layout = lay_out(loop, capacity(loop));
+  gpu::Grid& grid = layout.grid;
   std::unique_ptr<ReductionSpace> space;
   if (loop.reductions != 0) {
-    space =
-        ReductionSpace::take(device_, loop.reductions, divide_up(grid.workers, gpu::block_size));
+    space = ReductionSpace::take(device_, loop.reductions, layout.shape.grid[0]);
     grid.finished_blocks = static_cast<unsigned*>(space->cells.get());
     grid.partials = static_cast<abi::Cell*>(space->cells.get()) + 1;
     grid.totals = static_cast<abi::Cell*>(space->totals.get());
   }
-  launch(loop, grid, stream);
+  if (layout.spans_blocks()) {
+    run_across_blocks(loop, layout, queue.flush());
+  } else {
+    queue.push(prepare(loop, layout));
+  }
   // After a fault the space is dropped: its count is off.
-  cubin_.check_fault(name_, invocation, stream, std::span(loop.axes, loop.depth));
+  if (cubin_.can_fault())
+    cubin_.check_fault(name_, invocation, queue.flush(), std::span(loop.axes, loop.depth));
   if (!space) return;
-  device_.synchronize(stream);
+  device_.synchronize(queue.flush());
   totals.assign(grid.totals, grid.totals + loop.reductions);
   Pool<ReductionSpace>::of(device_).give_back(std::move(space));
 }
 
+long LoopKernels::resident_iterations(const gpu::Loop& loop) const {
+  const LoopLayout layout = lay_out(loop, capacity(loop));
+  if (layout.spans_blocks()) return 0;
+  return kernel(loop, layout.variant).resident_blocks * gpu::block_size / layout.shape.block[1];
+}
+
 void LoopKernels::run_part(const gpu::Loop& loop, long first, long last,
                            StreamHandle stream) const {
-  launch(loop, {.workers = workers_for(loop, last - first), .first = first, .last = last}, stream);
+  launch_now(device_, prepare(loop, lay_out_part(loop, capacity(loop), first, last)), stream);
 }
 
 }  // namespace jitrun::cuda

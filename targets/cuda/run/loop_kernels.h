@@ -1,8 +1,9 @@
 // Launches the kernels of a jit function's parallel loops. Everything here needs a Device::Scope.
 #pragma once
 
-#include "targets/cuda/prelude/jitrun/cuda_abi.h"
 #include "targets/cuda/run/cubin.h"
+#include "targets/cuda/run/launch_queue.h"
+#include "targets/cuda/run/loop_layout.h"
 
 namespace jitrun::cuda {
 
@@ -12,25 +13,27 @@ class LoopKernels {
   LoopKernels(Device& device, const Cubin& cubin, const Artifact& artifact, bool singly);
 
   /// Runs the whole loop. It waits only if the loop can fault, or has `totals` to fill.
-  void run(const abi::gpu::Loop& loop, const Invocation* invocation, StreamHandle stream,
+  void run(const abi::gpu::Loop& loop, const Invocation* invocation, LaunchQueue& queue,
            std::vector<abi::Cell>& totals) const;
+
+  /// How many iterations the GPU runs at once. It is 0 if the loop cannot run in parts.
+  long resident_iterations(const abi::gpu::Loop& loop) const;
   /// Queues some iterations of a loop that has no reduction and cannot fault.
   void run_part(const abi::gpu::Loop& loop, long first, long last, StreamHandle stream) const;
-
-  /// As many threads as the GPU runs at once.
-  long resident_threads(const abi::gpu::Loop& loop) const {
-    return long{kernels_[loop.kernel].resident_blocks} * abi::gpu::block_size;
-  }
 
  private:
   struct Kernel {
     KernelHandle handle;
-    int resident_blocks;
+    long resident_blocks;  // With no dynamic shared memory.
   };
 
-  abi::gpu::Grid divide(const abi::gpu::Loop& loop) const;
-  long workers_for(const abi::gpu::Loop& loop, long shares) const;
-  void launch(const abi::gpu::Loop& loop, abi::gpu::Grid grid, StreamHandle stream) const;
+  const Kernel& kernel(const abi::gpu::Loop& loop, int variant) const {
+    return kernels_[loop.kernels[variant] - 1];
+  }
+  long count_resident_blocks(KernelHandle kernel, long shared_bytes) const;
+  GpuCapacity capacity(const abi::gpu::Loop& loop) const;
+  Launch prepare(const abi::gpu::Loop& loop, const LoopLayout& layout) const;
+  void run_across_blocks(const abi::gpu::Loop& loop, LoopLayout layout, StreamHandle stream) const;
 
   Device& device_;
   const Cubin& cubin_;

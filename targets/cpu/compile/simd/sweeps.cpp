@@ -134,6 +134,25 @@ std::multimap<int, SweepOutcome> widen_sweeps(Module& module, codegen::Optimizer
   return outcomes;
 }
 
+void widen_tiles(Module& module, codegen::Optimizer& optimizer) {
+  Function* primitive = module.getFunction("__jitrun_tile_lanes");
+  if (primitive == nullptr) return;
+  MapVector<Function*, SmallVector<CallInst*>> questions;
+  for (User* user : primitive->users())
+    questions[cast<Function>(user->getOperand(0))].push_back(cast<CallInst>(user));
+  for (const auto& [tile, calls] : questions) {
+    const auto bytes = cast<ConstantInt>(calls[0]->getArgOperand(1))->getZExtValue();
+    const auto lanes = std::min<unsigned>(2 * isa_of(*tile).vector_bytes / bytes, most_lanes);
+    const Gang gang = widen(
+        *tile, optimizer, {.fewest_lanes = lanes, .most_lanes = lanes, .may_leave_to_llvm = false});
+    for (CallInst* call : calls) {
+      call->replaceAllUsesWith(ConstantInt::get(call->getType(), gang.lanes));
+      call->eraseFromParent();
+    }
+    if (gang.function != nullptr) tile->replaceAllUsesWith(gang.function);
+  }
+}
+
 void finish_sweeps(Module& module) {
   for (Function& function : module) {
     if (function.hasFnAttribute(gang_attribute)) finish_gang(function);

@@ -24,6 +24,9 @@ void prepare_sweeps(llvm::Module& module, bool widens);
 std::multimap<int, SweepOutcome> widen_sweeps(llvm::Module& module, codegen::Optimizer& optimizer,
                                               int cores);
 
+/// Replaces the function that computes a tile with a gang, and settles __jitrun_tile_lanes.
+void widen_tiles(llvm::Module& module, codegen::Optimizer& optimizer);
+
 /// Once optimising is done.
 void finish_sweeps(llvm::Module& module);
 

@@ -6,8 +6,10 @@
 
 #define __JITRUN_CPU__ 1
 
+#include <jitrun/cpu_gather.h>
+#include <jitrun/cpu_tiles.h>
 #include <jitrun/entry.h>
-#include <jitrun/loop.h>
+#include <jitrun/inner_loop.h>
 #include <jitrun/watch.h>
 
 /// How many lanes `sweep` should run on, for a space of this size. The compiler replaces it.
@@ -57,7 +59,7 @@ JITRUN_INLINE void with_copy(B& binding, B& other) {
 
 template <class B>
 JITRUN_INLINE void merge_out(B& binding) {
-  if constexpr (B::reduces) binding.zip(*binding.outer, MergeOut());
+  if constexpr (B::reduces) binding.merge_out();
 }
 
 template <int Position, class B>
@@ -70,17 +72,22 @@ struct CpuJobs {
   template <class Space, class Body, class... B>
   struct Job {
     static constexpr bool reduces = (B::reduces || ...);
+    static constexpr bool gathers = (B::gathers || ...);
     struct Partial : Held<Position, B>... {};
 
     Space space;
     Body body;
-    int64_t lanes;
+    int64_t lanes = 1;
+    PrivateCopies* copies = nullptr;
 
     // The one function that holds the body, which is thus optimised once, and under __restrict.
     // The compiler makes it call a widened copy of itself when `lanes` is not 1.
+    // With `InCopies`, the gathered arrays' `data` are this thread's private copies.
+    template <bool InCopies>
     [[gnu::noinline]] static void sweep([[maybe_unused]] int64_t lanes, Job& __restrict job,
                                         int64_t first, int64_t last, Partial& __restrict partial,
                                         typename B::Element* __restrict... data) {
+      if constexpr (InCopies) ((data = B::gathers ? unshared(data) : data), ...);
       if constexpr (reduces) {
         accumulate(job, first, last, partial, partial.Held<Position, B>::binding...,
                    partial.Held<Position, B>::binding..., data...);
@@ -115,12 +122,19 @@ struct CpuJobs {
     }
 
     // `first` and `last` count gangs, not iterations, so that the runtime never splits a gang.
-    static void run(void* erased, long first, long last, void* state) {
+    template <bool InCopies>
+    static void run(void* erased, long first, long last, void* state, int thread) {
       Job& job = *static_cast<Job*>(erased);
       Partial& partial = *static_cast<Partial*>(state);
       const int64_t end = last * job.lanes < job.space.count ? last * job.lanes : job.space.count;
-      sweep(job.lanes, job, first * job.lanes, end, partial,
-            partial.Held<Position, B>::binding.data()...);
+      if constexpr (InCopies) {
+        char* const copy = job.copies->take(thread, partial.Held<Position, B>::binding...);
+        sweep<true>(job.lanes, job, first * job.lanes, end, partial,
+                    data_in(copy, partial.Held<Position, B>::binding)...);
+      } else {
+        sweep<false>(job.lanes, job, first * job.lanes, end, partial,
+                     partial.Held<Position, B>::binding.data()...);
+      }
     }
 
     static void merge(void* state) {
@@ -129,22 +143,31 @@ struct CpuJobs {
   };
 };
 
-/// `Cost` is about the operations in one iteration, or 0 if there is no telling.
-template <int Id, int Cost, bool Streams, class Space, class Body, class... B>
-JITRUN_INLINE void parallel_for(const Space& space, bool in_order, Body body, const B&... binding) {
-  using Job =
-      typename __make_integer_seq<CpuJobs, int, sizeof...(B)>::template Job<Space, Body, B...>;
-  constexpr long work_per_piece = 1 << 16;  // A few microseconds: what waking a thread costs.
-  constexpr long grain = Cost == 0 ? 1 : work_per_piece / Cost + 1;
+// From this many iterations on, an inner loop makes better use of the lanes than the outer.
+inline constexpr double fewest_trips_for_lanes = 32;
 
-  const int64_t lanes =
-      in_order ? 1 : __jitrun_choose_lanes(Id, (void*)Job::sweep, space.count, space.row());
+template <int Id, int Cost, bool InCopies, class Job>
+JITRUN_INLINE void run_job(Job& job, bool in_order, typename Job::Partial seed) {
+  using Space = decltype(job.space);
+  Space& space = job.space;
+  constexpr long work_per_piece = 1 << 16;  // A few microseconds: what waking a thread costs.
+  long grain = Cost == 0 ? 1 : work_per_piece / Cost + 1;
+  bool is_alone = in_order;
+  if constexpr (Space::has_inner_loops)
+    is_alone |= space.inner_loops.trips >= fewest_trips_for_lanes;
+  if constexpr (Space::lanes_across != 0) {
+    if (in_order) space.patch_columns = space.row();
+    grain = max(grain, min(space.row() * space.patch_rows, space.count / 64));
+  }
+
+  const int64_t lanes = job.lanes =
+      is_alone ? 1
+               : __jitrun_choose_lanes(Id, (void*)Job::template sweep<InCopies>, space.count,
+                                       space.row());
   const int64_t gangs = (space.count + lanes - 1) / lanes;
-  Job job{space, body, lanes};
-  typename Job::Partial seed{{binding}...};
   __jitrun_enter_loop(in_order);
   if (space.count <= grain) {
-    Job::run(&job, 0, gangs, &seed);
+    Job::template run<InCopies>(&job, 0, gangs, &seed, 0);
     __jitrun_leave_loop();
     if constexpr (Job::reduces) Job::merge(&seed);
     return;
@@ -156,12 +179,31 @@ JITRUN_INLINE void parallel_for(const Space& space, bool in_order, Body body, co
                     .seed = &seed,
                     .partial_size = Job::reduces ? sizeof seed : 0,
                     .partial_alignment = alignof(decltype(seed)),
-                    .run = Job::run,
+                    .run = Job::template run<InCopies>,
                     .merge = nullptr,
                     .history = &history};
   if constexpr (Job::reduces) loop.merge = Job::merge;
   jitrun_services->run_on_cpu(&loop);
   __jitrun_leave_loop();
+}
+
+/// `Cost` is about the operations in one iteration, or 0 if there is no telling.
+template <int Id, int Cost, bool Streams, class Space, class Body, class... B>
+JITRUN_INLINE void parallel_for(const Space& space, bool in_order, Body body, B... binding) {
+  using Job =
+      typename __make_integer_seq<CpuJobs, int, sizeof...(B)>::template Job<Space, Body, B...>;
+  Job job{space, body};
+  if constexpr (Job::gathers) {
+    const long bytes = lay_out_copy(binding...);
+    if (const int threads = jitrun_services->threads();
+        !in_order && PrivateCopies::pay(space.count, bytes, threads)) {
+      PrivateCopies copies(bytes, threads);
+      job.copies = &copies;
+      run_job<Id, Cost, true>(job, false, {{binding}...});
+      return copies.apply(binding...);
+    }
+  }
+  run_job<Id, Cost, false>(job, in_order, {{binding}...});
 }
 
 }  // namespace jitrun::detail

@@ -1,7 +1,9 @@
-// The prelude of a cuda function's device half: one kernel for each parallel loop.
+// The prelude of a cuda function's device half: the kernels of each parallel loop.
 #pragma once
 
-#include <jitrun/cuda_reduce.h>
+#include <jitrun/cuda_gather.h>
+#include <jitrun/cuda_team.h>
+#include <jitrun/cuda_tiles.h>
 
 namespace jitrun::detail {
 
@@ -34,17 +36,20 @@ JITRUN_INLINE void run_packets(Job& job, const abi::gpu::Grid& grid, int64_t wor
   }
 }
 
+// A GPU divides 32-bit numbers several times faster.
+JITRUN_INLINE inline int64_t line_of(int64_t strip, const abi::gpu::Grid& grid) {
+  return grid.strips >> 32 == 0 ? uint32_t(strip) / uint32_t(grid.strips_per_line)
+                                : strip / grid.strips_per_line;
+}
+
 template <class Job, class... B>
 JITRUN_INLINE void run_strips(Job& job, const abi::gpu::Grid& grid, int64_t worker, B&... binding) {
   using abi::gpu::strip_size, abi::gpu::warp_size;
   const auto& inner = innermost(job.space);
 #pragma unroll 1
   for (int64_t s = worker / warp_size; s < grid.strips; s += grid.workers / warp_size) {
-    int64_t row = 0;
-    if constexpr (!Job::is_flat)  // A GPU divides 32-bit numbers several times faster.
-      row = grid.strips >> 32 == 0 ? uint32_t(s) / uint32_t(grid.strips_per_row)
-                                   : s / grid.strips_per_row;
-    const int64_t start = (s - row * grid.strips_per_row) * strip_size;
+    const int64_t row = job.space.depth == 1 ? 0 : line_of(s, grid);
+    const int64_t start = (s - row * grid.strips_per_line) * strip_size;
     const int64_t column = start + threadIdx.x % warp_size;
     if (start + strip_size <= inner.count) {
       const auto first = inner.index(column);
@@ -61,6 +66,33 @@ JITRUN_INLINE void run_strips(Job& job, const abi::gpu::Grid& grid, int64_t work
   }
 }
 
+// Consecutive warps take patches that lie one below the other.
+template <class Job, class... B>
+JITRUN_INLINE void run_patches(Job& job, const abi::gpu::Grid& grid, int64_t worker,
+                               B&... binding) {
+  using abi::gpu::strip_size, abi::gpu::warp_size;
+  constexpr int height = decltype(job.space)::lanes_across, width = strip_size / height;
+  constexpr int step = warp_size / height;
+  const auto& inner = job.space.inner;
+#pragma unroll 1
+  for (int64_t s = worker / warp_size; s < grid.strips; s += grid.workers / warp_size) {
+    const int64_t line = line_of(s, grid), start = line * width;
+    const int64_t row = (s - line * grid.strips_per_line) * height + threadIdx.x % height;
+    const int64_t column = start + threadIdx.x % warp_size / height;
+    if (row >= job.space.outer.count) continue;
+    if (start + width <= inner.count) {
+      const auto first = inner.index(column);
+#pragma unroll
+      for (int k = 0; k < width; k += step)
+        in_row(job.space, row, job.body, first + k, binding.bind(binding.data())...);
+    } else {
+#pragma unroll 1
+      for (int64_t k = column; k < inner.count; k += step)
+        in_row(job.space, row, job.body, inner.index(k), binding.bind(binding.data())...);
+    }
+  }
+}
+
 #ifdef JITRUN_BOUNDSCHECK
 inline constexpr bool runs_singly = true;
 inline long& iteration_slot() {
@@ -72,52 +104,112 @@ inline long current_iteration() { return iteration_slot(); }
 inline constexpr bool runs_singly = false;
 #endif
 
+template <class Job, class... B>
+JITRUN_INLINE void run_alone(Job& job, const abi::gpu::Grid& grid, B&... binding) {
+  const int64_t worker = blockIdx.x * int64_t{blockDim.x} + threadIdx.x;
+  if (worker >= grid.workers) return;
+  if constexpr (!runs_singly && Job::packet_size() != 0) run_packets(job, grid, worker, binding...);
+  if constexpr (!runs_singly && Job::takes_strips()) {
+    if constexpr (decltype(job.space)::lanes_across != 0) {
+      run_patches(job, grid, worker, binding...);
+    } else {
+      run_strips(job, grid, worker, binding...);
+    }
+  }
+#pragma unroll 1
+  for (int64_t k = grid.first + worker; k < grid.last; k += grid.workers) {
+#ifdef JITRUN_BOUNDSCHECK
+    iteration_slot() = k;
+#endif
+    job.space.at(k, job.body, binding.bind(binding.data())...);
+  }
+}
+
+template <class Job, class... B>
+JITRUN_INLINE void run_in_team(Job& job, const abi::gpu::Grid& grid, B&... binding) {
+  const int64_t worker =
+      (int64_t{blockIdx.x} * blockDim.z + threadIdx.z) * blockDim.x + threadIdx.x;
+  // The block's other teams must not wait for this one.
+  if (blockDim.x > 1 && grid.first + worker >= grid.last) end_thread();
+  team::assemble(grid, decltype(job.space)::shares_memory);
+#pragma unroll 1
+  for (int64_t k = grid.first + worker; k < grid.last; k += grid.workers)
+    job.space.at(k, job.body, binding.bind(binding.data())...);
+  if constexpr (Job::reduces) {  // Each thread of the team has the same numbers.
+    const auto restart = [](auto op, auto&, auto& own) JITRUN_INLINE { own = op.start(own); };
+    if (!team::leads()) for_each_reduced(restart, binding...);
+  }
+}
+
 // One thread's iterations. Each binding is a local of its own, so that a reduced array, which needs
 // memory, does not drag the others out of registers.
-template <class Job, class... B>
+template <int Variant, class Job, class... B>
 JITRUN_INLINE void run_share(Job& job, const abi::gpu::Grid& grid, B... binding) {
-  const int64_t worker = blockIdx.x * int64_t{abi::gpu::block_size} + threadIdx.x;
-  if (worker < grid.workers) {
-    if constexpr (!runs_singly && Job::packet_size() != 0)
-      run_packets(job, grid, worker, binding...);
-    if constexpr (!runs_singly && Job::takes_strips()) run_strips(job, grid, worker, binding...);
-#pragma unroll 1
-    for (int64_t k = grid.first + worker; k < grid.last; k += grid.workers) {
-#ifdef JITRUN_BOUNDSCHECK
-      iteration_slot() = k;
-#endif
-      job.space.at(k, job.body, binding.bind(binding.data())...);
-    }
+  if constexpr ((Variant & abi::gpu::in_teams) != 0) {
+    run_in_team(job, grid, binding...);
+  } else {
+    team::assume_none();
+    run_alone(job, grid, binding...);
   }
   if constexpr (Job::reduces) reduce_grid(grid, binding...);
 }
 
-JITRUN_INLINE inline Pack<> with_data(const Pack<>&) { return {}; }
-template <class First, class... Rest, class... Element>
-JITRUN_INLINE Pack<First, Rest...> with_data(const Pack<First, Rest...>& bindings,
-                                             typename First::Element* data, Element*... others) {
-  if constexpr (First::reduces) {
-    return {bindings.first, with_data(bindings.rest, others...)};
+// The binding that a kernel's body gets. __restrict__ would let a write cross a team's barrier.
+template <int Variant, class Job, class B>
+JITRUN_INLINE auto rebound(const B& binding, const abi::gpu::Grid& grid,
+                           typename B::Element* data) {
+  using Element = typename B::Element;
+  constexpr bool is_shared =
+      (Variant & abi::gpu::in_teams) != 0 && Job::shares_memory && !is_same<Element, const Element>;
+  if constexpr (B::gathers && (Variant & abi::gpu::in_copies) != 0) {
+    return distinct(binding.bind(data_in(my_copy(grid), binding)));
+  } else if constexpr (B::reduces || is_shared) {
+    return binding;
   } else {
-    return {{bindings.first.bind(data)}, with_data(bindings.rest, others...)};
+    return distinct(binding.bind(data));
   }
 }
 
-// The distinct arrays' pointers are parameters of their own, because only there does NVRTC honour
-// __restrict__, without which it cannot merge a packet's accesses into one.
-template <int Id, size_t JobSize, class Body, class Job, class... Element>
-__global__ void kernel(Job job, abi::gpu::Grid grid, Element* __restrict__... data) {
-  with_data(job.bindings, data...).unpack([&](auto&... binding) JITRUN_INLINE {
-    run_share(job, grid, binding...);
-  });
+template <int Variant, class Job>
+JITRUN_INLINE Pack<> with_data(const Pack<>&, const abi::gpu::Grid&) {
+  return {};
+}
+template <int Variant, class Job, class First, class... Rest, class... Element>
+JITRUN_INLINE auto with_data(const Pack<First, Rest...>& bindings, const abi::gpu::Grid& grid,
+                             typename First::Element* data, Element*... others) {
+  return prepend(rebound<Variant, Job>(bindings.first, grid, data),
+                 with_data<Variant, Job>(bindings.rest, grid, others...));
 }
 
-/// Naming the kernel makes NVRTC emit it, for the host half to launch. A call that is reached on
+namespace kernels {
+
+// The distinct arrays' pointers are parameters of their own, because only there does NVRTC honour
+// __restrict__, without which it cannot merge a packet's accesses into one.
+template <int Id, int Variant, size_t JobSize, class Body, class Job, class... Element>
+__global__ void loop(Job job, abi::gpu::Grid grid, Element* __restrict__... data) {
+  constexpr bool gathers = (Variant & abi::gpu::in_copies) != 0;
+  if constexpr (gathers) job.bindings.unpack(FillCopies{grid});
+  with_data<Variant, Job>(job.bindings, grid, data...).unpack([&](auto&... binding) JITRUN_INLINE {
+    run_share<Variant>(job, grid, binding...);
+  });
+  if constexpr (gathers) job.bindings.unpack(ApplyCopies{grid});
+}
+
+}  // namespace kernels
+
+template <int Id, int Variant, class Body, class Job, class... Element>
+void name_kernels() {
+  if constexpr (Job::has(Variant))
+    (void)&kernels::loop<Id, Variant, sizeof(Job), Body, Job, Element...>;
+  if constexpr (Variant > 0) name_kernels<Id, Variant - 1, Body, Job, Element...>();
+}
+
+/// Naming the kernels makes NVRTC emit them, for the host half to launch. A call that is reached on
 /// the GPU comes from within another parallel loop, and runs there and then.
 template <int Id, int Cost, bool Streams, class Space, class Body, class... B>
 void parallel_for(const Space& space, bool, Body body, B... binding) {
   using Job = GpuJob<Cost, Streams, Space, Body, B...>;
-  (void)&kernel<Id, sizeof(Job), Body, Job, typename B::Element...>;
+  name_kernels<Id, abi::gpu::in_teams | abi::gpu::in_copies, Body, Job, typename B::Element...>();
   for (int64_t k = 0; k < space.count; ++k) space.at(k, body, binding.original()...);
 }
 

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <jitrun/cuda_abi.h>
-#include <jitrun/loop.h>
+#include <jitrun/schedule.h>
+#include <jitrun/tiles.h>
 
 namespace jitrun::detail {
 
@@ -25,6 +26,10 @@ struct Pack<First, Rest...> {
   }
 };
 
+template <class First, class... Rest>
+JITRUN_INLINE Pack<First, Rest...> prepend(const First& first, const Pack<Rest...>& rest) {
+  return {first, rest};
+}
 JITRUN_INLINE inline Pack<> pack() { return {}; }
 template <class First, class... Rest>
 JITRUN_INLINE Pack<First, Rest...> pack(const First& first, const Rest&... rest) {
@@ -47,8 +52,13 @@ struct GpuJob {
   Pack<B...> bindings;
 
   using Innermost = value_t<decltype(innermost(space))>;
-  static constexpr bool is_flat = is_same<Space, Innermost>;
-  static constexpr bool reduces = (B::reduces || ...);
+  static constexpr bool reduces = (B::reduces || ...), gathers = (B::gathers || ...);
+  static constexpr bool shares_memory = Space::shares_memory;
+
+  static constexpr bool has(int variant) {
+    return (Space::has_inner_loops || (variant & abi::gpu::in_teams) == 0) &&
+           (gathers || (variant & abi::gpu::in_copies) == 0);
+  }
 
   // How many consecutive iterations make a 16-byte access of the narrowest array.
   static constexpr long packet_size() {
@@ -57,8 +67,9 @@ struct GpuJob {
                       ? sizeof(typename B::Element)
                       : narrowest),
      ...);
-    return Streams && Space::consecutive && 16 % narrowest == 0 && narrowest < 16 ? 16 / narrowest
-                                                                                  : 0;
+    return Streams && !gathers && Space::consecutive && 16 % narrowest == 0 && narrowest < 16
+               ? 16 / narrowest
+               : 0;
   }
 
   // Costlier iterations gain nothing by strips, and would only take longer to compile.
@@ -66,6 +77,21 @@ struct GpuJob {
     constexpr int costliest = 200;
     return packet_size() == 0 && Cost != 0 && Cost <= costliest && Innermost::consecutive;
   }
+};
+
+template <class Shape, class Space, class Body>
+struct TileJob {
+  using Tiling = Shape;
+
+  Space space;
+  Body body;
+
+  // Whether 64 states and their operands fit in a thread's registers, and are worth their code.
+  static constexpr bool has_large_tiles =
+      Planes<typename Tiling::State>::bytes_each <= 4 &&
+      Planes<typename Tiling::Rows>::bytes_each + Planes<typename Tiling::Columns>::bytes_each <=
+          8 &&
+      Tiling::step_cost <= abi::gpu::costliest_unrolled_step;
 };
 
 /// Calls f(operator, the outer number, the private number) for each number that is reduced.

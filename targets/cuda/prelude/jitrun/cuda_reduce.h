@@ -5,6 +5,11 @@
 
 namespace jitrun::detail {
 
+/// Of a block that has all its threads, in whatever shape.
+JITRUN_INLINE inline unsigned thread_in_block() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
 template <class T>
 JITRUN_INLINE abi::Cell to_cell(const T& value) {
   abi::Cell cell{};
@@ -41,9 +46,9 @@ T reduce_block(Op op, T value) {
   __shared__ abi::Cell of_warp[warps];
   value = reduce_warp<32>(op, value);
   __syncthreads();
-  if (threadIdx.x % 32 == 0) of_warp[threadIdx.x / 32] = to_cell(value);
+  if (thread_in_block() % 32 == 0) of_warp[thread_in_block() / 32] = to_cell(value);
   __syncthreads();
-  return reduce_warp<warps>(op, from_cell<T>(of_warp[threadIdx.x % warps]));
+  return reduce_warp<warps>(op, from_cell<T>(of_warp[thread_in_block() % warps]));
 }
 
 /// Each block publishes its totals, and the last to do so combines them all.
@@ -52,13 +57,13 @@ JITRUN_INLINE void reduce_grid(const abi::gpu::Grid& grid, B&... binding) {
   abi::Cell* partials = grid.partials;
   const auto publish = [&](auto op, auto&, auto& own) JITRUN_INLINE {
     const auto total = reduce_block(op, own);
-    if (threadIdx.x == 0) partials[blockIdx.x] = to_cell(total);
+    if (thread_in_block() == 0) partials[blockIdx.x] = to_cell(total);
     partials += gridDim.x;
   };
   for_each_reduced(publish, binding...);
 
   bool last = false;
-  if (threadIdx.x == 0) {
+  if (thread_in_block() == 0) {
     __threadfence();
     last = atomicInc(grid.finished_blocks, gridDim.x - 1) == gridDim.x - 1;  // Wraps to 0.
     __threadfence();
@@ -70,12 +75,12 @@ JITRUN_INLINE void reduce_grid(const abi::gpu::Grid& grid, B&... binding) {
   const auto combine = [&]<class T>(auto op, T&, T& own) JITRUN_INLINE {
     // Operators that start from a value, not from an identity, may see one twice.
     T total = op.start(own);
-    for (unsigned block = threadIdx.x; block < gridDim.x; block += abi::gpu::block_size) {
+    for (unsigned block = thread_in_block(); block < gridDim.x; block += abi::gpu::block_size) {
       const uint4 words = __ldcg(reinterpret_cast<const uint4*>(partials + block));
       total = op.apply(total, from_cell<T>({words.x, words.y, words.z, words.w}));
     }
     total = reduce_block(op, total);
-    if (threadIdx.x == 0) *totals = to_cell(total);
+    if (thread_in_block() == 0) *totals = to_cell(total);
     partials += gridDim.x;
     ++totals;
   };

@@ -1,5 +1,5 @@
-; The atomics that mark-shared-atomics has marked become plain loads and stores. Others stay.
-; RUN: jitrun-opt lower-shared-atomics %s | FileCheck %s --implicit-check-not=syncscope
+; The atomics that mark-unshared-atomics has marked become plain loads and stores. Others stay.
+; RUN: jitrun-opt lower-unshared-atomics %s | FileCheck %s --implicit-check-not=syncscope
 
 ; CHECK: [[OLD:%.*]] = load i32, ptr %shared
 ; CHECK-NEXT: [[NEW:%.*]] = add i32 [[OLD]], 1

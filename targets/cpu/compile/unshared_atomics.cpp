@@ -1,4 +1,4 @@
-#include "targets/cpu/compile/grid/shared_atomics.h"
+#include "targets/cpu/compile/unshared_atomics.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -28,17 +28,27 @@ bool is_update(const Instruction& instruction) {
 
 }  // namespace
 
-void mark_shared_atomics(llvm::Module& module) {
+void mark_unshared_atomics(llvm::Module& module) {
+  llvm::Function* marker = module.getFunction("__jitrun_unshared");
+  const auto is_unshared = [&](const Value* object) {
+    const auto* call = dyn_cast<CallInst>(object);
+    return call != nullptr ? call->getCalledOperand() == marker : is_shared_memory(object);
+  };
   for (llvm::Function& function : module) {
     for (Instruction& update : make_filter_range(instructions(function), is_update)) {
       SmallVector<const Value*> objects;
       getUnderlyingObjects(update.getOperand(0), objects);
-      if (all_of(objects, is_shared_memory)) setAtomicSyncScopeID(&update, SyncScope::SingleThread);
+      if (all_of(objects, is_unshared)) setAtomicSyncScopeID(&update, SyncScope::SingleThread);
     }
+  }
+  while (marker != nullptr && !marker->use_empty()) {
+    auto* call = cast<CallInst>(marker->user_back());
+    call->replaceAllUsesWith(call->getArgOperand(0));
+    call->eraseFromParent();
   }
 }
 
-void lower_shared_atomics(llvm::Module& module) {
+void lower_unshared_atomics(llvm::Module& module) {
   for (llvm::Function& function : module) {
     for (Instruction& update : make_early_inc_range(instructions(function))) {
       if (!is_update(update) || getAtomicSyncScopeID(&update) != SyncScope::SingleThread) continue;

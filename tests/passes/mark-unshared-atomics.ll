@@ -1,5 +1,5 @@
 ; An atomic on shared memory is marked as private to the host thread. One on other memory is not.
-; RUN: cat %s %kernel | jitrun-opt place-shared-memory,add-entries,mark-shared-atomics - \
+; RUN: cat %s %kernel | jitrun-opt place-shared-memory,add-entries,mark-unshared-atomics - \
 ; RUN:   | FileCheck %s
 
 @count = internal thread_local global i32 undef

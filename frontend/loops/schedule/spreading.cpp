@@ -1,0 +1,27 @@
+#include "frontend/loops/schedule/spreading.h"
+
+#include <clang/AST/ASTLambda.h>
+
+#include "runtime/support/text.h"
+
+namespace jitrun::frontend {
+
+const clang::FunctionDecl* SpreadingTask::helper_called_by(const clang::Stmt& code) const {
+  const auto* expression = llvm::dyn_cast<clang::CallExpr>(&code);
+  if (expression == nullptr) return nullptr;
+  const Call call(*expression);
+  const clang::FunctionDecl* callee = call.callee;
+  const bool may_change =
+      callee != nullptr && !call.is_virtual && callee->hasBody() && !is_ours(*callee) &&
+      !callee->isConstexpr() && !callee->isDefaulted() &&
+      !clang::isLambdaCallOperator(static_cast<const clang::DeclContext*>(callee));
+  return may_change && !frozen.contains(text_of(*callee)) ? callee : nullptr;
+}
+
+std::string spell_inner_loops(const std::set<std::string>& trips, bool shares_memory,
+                              bool is_contiguous, bool is_uniform, bool may_fail) {
+  return fmt::format("{0}InnerLoops<{1}>{{{{{0}longest({2}), {3}, {4}, {5}}}}}", ours,
+                     shares_memory, join(trips), is_contiguous, is_uniform, may_fail);
+}
+
+}  // namespace jitrun::frontend
