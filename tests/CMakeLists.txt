@@ -16,6 +16,8 @@ target_precompile_headers(jitrun-tests PRIVATE <jitrun/jitrun.hpp> <fmt/format.h
                           <numeric> <thread>)
 # What `jitrun bench` says of a GPU is tested on made-up times, with no GPU.
 target_sources(jitrun-tests PRIVATE ../cli/bench/findings.cpp)
+# So is how a loop is laid onto a grid.
+target_sources(jitrun-tests PRIVATE ../targets/cuda/run/loop_layout.cpp)
 add_dependencies(jitrun-tests jitrun-cli jitrun-test-data sample-network)
 
 # The tests find their files beside their binary, so that they can run away from the checkout.

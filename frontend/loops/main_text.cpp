@@ -148,6 +148,11 @@ std::string counting_type(const CountedLoop& loop) {
   return fits && type->isSpecificBuiltinType(BuiltinType::Int) ? "int" : "long";
 }
 
+std::string spell_type(QualType number) {
+  const QualType type = number.getNonReferenceType().getCanonicalType().getUnqualifiedType();
+  return type->isBooleanType() ? "bool" : type.getAsString();
+}
+
 std::string spell(const OverlapCheck& check) {
   return fmt::format("{}interfere({}, {}, {})", ours, check.a, check.b, check.same_is_safe);
 }

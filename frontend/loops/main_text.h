@@ -56,6 +56,8 @@ class MainText {
 
 /// "int" or "long": what can count a prange's iterations without overflow.
 std::string counting_type(const CountedLoop& loop);
+/// Of a type that is_machine_number(), or a reference to one.
+std::string spell_type(clang::QualType number);
 
 /// A test of whether the two arrays do overlap.
 std::string spell(const OverlapCheck& check);

@@ -236,6 +236,8 @@ class Rewriter {
         if (const auto gathered = schedule.gathered.find(name);
             gathered != schedule.gathered.end()) {
           bind(fmt::format("gathered<{}{}>", ours, class_name(gathered->second)));
+        } else if (schedule.reread.contains(name)) {
+          bind("reread");
         } else if (is_always(&Verdict::distinct) && !is_pack(capture.variable)) {
           bind(is_always(&Verdict::by_row) ? "by_row" : "distinct");
         } else {

@@ -29,11 +29,16 @@ struct Reach {
 
 /// The loops within one iteration of a parallel loop that may be spread.
 struct InnerLoops {
-  double trips;        ///< About how often the longest runs. With 0, none may be spread.
-  bool is_contiguous;  ///< Their neighbouring iterations touch neighbouring memory.
-  bool is_uniform;     ///< Every outer iteration runs the same ones, equally often.
+  double trips;         ///< About how often the longest runs. With 0, none may be spread.
+  double largest_team;  ///< With more threads, the work that they cannot share would dominate.
+  bool is_contiguous;   ///< Their neighbouring iterations touch neighbouring memory.
+  bool has_passes;      ///< There are several, which may well go over the same memory.
+  bool is_uniform;      ///< Every outer iteration runs the same ones, equally often.
   bool may_fail;
 };
+
+/// The room that each thread of a team has for the terms of sums that keep their order.
+inline constexpr int term_bytes = 64;
 
 /// What the last run of a loop cost, which decides whether the next is worth sharing.
 struct LoopHistory {

@@ -159,8 +159,8 @@ template <class S, class T>
   }
 }
 
-// A filter has too few weights to fill a GPU, so the examples are dealt out to several parts, each
-// with a gradient of its own. Unlike atomics, that gives the same bits on every run.
+// A filter has too few weights to fill a GPU, so the output's lines are dealt out to several parts,
+// each with a gradient of its own. Unlike atomics, that gives the same bits on every run.
 template <class S, class T>
 [[jit]] void weight_gradient(ndarray<const T, 4> in, ndarray<const T, 4> d_out,
                              ndarray<T, 3> parts) {
@@ -172,14 +172,13 @@ template <class S, class T>
         for (auto c : prange(S::outputs)) {
           const int first = min(own, S::span - run);
           T sum[run] = {}, bias = 0;
-          for (int64_t n = part; n < in.shape(0); n += parts.shape(0)) {
-            for (int y = 0; y < S::height; ++y) {
-              const T *pixels = &in(n, y + row, 0, 0) + first, *d = &d_out(n, y, 0, c);
-              for (int x = 0; x < S::width; ++x) {
-                const T change = d[x * S::outputs];
-                for (int j = 0; j < run; ++j) sum[j] += change * pixels[x * S::inputs + j];
-                bias += change;
-              }
+          for (int line = part; line < in.shape(0) * S::height; line += parts.shape(0)) {
+            const int n = line / S::height, y = line % S::height;
+            const T *pixels = &in(n, y + row, 0, 0) + first, *d = &d_out(n, y, 0, c);
+            for (int x = 0; x < S::width; ++x) {
+              const T change = d[x * S::outputs];
+              for (int j = 0; j < run; ++j) sum[j] += change * pixels[x * S::inputs + j];
+              bias += change;
             }
           }
           for (int j = 0; j < run; ++j) {

@@ -24,8 +24,9 @@ TEST_CASE("target_backend is refused at once, with the right spelling") {
       "runs on the CPU too.\n"
       "Known options are: arch, axis, border, boundscheck, cache, cval, debug, defines, device, "
       "entry, error_model, fastmath, fma, forceinline, identity, include_dirs, inline, lineinfo, "
-      "max_registers, neighborhood, nogil, nopython, opt, parallel, racecheck, specialize, target, "
-      "threads";
+      "max_registers, neighborhood, nogil, nopython, opt, parallel, racecheck, reorder, "
+      "specialize, "
+      "target, threads";
   CHECK(refusal({{"target_backend", "cuda"}}) == expected);
   CHECK(refusal({}, "[[jit(target_backend='cuda')]] void f() { not even C++ }") == expected);
 }
@@ -63,6 +64,7 @@ TEST_CASE("every option, on every target, is accepted or refused") {
       {{"fastmath", true}, all},
       {{"fastmath", {"nnan"}}, "cpu parallel", "true or false only"},
       {{"fma", false}, all},
+      {{"reorder", false}, all},
       {{"error_model", "numpy"}, all},
       {{"error_model", "python"}, "cpu parallel"},
       {{"inline", "never"}, all},

@@ -62,6 +62,8 @@ inline constexpr Accumulator idioms[] = {
     {"#T #L = #s;", "#L = #L < #K ? #L : #K;"},
     {"#T #L = 99999;", "if (#K <= #L) #L = #K;"},
     {"#O = 0;", "#O += #e;", "#O"},
+    {"#O = 1;", "#O = #O - #s;", "#O"},
+    {"#O = 0;\n#T #L = 0;", "#L += #s;\n#O -= #e;", "#O", "#L"},
     {"", "#O = max(#O, #k);", "#O"},
     {"#T #L = 0;\n#T* const #L_place = &#L;", "*#L_place += #e;"},
     {"#T #L = 1;\n#T& #L_too = #L;", "#L_too += #s;\n#L -= #s;"},

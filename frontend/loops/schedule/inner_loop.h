@@ -5,9 +5,10 @@
 // becomes, in outline,
 //
 //   for (int j = 0;;) {
+//     auto turn = my_share(axis(j, n));
 //     auto partial = partial_of(reduced<Part<Add>>(sum));
 //     { auto& sum = partial.value();
-//       for (auto turn = my_share(axis(j, n)); turn; turn.next(partial))
+//       for (; turn; turn.next(partial))
 //         if (auto j = turn.index; true) sum += a(i, j); }
 //     merge_partial(partial); break; }
 //
@@ -15,6 +16,7 @@
 #pragma once
 
 #include "frontend/loops/main_text.h"
+#include "frontend/loops/schedule/ordered_sums.h"
 #include "frontend/loops/schedule/selections.h"
 #include "runtime/options/settings.h"
 
@@ -24,10 +26,12 @@ struct InnerLoop {
   CountedLoop loop;
   std::vector<Reduction> reductions;
   std::vector<Selection> selections;  ///< Only those with companions. The others are reductions.
+  std::vector<OrderedSum> sums;
   std::set<OverlapCheck> checks;
 };
 
-/// The loop, if it would be a valid parallel loop by itself. Otherwise why not.
+/// The loop, if it would be a valid parallel loop by itself, but for its ordered sums. Otherwise
+/// why not.
 std::variant<InnerLoop, std::string> as_inner_loop(const clang::Stmt& code, LoopFacts& facts,
                                                    const Settings& settings);
 

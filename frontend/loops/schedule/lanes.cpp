@@ -15,7 +15,7 @@ class LanePlanner {
   Spreading run() && {
     visit(task_.nest.body(), plan_.edits);
     std::erase_if(plan_.helper_edits, [](const auto& helper) { return helper.second.empty(); });
-    if (!trips_.empty()) plan_.inner_loops = spell_inner_loops(trips_, false, true, false, false);
+    if (!trips_.empty()) plan_.inner_loops = InnerLoopsText{trips_}.spell();
     return std::move(plan_);
   }
 

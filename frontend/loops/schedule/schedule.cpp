@@ -114,6 +114,14 @@ class Scheduler {
     for (const auto& [array, op] : schedule.gathered)
       notes.push_back(fmt::format("atomic updates of {} gathered, if it is small", array));
 
+    if (traits(settings_.target).has_warps && schedule.gathered.empty()) {
+      schedule.reread = unanimous(instances, [&](const ParallelNest& nest) {
+        return find_reread_rows(nest, Traffic(nest, facts_));
+      });
+    }
+    for (const std::string& array : schedule.reread)
+      notes.push_back(fmt::format("rows of {} staged in shared memory, if they are short", array));
+
     schedule.lanes_across = unanimous(instances, [&](const ParallelNest& nest) {
       return choose_lanes_across(nest, Traffic(nest, facts_));
     });

@@ -20,6 +20,8 @@ struct Schedule {
   int lanes_across = 0;
   /// The arrays whose atomic updates may go to a private copy first.
   std::map<std::string, Operator> gathered;
+  /// On a GPU, the matrices of which each iteration reads its own row, many times over.
+  std::set<std::string> reread;
 };
 
 struct Schedules {

@@ -18,10 +18,10 @@ const clang::FunctionDecl* SpreadingTask::helper_called_by(const clang::Stmt& co
   return may_change && !frozen.contains(text_of(*callee)) ? callee : nullptr;
 }
 
-std::string spell_inner_loops(const std::set<std::string>& trips, bool shares_memory,
-                              bool is_contiguous, bool is_uniform, bool may_fail) {
-  return fmt::format("{0}InnerLoops<{1}>{{{{{0}longest({2}), {3}, {4}, {5}}}}}", ours,
-                     shares_memory, join(trips), is_contiguous, is_uniform, may_fail);
+std::string InnerLoopsText::spell() const {
+  return fmt::format("{0}InnerLoops<{1}>{{{{{0}longest({2}), {3}, {4}, {5}, {6}, {7}}}}}", ours,
+                     shares_memory, join(trips), largest_team, is_contiguous, has_passes,
+                     is_uniform, may_fail);
 }
 
 }  // namespace jitrun::frontend

@@ -43,8 +43,17 @@ Spreading plan_teams(const SpreadingTask& task);
 /// On a CPU: the lanes of a vector for the innermost reductions.
 Spreading plan_lanes(const SpreadingTask& task);
 
-/// The prelude's InnerLoops, for these loops.
-std::string spell_inner_loops(const std::set<std::string>& trips, bool shares_memory,
-                              bool is_contiguous, bool is_uniform, bool may_fail);
+/// The prelude's InnerLoops. The strings are expressions of type double.
+struct InnerLoopsText {
+  std::set<std::string> trips;
+  std::string largest_team = "1e9";
+  bool shares_memory = false;
+  bool is_contiguous = true;
+  bool has_passes = false;
+  bool is_uniform = false;
+  bool may_fail = false;
+
+  std::string spell() const;
+};
 
 }  // namespace jitrun::frontend

@@ -72,8 +72,14 @@ class TeamPlanner {
       gain += traffic_.scattered(loop->range(), traffic_.neighbours()) -
               traffic_.scattered(loop->range(), loop->range());
     }
-    plan_.inner_loops = spell_inner_loops(trips, shares_memory(), gain > 0 && !is_mostly_serial(),
-                                          is_uniform_, whole_.may_fail);
+    plan_.inner_loops = InnerLoopsText{.trips = trips,
+                                       .largest_team = largest_team(),
+                                       .shares_memory = shares_memory(),
+                                       .is_contiguous = gain > 0,
+                                       .has_passes = spread_.size() > 1,
+                                       .is_uniform = is_uniform_,
+                                       .may_fail = whole_.may_fail}
+                            .spell();
     std::erase_if(plan_.helper_edits, [](const auto& helper) { return helper.second.empty(); });
     return std::move(plan_);
   }
@@ -329,6 +335,7 @@ class TeamPlanner {
         duties.synchronizes = true;
       }
     }
+    has_ordered_sums_ |= !inner.sums.empty();
     for (const OverlapCheck& check : inner.checks) checks_.insert(spell(check));
     llvm::append_range(*edits_, spread(inner, duties, task_.main));
     llvm::append_range(spread_, traffic_.traces_of(*inner.loop.loop));
@@ -387,14 +394,28 @@ class TeamPlanner {
     });
   }
 
-  // Whether some long loop is repeated by every thread, or left to the leader.
-  bool is_mostly_serial() const {
-    return llvm::any_of(traffic_.inner_loops(), [&](const TracedLoop& loop) {
-      return !is_short(loop.range()) && llvm::none_of(spread_, [&](const TracedLoop* spread) {
-        return llvm::is_contained(loop.ranges, spread->range()) ||
-               llvm::is_contained(spread->ranges, loop.range());
-      });
-    });
+  // A loop that is not spread is repeated by every thread, or left to the leader. It may cost the
+  // team as much as a spread loop does.
+  std::string largest_team() const {
+    std::set<std::string> shared, repeated;
+    for (const TracedLoop& loop : traffic_.inner_loops()) {
+      const auto is_within = [&](auto* spread) {
+        return llvm::is_contained(loop.ranges, spread->range());
+      };
+      const auto is_around = [&](auto* spread) {
+        return llvm::is_contained(spread->ranges, loop.range());
+      };
+      if (llvm::any_of(spread_, is_within)) {
+        shared.insert(traffic_.estimate_work(loop));
+      } else if (!is_short(loop.range()) && llvm::none_of(spread_, is_around)) {
+        repeated.insert(traffic_.estimate_work(loop));
+      }
+    }
+    // The leader adds a term in about a sixteenth of the time that the term's loads take.
+    const std::string most = has_ordered_sums_ ? "16.0" : "1e9";
+    if (repeated.empty()) return most;
+    return fmt::format("{0}least({1}, 2 * {0}longest({2}) / {0}longest(1.0, {3}))", ours, most,
+                       join(shared), join(repeated));
   }
 
   const SpreadingTask& task_;
@@ -412,6 +433,7 @@ class TeamPlanner {
   std::vector<const TracedLoop*> spread_;
   std::set<std::string> checks_;  // There is no team if any holds.
   bool is_uniform_ = true;        // Every iteration of the nest meets the same barriers.
+  bool has_ordered_sums_ = false;
   std::optional<std::string> refusal_;
 };
 

@@ -11,11 +11,6 @@ using Role = Contraction::Role;
 
 constexpr std::array role_names{"batch", "row", "column", "depth"};
 
-std::string spell_type(QualType number) {
-  const QualType type = number.getNonReferenceType().getCanonicalType().getUnqualifiedType();
-  return type->isBooleanType() ? "bool" : type.getAsString();
-}
-
 class TileWriter {
  public:
   TileWriter(const ParallelNest& nest, const Contraction& contraction, MainText& main)

@@ -116,6 +116,43 @@ std::string Traffic::estimate_trips(const TracedLoop& loop) const {
   return std::string(trips_if_unknown);
 }
 
+std::string Traffic::estimate_work(const TracedLoop& loop) const {
+  std::vector<std::string> factors;
+  for (const TracedLoop& around : inner_loops()) {
+    if (llvm::is_contained(loop.ranges, around.range()))
+      factors.push_back(fmt::format("({})", estimate_trips(around)));
+  }
+  return join(factors, " * ");
+}
+
+std::set<std::string> find_reread_rows(const ParallelNest& nest, const Traffic& traffic) {
+  if (nest.loops.size() != 1 || nest.loops[0].constant_step != 1) return {};
+  const auto& accesses = traffic.effects().accesses;
+  std::set<std::string> arrays;
+  for (const ValueDecl* array : nest.verdict.by_row) {
+    const QualType type = array->getType().getNonReferenceType();
+    if (!is_ndarray(type) || rank_of(type) != 2 || !is_machine_number(element_of(type)) ||
+        element_of(type)->isBooleanType()) {
+      continue;
+    }
+    const auto its_own = llvm::make_filter_range(
+        accesses, [&](const MemoryAccess& access) { return access.place.root == Root{array}; });
+    const auto is_repeated = [](const MemoryAccess& access) {
+      const auto moves = [&](const IndexRange& loop) {
+        return stride_along(access, loop.symbol) != Stride::none;
+      };
+      const auto& loops = access.inner_loops;
+      return std::any_of(std::ranges::find_if(loops, [&](auto& loop) { return !moves(loop); }),
+                         loops.end(), moves);
+    };
+    if (llvm::any_of(its_own, is_repeated) &&
+        llvm::none_of(its_own, std::mem_fn(&MemoryAccess::writes)))
+      arrays.insert(array->getNameAsString());
+  }
+  return traffic.effects().observes_addresses || traffic.effects().may_fail ? decltype(arrays){}
+                                                                            : arrays;
+}
+
 int choose_lanes_across(const ParallelNest& nest, const Traffic& traffic) {
   const auto is_long = [](const TracedLoop& loop) { return !is_short(loop.range()); };
   if (nest.loops.size() < 2 || llvm::any_of(traffic.inner_loops(), is_long)) return 0;

@@ -35,6 +35,8 @@ class Traffic {
 
   /// An expression of type double for the code around the nest: about how often `loop` runs.
   std::string estimate_trips(const TracedLoop& loop) const;
+  /// The same, over one whole iteration of the nest.
+  std::string estimate_work(const TracedLoop& loop) const;
 
  private:
   std::optional<std::string> spell(const Polynomial& value) const;
@@ -46,5 +48,7 @@ class Traffic {
 
 /// See Schedule::lanes_across.
 int choose_lanes_across(const ParallelNest& nest, const Traffic& traffic);
+/// See Schedule::reread.
+std::set<std::string> find_reread_rows(const ParallelNest& nest, const Traffic& traffic);
 
 }  // namespace jitrun::frontend

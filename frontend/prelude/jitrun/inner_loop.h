@@ -65,8 +65,35 @@ JITRUN_INLINE Turn<Index, Step> my_share(const Axis<Index, Step>& loop) {
   return {loop.first, loop.count};
 }
 
-// The host half of a cuda function may call a helper that was rewritten for a team.
+// The rest is for the host half of a cuda function, which may call a helper that was rewritten for
+// a team.
+
+template <class Index, long Step>
+struct TurnInBatches : Turn<Index, Step> {
+  JITRUN_INLINE bool is_empty() const { return !*this; }
+  JITRUN_INLINE bool end_batch(const auto&...) const { return false; }
+};
+
+template <int Rounds, class Index, long Step>
+JITRUN_INLINE TurnInBatches<Index, Step> my_share_in_batches(const Axis<Index, Step>& loop) {
+  return {my_share(loop)};
+}
+
 namespace team {
+
+template <class T>
+struct OrderedSum {
+  T& target;
+
+  JITRUN_INLINE T& value() const { return target; }
+  JITRUN_INLINE void end_iteration() const {}
+  JITRUN_INLINE void store() const {}
+};
+
+template <class Term, int Rounds, int Offset, class T>
+JITRUN_INLINE OrderedSum<T> ordered_sum(T& target) {
+  return {target};
+}
 
 JITRUN_INLINE inline bool leads() { return true; }
 JITRUN_INLINE inline void sync() {}

@@ -108,7 +108,7 @@ struct Part {
 template <class V, class... Parts>
 struct Reduced {
   using Element = const char;
-  static constexpr bool reduces = true, gathers = false;
+  static constexpr bool reduces = true, gathers = false, rereads = false;
 
   V* outer;
   alignas(V) char bytes[sizeof(V)];  // V may be an array, or lack a default constructor.
@@ -151,7 +151,7 @@ struct Distinct;
 template <class T>
 struct Distinct<T*> {
   using Element = T;
-  static constexpr bool reduces = false, gathers = false;
+  static constexpr bool reduces = false, gathers = false, rereads = false;
 
   T* view;
 
@@ -163,7 +163,7 @@ struct Distinct<T*> {
 template <class T, int N>
 struct Distinct<ndarray<T, N>> {
   using Element = T;
-  static constexpr bool reduces = false, gathers = false;
+  static constexpr bool reduces = false, gathers = false, rereads = false;
 
   ndarray<T, N> view;
 

@@ -234,6 +234,15 @@ struct Arrays {
     return array;
   }
 
+  /// A matrix of the same shape, each of whose rows is the contiguous `row`.
+  template <class T>
+  JITRUN_INLINE static ndarray<T, 2> with_every_row_at(ndarray<T, 2> matrix, value_t<T>* row) {
+    matrix.data_ = row;
+    matrix.strides_[0] = 0;
+    matrix.strides_[1] = sizeof(T);
+    return matrix;
+  }
+
   /// Whether its elements lie side by side, in C order.
   template <class T, int N>
   JITRUN_INLINE static bool is_packed(const ndarray<T, N>& array) {

@@ -31,6 +31,8 @@ JITRUN_INLINE double longest(Trips... trips) {
   return most;
 }
 
+JITRUN_INLINE inline double least(double a, double b) { return a < b ? a : b; }
+
 /// The argument that `pointer` points into. It is empty if there is none.
 JITRUN_INLINE inline abi::Reach reach_of([[maybe_unused]] const void* pointer) {
 #ifdef __CUDACC_RTC__
@@ -143,6 +145,20 @@ JITRUN_INLINE Gathered<Op, ndarray<T, N>> gathered(ndarray<T, N> array) {
   return {{array}, 0, Arrays::is_packed(array) ? array.size() : 0};
 }
 
+/// A matrix of which iteration i reads only row i, many times over. A GPU may copy that row first.
+template <class T>
+struct Reread : ByRow<ndarray<T, 2>> {
+  static constexpr bool rereads = true;
+
+  int64_t count;       ///< The elements in a row.
+  int64_t offset = 0;  ///< Of its part of a private copy, in bytes.
+};
+
+template <class T>
+JITRUN_INLINE Reread<T> reread(ndarray<T, 2> matrix) {
+  return {{{matrix}}, matrix.shape(1)};
+}
+
 /// Where a binding's array is for the thread that has this private copy.
 template <class B>
 JITRUN_INLINE typename B::Element* data_in([[maybe_unused]] char* copy, const B& binding) {
@@ -153,17 +169,18 @@ JITRUN_INLINE typename B::Element* data_in([[maybe_unused]] char* copy, const B&
   }
 }
 
-/// Gives each gathered array its part of a private copy. Returns the copy's size in bytes, or 0 if
-/// some array cannot be gathered.
+/// Gives each gathered array, or each reread row, its part of a private copy. Returns the copy's
+/// size in bytes, or 0 if there can be none.
 template <class... B>
 JITRUN_INLINE int64_t lay_out_copy(B&... binding) {
   int64_t bytes = 0;
   bool suits = true;
   [[maybe_unused]] const auto add = [&]<class One>(One& array) JITRUN_INLINE {
-    if constexpr (One::gathers) {
+    if constexpr (One::gathers || One::rereads) {
+      constexpr int64_t size = sizeof(typename One::Element);
       suits &= array.count > 0;
-      array.offset = bytes;
-      bytes += (array.count * sizeof(typename One::Element) + 7) / 8 * 8;
+      array.offset = (bytes + size - 1) / size * size;
+      bytes = array.offset + array.count * size;
     }
   };
   (add(binding), ...);

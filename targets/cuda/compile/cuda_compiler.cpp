@@ -36,6 +36,7 @@ std::vector<ListedKernel> loops_in(const NvrtcOutput& output) {
       ", in teams",
       ", gathering",
       ", in teams and gathering",
+      ", with staged rows",
       ", in small tiles",
       ", in large tiles"};
   std::multimap<KernelRole, std::string_view> by_role;

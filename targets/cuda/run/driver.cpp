@@ -49,6 +49,7 @@ void find_functions(Driver& api, void* library) {
   JITRUN_DRIVER_FUNCTIONS(JITRUN_FIND)
 #undef JITRUN_FIND
   find(api.cuCtxRecordEvent, "cuCtxRecordEvent", 12050);
+  find(api.cuGraphAddDependencies, "cuGraphAddDependencies", 12030);
 }
 
 Driver open_driver() {

@@ -66,6 +66,12 @@ struct KernelNode {
   void** extra = nullptr;
 };
 
+struct Edge {
+  unsigned char from_port, to_port, type, reserved[5];
+};
+/// The later kernel may start once the earlier one says so, and waits for the rest of it by itself.
+inline constexpr Edge programmatic_edge{.from_port = 1, .type = 1};
+
 // Each function, with the CUDA version whose signature this is: later ones change some.
 #define JITRUN_DRIVER_FUNCTIONS(F)                                                             \
   F(cuInit, 2000, unsigned)                                                                    \
@@ -127,6 +133,9 @@ struct Driver {
   JITRUN_DRIVER_FUNCTIONS(JITRUN_DECLARE)
 #undef JITRUN_DECLARE
   Status (*cuCtxRecordEvent)(Context, EventHandle) = nullptr;  ///< Null before CUDA 12.5.
+  /// Null before CUDA 12.3.
+  Status (*cuGraphAddDependencies)(GraphHandle, const NodeHandle* from, const NodeHandle* to,
+                                   const Edge*, std::size_t) = nullptr;
 
   int version = 0;  ///< 1000 * major + 10 * minor.
   int device_count = 0;

@@ -12,6 +12,8 @@ struct LaunchShape {
   std::array<unsigned, 3> grid{1, 1, 1};
   std::array<unsigned, 3> block{1, 1, 1};
   unsigned shared_bytes = 0;
+  /// The kernel waits for the one before by itself, and is small enough to do that on the GPU.
+  bool may_start_early = false;
 
   bool operator==(const LaunchShape&) const = default;
 };
@@ -30,6 +32,7 @@ class Launch {
   }
 
   KernelHandle kernel() const { return kernel_; }
+  bool may_start_early() const { return shape_.may_start_early; }
   bool operator==(const Launch&) const = default;
 
   /// Returns what `use` makes of it in the driver's form.

@@ -29,11 +29,16 @@ class Graphs::Graph {
     check(api_.cuGraphCreate(&plan, 0));
     plan_.reset(plan);
     nodes_.resize(batch.size());
+    const bool has_early_starts =
+        api_.cuGraphAddDependencies != nullptr && device.facts.capability >= 90;
     for (std::size_t k = 0; k < batch.size(); ++k) {
+      const bool starts_early = k > 0 && batch[k].may_start_early() && has_early_starts;
+      const std::size_t edges = k > 0 && !starts_early ? 1 : 0;
       check(batch[k].with_node([&](const KernelNode& node) {
-        return api_.cuGraphAddKernelNode(&nodes_[k], plan, k == 0 ? nullptr : &nodes_[k - 1],
-                                         k == 0 ? 0 : 1, &node);
+        return api_.cuGraphAddKernelNode(&nodes_[k], plan, &nodes_[k - edges], edges, &node);
       }));
+      if (starts_early)
+        check(api_.cuGraphAddDependencies(plan, &nodes_[k - 1], &nodes_[k], &programmatic_edge, 1));
     }
     ExecutableHandle executable = nullptr;
     check(api_.cuGraphInstantiateWithFlags(&executable, plan, 0));
@@ -77,8 +82,10 @@ Graphs::~Graphs() {
 }
 
 bool Graphs::launch(const std::vector<Launch>& batch, StreamHandle stream) {
-  std::vector<KernelHandle> kernels(batch.size());
-  std::ranges::transform(batch, kernels.begin(), &Launch::kernel);
+  Sequence kernels;
+  kernels.reserve(batch.size());
+  for (const Launch& launch : batch)
+    kernels.emplace_back(launch.kernel(), launch.may_start_early());
   const std::scoped_lock lock(mutex_);
   const auto known = families_.find(kernels);
   if (known == families_.end()) {

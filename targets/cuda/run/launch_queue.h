@@ -25,6 +25,7 @@ class Graphs {
 
  private:
   class Graph;
+  using Sequence = std::vector<std::pair<KernelHandle, bool>>;  // With Launch::may_start_early().
   // The graphs of one sequence of kernels. They differ in their parameters.
   struct Family {
     std::vector<std::unique_ptr<Graph>> graphs;
@@ -33,7 +34,7 @@ class Graphs {
 
   Device& device_;
   std::mutex mutex_;
-  std::map<std::vector<KernelHandle>, Family> families_;
+  std::map<Sequence, Family> families_;
   std::size_t count_ = 0;
 };
 

@@ -52,7 +52,7 @@ long LoopKernels::count_resident_blocks(KernelHandle kernel, long shared_bytes) 
   device_.check(device_.api.cuOccupancyMaxActiveBlocksPerMultiprocessor(
                     &each, kernel, gpu::block_size, shared_bytes),
                 "sizing a grid");
-  return long{std::max(each, 1)} * device_.facts.multiprocessors;
+  return long{shared_bytes == 0 ? std::max(each, 1) : each} * device_.facts.multiprocessors;
 }
 
 GpuCapacity LoopKernels::capacity(const gpu::Loop& loop) const {

@@ -11,6 +11,7 @@ using abi::gpu::block_size, abi::gpu::strip_size, abi::gpu::warp_size;
 using abi::gpu::Loop;
 
 long divide_up(long count, long unit) { return ((count - 1) / unit) + 1; }
+double ratio(long a, long b) { return static_cast<double>(a) / static_cast<double>(b); }
 long power_below(double count) {
   return static_cast<long>(std::bit_floor(static_cast<std::uint64_t>(std::clamp(count, 1.0, 1e9))));
 }
@@ -54,8 +55,11 @@ class Planner {
       layout_.grid.workers = 1;
       return layout_;
     }
+    if (choose_staged_rows()) return layout_;
     choose_copies();
     if (!choose_teams()) choose_shares();
+    layout_.shape.may_start_early = layout_.variant == 0 && loop_.reductions == 0 &&
+                                    layout_.shape.grid[0] <= 2 * gpu_.multiprocessors;
     return layout_;
   }
 
@@ -84,7 +88,33 @@ class Planner {
     set_blocks(divide_up(threads, block), block);
   }
 
-  // Gathering.
+  // Private copies.
+
+  // An odd number of words spreads the copies over the banks.
+  long copy_pitch() const {
+    return (divide_up(loop_.copy_bytes, loop_.copy_alignment) | 1) * loop_.copy_alignment;
+  }
+
+  bool choose_staged_rows() {
+    constexpr long most_bytes = 44 << 10, fewest_on_each_multiprocessor = 64;
+    if (loop_.kernels[abi::gpu::with_staged_rows] == 0 || loop_.copy_bytes == 0 ||
+        loop_.count < fewest_on_each_multiprocessor * gpu_.multiprocessors) {
+      return false;
+    }
+    const long threads = ends_together()       ? block_size
+                         : copy_pitch() <= 256 ? 4 * warp_size
+                                               : warp_size;
+    if (threads * copy_pitch() > most_bytes ||
+        gpu_.resident_blocks(abi::gpu::with_staged_rows, threads * copy_pitch()) == 0) {
+      return false;
+    }
+    layout_.variant = abi::gpu::with_staged_rows;
+    layout_.grid.copy_pitch = static_cast<int>(copy_pitch());
+    layout_.shape.block[0] = threads;
+    layout_.shape.shared_bytes = threads * copy_pitch();
+    set_blocks(divide_up(count_, threads), threads);
+    return true;
+  }
 
   // A block must gather several updates for each element that it then applies.
   long blocks_worth_gathering() const {
@@ -100,11 +130,13 @@ class Planner {
 
   void choose_copies() {
     constexpr long ample_bytes = 18 << 10, most_bytes = 40 << 10, fewest_blocks = 32;
-    if (loop_.copy_bytes == 0 || loop_.copy_bytes > most_bytes || loop_.count < fewest_blocks ||
+    if (loop_.kernels[abi::gpu::in_copies] == 0 || loop_.copy_bytes == 0 ||
+        loop_.copy_bytes > most_bytes || loop_.count < fewest_blocks ||
         blocks_worth_gathering() < fewest_blocks) {
       return;
     }
-    const long pitch = loop_.copy_bytes | 8;  // An odd number of words spreads over the banks.
+    const long pitch = copy_pitch();
+    if (gpu_.resident_blocks(abi::gpu::in_copies, std::max(pitch, ample_bytes)) == 0) return;
     layout_.variant = abi::gpu::in_copies;
     layout_.grid.copy_pitch = static_cast<int>(pitch);
     layout_.grid.copies = static_cast<int>(std::min<long>(
@@ -116,48 +148,59 @@ class Planner {
 
   // Along contiguous memory, a team makes the accesses coalesce. Beyond that, it is for filling a
   // GPU that the outer iterations alone would leave idle.
-  long team_size(long largest) const {
-    constexpr double ample_share = 12, least_share = 8, least_share_across_blocks = 24;
-    const auto [trips, is_contiguous, is_uniform, may_fail] = loop_.inner_loops;
-    long size = 1;
-    if (is_contiguous) {
-      size = std::max(power_below(trips / ample_share), std::min(power_below(trips / 2), 8L));
-      size = std::min<long>(size, block_size);
+  long team_size() const {
+    constexpr double least_share = 8;
+    const abi::InnerLoops& inner = loop_.inner_loops;
+    const long room = resident_blocks(abi::gpu::in_teams) * block_size;
+    long size = power_below(std::min(inner.trips / least_share, ratio(room, loop_.count)));
+    if (inner.is_contiguous) {
+      // Larger shares spread the cost of merging. But then more rows are under way at once, and a
+      // second pass over one finds less of it in the cache.
+      const double share = inner.has_passes ? 16 : 64;
+      size = std::max({size, power_below(inner.trips / share),
+                       std::min<long>(power_below(inner.trips / 16), warp_size),
+                       std::min(power_below(inner.trips / 2), 8L)});
     }
-    const long room = resident_blocks(abi::gpu::in_teams) * block_size / loop_.count;
-    const auto may_double = [&] {
-      const double least = size < largest ? least_share : least_share_across_blocks;
-      return 2 * size <= room && trips / static_cast<double>(2 * size) >= least &&
-             (size < largest || !(may_fail || ends_together()));
-    };
-    while (may_double()) size *= 2;
-    return size;
+    return std::min({size, power_below(inner.largest_team), long{block_size}});
+  }
+
+  // Of the blocks that each team spans, all must run at once.
+  long blocks_for_each_team(long x) const {
+    constexpr double least_share = 24;
+    const abi::InnerLoops& inner = loop_.inner_loops;
+    const double most_threads = std::min({inner.trips / least_share, inner.largest_team, 1e9});
+    return std::clamp(
+        static_cast<long>(most_threads) / (block_size / x), 1L,
+        std::max(resident_blocks(abi::gpu::in_teams) / divide_up(loop_.count, x), 1L));
   }
 
   bool choose_teams() {
     constexpr double fewest_trips = 8;
     const abi::InnerLoops& inner = loop_.inner_loops;
-    if (inner.trips < fewest_trips) return false;
+    if (inner.trips < fewest_trips || loop_.count > gpu_.most_blocks) return false;
     const bool side_by_side = !inner.is_contiguous && inner.is_uniform && !ends_together();
-    const long x = side_by_side ? static_cast<long>(std::bit_ceil<std::uint64_t>(
-                                      std::min<long>(loop_.count, warp_size)))
-                                : 1;
-    const long size = team_size(block_size / x);
+    if (resident_blocks(abi::gpu::in_teams) == 0) return false;
+    const long size = team_size();
     // Where a warp is not along the outer iterations, their accesses no longer coalesce.
-    if (size < (side_by_side || inner.is_contiguous ? 2 : warp_size)) return false;
+    constexpr long smallest_team = 4;  // A block has room for no more than 64 along z.
+    if (size < (side_by_side || inner.is_contiguous ? smallest_team : warp_size)) return false;
 
+    const bool may_span = !inner.may_fail && !ends_together() && inner.largest_team > warp_size;
+    long x = 1;
+    if (side_by_side) {
+      const bool spans =
+          may_span && size * warp_size > block_size && blocks_for_each_team(warp_size) > 1;
+      x = spans ? warp_size : std::clamp<long>(block_size / size, warp_size / 4, warp_size);
+      x = std::min(x, static_cast<long>(std::bit_ceil<std::uint64_t>(loop_.count)));
+    }
     long y = std::min(size, block_size / x);
-    if (ends_together() && y > warp_size && y < block_size)
-      y = y > 2L * warp_size ? block_size : warp_size;
+    if (ends_together() && y > warp_size) y = y > 2L * warp_size ? block_size : warp_size;
     const long z = x * y <= warp_size ? block_size / (x * y) : 1;
     layout_.variant |= abi::gpu::in_teams;
     layout_.shape.block = {static_cast<unsigned>(x), static_cast<unsigned>(y),
                            static_cast<unsigned>(z)};
     set_blocks(divide_up(count_, x * z), x * z);
-    if (x * size > block_size) {
-      const long fit = resident_blocks() / divide_up(loop_.count, x);
-      layout_.shape.grid[1] = std::min(size / y, power_below(static_cast<double>(fit)));
-    }
+    if (may_span && x * y == block_size) layout_.shape.grid[1] = blocks_for_each_team(x);
     return true;
   }
 

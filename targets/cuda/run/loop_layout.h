@@ -22,6 +22,7 @@ struct GpuCapacity {
   long multiprocessors;
   long most_blocks;  ///< In one grid.
   /// How many full blocks of a variant run at once, each with this much dynamic shared memory.
+  /// It is 0 if there is not that much.
   std::function<long(int variant, long shared_bytes)> resident_blocks;
   bool runs_singly = false;  ///< No thread may take a packet or a strip.
 };

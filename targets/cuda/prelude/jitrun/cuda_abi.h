@@ -14,7 +14,14 @@ inline constexpr int block_size = 256;
 inline constexpr int strip_size = 8 * warp_size;
 
 /// The kernels that one loop may have. The first two are flags, and with neither it is plain.
-enum Variant : int { in_teams = 1, in_copies = 2, small_tiles = 4, large_tiles, variant_count };
+enum Variant : int {
+  in_teams = 1,
+  in_copies = 2,
+  with_staged_rows = 4,
+  small_tiles,
+  large_tiles,
+  variant_count
+};
 
 constexpr int side_per_thread(int tiles) { return tiles == large_tiles ? 8 : 4; }
 inline constexpr int costliest_unrolled_step = 24;
@@ -38,7 +45,8 @@ struct Grid {
   /// The iterations that go singly. With no packets, iteration k runs on lane k % 32, at the same
   /// time as the rest of its warp: the array forms rely on that.
   long first, last;
-  /// Each block's private copies of the gathered arrays, and the bytes from one to the next.
+  /// Each block's private copies, and the bytes from one to the next. A copy has the gathered
+  /// arrays, or one thread's staged rows.
   int copies, copy_pitch;
   Barrier* barriers;  ///< One for each blockIdx.x, if teams span blocks.
   Cell* partials;
@@ -76,7 +84,8 @@ struct Loop {
   long reductions;   ///< How many numbers are reduced.
   int lanes_across;  ///< See InPatches. It is 0 if the strips are no patches.
   InnerLoops inner_loops;
-  long copy_bytes;  ///< Of a private copy of the gathered arrays, or 0.
+  long copy_bytes;  ///< Of one private copy, or 0.
+  long copy_alignment;
   Tiles tiles;
 };
 

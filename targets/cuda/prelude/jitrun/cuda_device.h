@@ -2,7 +2,8 @@
 #pragma once
 
 #include <jitrun/cuda_gather.h>
-#include <jitrun/cuda_team.h>
+#include <jitrun/cuda_ordered_sum.h>
+#include <jitrun/cuda_staging.h>
 #include <jitrun/cuda_tiles.h>
 
 namespace jitrun::detail {
@@ -126,18 +127,37 @@ JITRUN_INLINE void run_alone(Job& job, const abi::gpu::Grid& grid, B&... binding
 }
 
 template <class Job, class... B>
-JITRUN_INLINE void run_in_team(Job& job, const abi::gpu::Grid& grid, B&... binding) {
-  const int64_t worker =
-      (int64_t{blockIdx.x} * blockDim.z + threadIdx.z) * blockDim.x + threadIdx.x;
-  // The block's other teams must not wait for this one.
-  if (blockDim.x > 1 && grid.first + worker >= grid.last) end_thread();
-  team::assemble(grid, decltype(job.space)::shares_memory);
+JITRUN_INLINE void run_with_staged_rows(Job& job, const abi::gpu::Grid& grid, B&... binding) {
+  using abi::gpu::warp_size;
+  const int lane = threadIdx.x % warp_size;
+  int64_t start = grid.first + blockIdx.x * int64_t{blockDim.x} + threadIdx.x - lane;
 #pragma unroll 1
-  for (int64_t k = grid.first + worker; k < grid.last; k += grid.workers)
-    job.space.at(k, job.body, binding.bind(binding.data())...);
-  if constexpr (Job::reduces) {  // Each thread of the team has the same numbers.
+  for (; start < grid.last; start += grid.workers) {
+    const int count = min(grid.last - start, warp_size);
+    const auto iteration = [&](auto&&... bound) JITRUN_INLINE {
+      if (lane < count) job.space.at(start + lane, job.body, bound...);
+    };
+    iteration(with_rows_staged(binding, grid, job.space.index(start), count)...);
+  }
+}
+
+// Only where the threads of a block end together does a team take several iterations.
+template <bool EndTogether, class Job, class... B>
+JITRUN_INLINE void run_in_team(Job& job, const abi::gpu::Grid& grid, B&... binding) {
+  int64_t k =
+      grid.first + (int64_t{blockIdx.x} * blockDim.z + threadIdx.z) * blockDim.x + threadIdx.x;
+  if constexpr (EndTogether) {
+    __builtin_assume(gridDim.y == 1);
+#pragma unroll 1
+    for (; k < grid.last; k += grid.workers)
+      job.space.at(k, job.body, binding.bind(binding.data())...);
+    // Each thread of the team has the same numbers.
     const auto restart = [](auto op, auto&, auto& own) JITRUN_INLINE { own = op.start(own); };
     if (!team::leads()) for_each_reduced(restart, binding...);
+  } else {
+    if (k >= grid.last) end_thread();  // The block's other teams must not wait for this one.
+    team::assemble(grid, Job::shares_memory);
+    job.space.at(k, job.body, binding.bind(binding.data())...);
   }
 }
 
@@ -146,7 +166,11 @@ JITRUN_INLINE void run_in_team(Job& job, const abi::gpu::Grid& grid, B&... bindi
 template <int Variant, class Job, class... B>
 JITRUN_INLINE void run_share(Job& job, const abi::gpu::Grid& grid, B... binding) {
   if constexpr ((Variant & abi::gpu::in_teams) != 0) {
-    run_in_team(job, grid, binding...);
+    __builtin_assume(team::size() > 1);
+    run_in_team<Job::reduces || (Variant & abi::gpu::in_copies) != 0>(job, grid, binding...);
+  } else if constexpr (Variant == abi::gpu::with_staged_rows) {
+    team::assume_none();
+    run_with_staged_rows(job, grid, binding...);
   } else {
     team::assume_none();
     run_alone(job, grid, binding...);
@@ -163,6 +187,10 @@ JITRUN_INLINE auto rebound(const B& binding, const abi::gpu::Grid& grid,
       (Variant & abi::gpu::in_teams) != 0 && Job::shares_memory && !is_same<Element, const Element>;
   if constexpr (B::gathers && (Variant & abi::gpu::in_copies) != 0) {
     return distinct(binding.bind(data_in(my_copy(grid), binding)));
+  } else if constexpr (B::rereads) {
+    B restricted = binding;
+    restricted.view = binding.bind(data);
+    return restricted;
   } else if constexpr (B::reduces || is_shared) {
     return binding;
   } else {
@@ -181,12 +209,22 @@ JITRUN_INLINE auto with_data(const Pack<First, Rest...>& bindings, const abi::gp
                  with_data<Variant, Job>(bindings.rest, grid, others...));
 }
 
+// In a graph, a small plain kernel starts while the one before it still runs, which hides much of
+// the time that starting takes. The compiler could move a load through a __restrict__ pointer above
+// this, but not out of the loops in run_alone().
+JITRUN_INLINE inline void await_earlier_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 namespace kernels {
 
 // The distinct arrays' pointers are parameters of their own, because only there does NVRTC honour
 // __restrict__, without which it cannot merge a packet's accesses into one.
 template <int Id, int Variant, size_t JobSize, class Body, class Job, class... Element>
 __global__ void loop(Job job, abi::gpu::Grid grid, Element* __restrict__... data) {
+  if constexpr (Variant == 0 && !Job::reduces) await_earlier_kernel();
   constexpr bool gathers = (Variant & abi::gpu::in_copies) != 0;
   if constexpr (gathers) job.bindings.unpack(FillCopies{grid});
   with_data<Variant, Job>(job.bindings, grid, data...).unpack([&](auto&... binding) JITRUN_INLINE {
@@ -209,7 +247,7 @@ void name_kernels() {
 template <int Id, int Cost, bool Streams, class Space, class Body, class... B>
 void parallel_for(const Space& space, bool, Body body, B... binding) {
   using Job = GpuJob<Cost, Streams, Space, Body, B...>;
-  name_kernels<Id, abi::gpu::in_teams | abi::gpu::in_copies, Body, Job, typename B::Element...>();
+  name_kernels<Id, abi::gpu::with_staged_rows, Body, Job, typename B::Element...>();
   for (int64_t k = 0; k < space.count; ++k) space.at(k, body, binding.original()...);
 }
 

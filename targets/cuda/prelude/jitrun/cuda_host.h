@@ -42,13 +42,12 @@ template <class Outer, class Inner>
 JITRUN_INLINE abi::gpu::Axis* list_axes(abi::gpu::Axis* end, const Nest<Outer, Inner>& space) {
   return list_axes(list_axes(end, space.outer), space.inner);
 }
-template <class Binding>
-JITRUN_INLINE abi::Footprint* list_if_by_row(abi::Footprint* end, const Binding&) {
+JITRUN_INLINE inline abi::Footprint* list_if_by_row(abi::Footprint* end, const void*) {
   return end;
 }
 template <class V>
-JITRUN_INLINE abi::Footprint* list_if_by_row(abi::Footprint* end, const ByRow<V>& binding) {
-  *end = Arrays::footprint(binding.view);
+JITRUN_INLINE abi::Footprint* list_if_by_row(abi::Footprint* end, const ByRow<V>* binding) {
+  *end = Arrays::footprint(binding->view);
   return end + 1;
 }
 
@@ -61,11 +60,12 @@ void parallel_for(const Space& space, bool in_order, Body body, B... binding) {
   abi::gpu::Axis axes[Space::depth];
   abi::Footprint by_row[sizeof...(B) + 1];
   abi::Footprint* by_row_end = by_row;
-  ((by_row_end = list_if_by_row(by_row_end, binding)), ...);
+  ((by_row_end = list_if_by_row(by_row_end, &binding)), ...);
 
   abi::gpu::Loop loop{
       .kernels = {number_of_kernel<Id, 0, Body, Job>(), number_of_kernel<Id, 1, Body, Job>(),
-                  number_of_kernel<Id, 2, Body, Job>(), number_of_kernel<Id, 3, Body, Job>()},
+                  number_of_kernel<Id, 2, Body, Job>(), number_of_kernel<Id, 3, Body, Job>(),
+                  number_of_kernel<Id, 4, Body, Job>()},
       .job = &job,
       .job_size = sizeof job,
       .data = data,
@@ -79,7 +79,8 @@ void parallel_for(const Space& space, bool in_order, Body body, B... binding) {
       .takes_strips = Job::takes_strips(),
       .in_order = in_order,
       .lanes_across = Space::lanes_across,
-      .copy_bytes = copy_bytes};
+      .copy_bytes = copy_bytes,
+      .copy_alignment = Job::copy_alignment()};
   if constexpr (Space::has_inner_loops) loop.inner_loops = space.inner_loops;
   if constexpr (constexpr long size = Job::packet_size(); size != 0) {
     const bool aligned = ((reinterpret_cast<uintptr_t>(binding.data()) % 16 == 0) && ...);

@@ -56,8 +56,12 @@ struct GpuJob {
   static constexpr bool shares_memory = Space::shares_memory;
 
   static constexpr bool has(int variant) {
+    if (variant == abi::gpu::with_staged_rows) return (B::rereads || ...);
     return (Space::has_inner_loops || (variant & abi::gpu::in_teams) == 0) &&
            (gathers || (variant & abi::gpu::in_copies) == 0);
+  }
+  static constexpr long copy_alignment() {
+    return (((B::gathers || B::rereads) && sizeof(typename B::Element) > 4) || ...) ? 8 : 4;
   }
 
   // How many consecutive iterations make a 16-byte access of the narrowest array.

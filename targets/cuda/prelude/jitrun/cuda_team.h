@@ -1,7 +1,8 @@
 // A team of GPU threads, which shares one iteration of a parallel loop.
 //
 // A team lies along y: its threads differ in threadIdx.y and, if it spans blocks, in blockIdx.y.
-// Its size is a power of two. Teams that share a block lie side by side along x or z:
+// Within a block, its size is a power of two. Teams that share a block lie side by side along x or
+// z:
 //
 // - Along x, a warp has threads of several teams, and all of the block's teams meet at barriers.
 // - Along z, each team is a warp, or a part of one, and waits for no other.
@@ -11,7 +12,7 @@
 
 #include <jitrun/cuda_reduce.h>
 
-#define JITRUN_UNROLL_SHARE _Pragma("unroll 4")
+#define JITRUN_UNROLL_SHARE _Pragma("unroll 8")
 
 namespace jitrun::detail {
 namespace team {
@@ -141,11 +142,12 @@ __noinline__ T combine_blocks(T value, F f) {
   T* const of_block = reinterpret_cast<T*>(rendezvous().cells + blockDim.x) + threadIdx.x;
   if (threadIdx.y == 0) of_block[blockIdx.y * blockDim.x] = value;
   meet([&]() JITRUN_INLINE {
-    const unsigned lanes = min(blockDim.y, gridDim.y), each = gridDim.y / lanes;
-    const T* const mine = of_block + threadIdx.y % lanes * blockDim.x;
-    value = *mine;
+    const unsigned lanes = min(blockDim.y, 1U << (31 - __clz(gridDim.y)));
+    const unsigned first = threadIdx.y & (lanes - 1);
+    value = of_block[first * blockDim.x];
 #pragma unroll 8
-    for (unsigned k = 1; k < each; ++k) value = f(value, mine[k * lanes * blockDim.x]);
+    for (unsigned block = first + lanes; block < gridDim.y; block += lanes)
+      value = f(value, of_block[block * blockDim.x]);
     value = combine_in_block(value, f, lanes);
     if (threadIdx.y == 0) total = value;
   });
@@ -265,8 +267,9 @@ struct Turn {
 template <class Index, long Step>
 JITRUN_INLINE Turn<Index, Step> my_share(const Axis<Index, Step>& loop) {
   if (team::size() == 1) return {loop.first, loop.count};
-  return {loop.index(team::lane()),
-          (loop.count + (team::size() - 1 - team::lane())) >> (31 - __clz(team::size()))};
+  const int64_t padded = loop.count + (team::size() - 1 - team::lane());
+  return {loop.index(team::lane()), gridDim.y == 1 ? padded >> (31 - __clz(blockDim.y))
+                                                   : int64_t(uint64_t(padded) / team::size())};
 }
 
 template <class Copy>

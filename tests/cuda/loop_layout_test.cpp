@@ -1,0 +1,69 @@
+// Whatever a loop's sizes, its layout is one that CUDA accepts and that the kernels rely on.
+#include "targets/cuda/run/loop_layout.h"
+
+#include <bit>
+#include <random>
+
+#include "tests/support/support.h"
+
+namespace jitrun::test {
+namespace {
+
+using jitrun::cuda::lay_out, jitrun::cuda::LoopLayout;
+
+TEST_SUITE_BEGIN("loop_layout");
+
+constexpr long resident = 132L * 6;
+const jitrun::cuda::GpuCapacity capacity{132, INT_MAX, [](int, long) { return resident; }};
+
+void check_team(const abi::gpu::Loop& loop, const LoopLayout& layout) {
+  const auto [x, y, z] = layout.shape.block;
+  const bool ends_together = loop.reductions != 0 || layout.grid.copies != 0;
+  REQUIRE((std::has_single_bit(x) && x <= 32 && std::has_single_bit(y) && y >= 4 && z <= 64));
+  REQUIRE((z == 1 || x * y <= 32));
+  REQUIRE((x == 1 || (loop.inner_loops.is_uniform && !ends_together)));
+  REQUIRE(layout.grid.workers == long{layout.shape.grid[0]} * x * z);
+  REQUIRE((ends_together || layout.grid.workers >= loop.count));
+  if (!layout.spans_blocks()) return;
+  REQUIRE((x * y == 256 && !ends_together && !loop.inner_loops.may_fail));
+  REQUIRE(layout.shape.grid[0] * layout.shape.grid[1] <= resident);
+  REQUIRE(y * layout.shape.grid[1] <= loop.inner_loops.largest_team);
+}
+
+TEST_CASE("random loops") {
+  std::mt19937 dice(1);
+  const auto flip = [&] { return dice() % 2 == 0; };
+  const auto up_to_power = [&](int bits) {
+    return 1 + static_cast<long>(dice() % (1U << dice() % bits));
+  };
+  int teams = 0;
+  int spanning = 0;
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const abi::gpu::Axis axis{0, 1, up_to_power(26)};
+    const abi::gpu::Loop loop{.kernels = {1, 1, 1, 1},
+                              .axes = &axis,
+                              .depth = 1,
+                              .count = axis.count,
+                              .reductions = flip() && flip() ? 1 : 0,
+                              .inner_loops = {static_cast<double>(up_to_power(26)),
+                                              flip() ? 1e9 : static_cast<double>(up_to_power(12)),
+                                              flip(), flip(), flip(), flip() && flip()},
+                              .copy_bytes = flip() ? 0 : 4 * up_to_power(16),
+                              .copy_alignment = 4};
+    const LoopLayout layout = lay_out(loop, capacity);
+    CAPTURE(trial);
+    const auto [x, y, z] = layout.shape.block;
+    REQUIRE(
+        (layout.shape.grid[0] >= 1 && x * y * z <= 256 && layout.shape.shared_bytes < 48 << 10));
+    if (loop.reductions != 0 || layout.grid.copies != 0) REQUIRE(x * y * z == 256);
+    if ((layout.variant & abi::gpu::in_teams) == 0) continue;
+    check_team(loop, layout);
+    ++teams;
+    spanning += static_cast<int>(layout.spans_blocks());
+  }
+  CHECK(teams > 1000);
+  CHECK(spanning > 100);
+}
+
+}  // namespace
+}  // namespace jitrun::test
