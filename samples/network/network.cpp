@@ -94,8 +94,12 @@ void Network::add_layer(std::int64_t rows, std::int64_t columns, int channels, i
   layer.transposed = zeros({channels, taps});
 
   // Summing within a part and summing the parts should take about as many steps, in little memory.
+  // A GPU needs more parts than that to be full.
+  const std::int64_t more = place_ == jitrun::Place::device ? 4 : 1;
   const auto balanced = static_cast<std::int64_t>(std::sqrt(batch * height * width));
-  const std::int64_t parts = std::min({balanced, batch, (1 << 19) / layer.weights.size() + 1});
+  const std::int64_t roomy = (1 << 19) / layer.weights.size() + 1;
+  const std::int64_t parts =
+      std::min({more * balanced, batch * height / 4 + 1, (height > 1 ? more : 1) * roomy});
   layer.parts = zeros({std::bit_floor<std::uint64_t>(parts), taps + 1, channels});
 
   // He's initialisation: the variance that a ReLU layer passes on unchanged. Biases start at 0.

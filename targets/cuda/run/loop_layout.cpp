@@ -168,6 +168,8 @@ class Planner {
   long blocks_for_each_team(long x) const {
     constexpr double least_share = 24;
     const abi::InnerLoops& inner = loop_.inner_loops;
+    // Meeting takes as long as a few hundred steps.
+    if (inner.trips < 256 * ratio(block_size, x)) return 1;
     const double most_threads = std::min({inner.trips / least_share, inner.largest_team, 1e9});
     return std::clamp(
         static_cast<long>(most_threads) / (block_size / x), 1L,
