@@ -148,7 +148,10 @@ void Call::collect(const Result& result, Outcome& outcome) const {
     const Array whole = Array::empty(*type, {});
     result.read(whole.data(), *type);
     const bool is_struct = type->dtype == DType::record;
-    for (const Field& field : is_struct ? result_fields_ : std::vector{Field{"", type->dtype}}) {
+    const auto arrays =
+        static_cast<std::ptrdiff_t>(result.arrays().size());  // They are listed first.
+    const std::vector<Field> numbers(result_fields_.begin() + arrays, result_fields_.end());
+    for (const Field& field : is_struct ? numbers : std::vector{Field{"", type->dtype}}) {
       if (field.dtype == DType::record) continue;
       const Array number = Array::empty(field.dtype, {});
       std::memcpy(number.data(), &bytes_of(whole)[field.offset], bytes_of(number).size());

@@ -11,13 +11,22 @@ using namespace clang;
 
 constexpr std::size_t most_fields = 4096;
 
+struct ArrayField {
+  Field field;
+  QualType type;
+  std::size_t numbers_before;
+};
+
 struct FieldLister {
   void add(QualType type, const std::string& name, std::size_t offset) {
     if (const ConstantArrayType* array = context.getAsConstantArrayType(type)) {
       const std::size_t step = context.getTypeSizeInChars(array->getElementType()).getQuantity();
       for (std::size_t k = 0; k < array->getZExtSize() && fields.size() < most_fields; ++k)
         add(array->getElementType(), fmt::format("{}[{}]", name, k), offset + (k * step));
-    } else if (const auto dtype = dtype_of(context, type); dtype == DType::record) {
+    } else if (is_ndarray(type) && arrays != nullptr) {
+      arrays->push_back({{name, DType::record, offset}, type, fields.size()});
+    } else if (const auto dtype = dtype_of(context, type);
+               dtype == DType::record || holds_owning_array(type)) {
       is_our_class(type, "tuple") ? add_tuple(type, name, offset) : add_members(type, name, offset);
     } else if (dtype) {
       fields.push_back({name, *dtype, offset});
@@ -65,6 +74,7 @@ struct FieldLister {
   const ASTContext& context;
   Signs signs;
   std::vector<Field> fields{};
+  std::vector<ArrayField>* arrays = nullptr;  // If they are wanted.
 };
 
 }  // namespace
@@ -96,6 +106,49 @@ std::vector<Field> fields_of(const ASTContext& context, QualType type, Signs sig
   if (type->isRecordType() && !type->isIncompleteType() && dtype_of(context, type) == DType::record)
     lister.add(type, "", 0);
   return std::move(lister.fields);
+}
+
+std::optional<std::string> describe_returned(const ASTContext& context, QualType type,
+                                             EntryPoint& entry) {
+  if (!only_frees_arrays(type)) return "an object with a destructor";
+  std::vector<ArrayField> arrays;
+  FieldLister lister{.context = context, .signs = Signs::exact, .arrays = &arrays};
+  lister.add(type, "", 0);
+  entry.returned.size = context.getTypeSizeInChars(type).getQuantity();
+
+  // The numbers make up a struct of their own.
+  std::vector<Field>& numbers = lister.fields;
+  std::size_t size = 0;
+  std::uint16_t alignment = 1;
+  for (Field& number : numbers) {
+    const ElementType element(number.dtype);
+    size = llvm::alignTo(size, element.alignment);
+    entry.returned.numbers.push_back({number.offset, size, element.size});
+    number.offset = std::exchange(size, size + element.size);
+    alignment = std::max(alignment, element.alignment);
+  }
+  if (numbers.size() == 1) entry.result = numbers[0].dtype;
+  if (numbers.size() > 1)
+    entry.result = {DType::record, static_cast<std::uint32_t>(llvm::alignTo(size, alignment)),
+                    alignment};
+
+  for (const auto& [field, array, numbers_before] : arrays) {
+    const QualType element = element_of(array);
+    const auto dtype = dtype_of(context, element);
+    if (!is_owning_array(array)) return "an ndarray, which does not own its elements";
+    if (!dtype || rank_of(array) > max_rank) return "an array of that type";
+    const TypeInfoChars layout = context.getTypeInfoInChars(element);
+    entry.returned.arrays.push_back(
+        {field.offset,
+         {*dtype, static_cast<std::uint32_t>(layout.Width.getQuantity()),
+          static_cast<std::uint16_t>(layout.Align.getQuantity())},
+         rank_of(array)});
+    entry.result_fields.push_back(
+        {field.name.empty() ? "return" : field.name, *dtype,
+         numbers_before < numbers.size() ? numbers[numbers_before].offset : size});
+  }
+  llvm::append_range(entry.result_fields, numbers);
+  return std::nullopt;
 }
 
 }  // namespace jitrun::frontend

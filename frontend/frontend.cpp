@@ -34,6 +34,16 @@ std::vector<LoopNote> notes_on(const LoopPlan& plan, const Schedules& schedules,
   return notes;
 }
 
+// See <jitrun/views.h>.
+bool may_make_strided_views(ASTContext& context) {
+  const DeclContext* scope = context.getTranslationUnitDecl();
+  const auto find = [&](const char* name) {
+    return scope->lookup(&context.Idents.get(name)).front();
+  };
+  for (const char* name : {"jitrun", "detail"}) scope = cast<NamespaceDecl>(find(name));
+  return !cast<FunctionTemplateDecl>(find("may_make_strided_view"))->specializations().empty();
+}
+
 class Translator {
  public:
   Translator(const Request& request, const Dialect& dialect, const Specialization& specialization)
@@ -78,14 +88,17 @@ class Translator {
     const PointsTo points_to(function, specialization_.overlapping);
     program_.warnings = find_mistakes(points_to.functions(), request_.settings);
 
-    LoopFacts facts(points_to, specialization_.unit_stride);
+    program_.unit_stride =
+        specialization_.unit_stride && !may_make_strided_views(sema.getASTContext());
+    LoopFacts facts(points_to, program_.unit_stride);
     const LoopPlan plan = plan_loops(facts, target);
-    const Schedules schedules = schedule_loops(plan, facts, request_.settings, unit_.main);
+    Schedules schedules = schedule_loops(plan, facts, request_.settings, unit_.main);
+    schedules.tests_strides = specialization_.unit_stride && !program_.unit_stride;
     keep_notes(notes_on(plan, schedules, sema.getSourceManager()));
-    if (plan.parallel.empty() && traits(target).is_device && needs_parallel_loop_) {
+    if (plan.is_serial() && traits(target).is_device && needs_parallel_loop_) {
       throw Rejection(explain_no_parallel_loop(plan, request_.anchor, target, Severity::error));
     }
-    if (plan.parallel.empty() && traits(target).spreads_plain_loops) {
+    if (plan.is_serial() && traits(target).spreads_plain_loops) {
       llvm::append_range(program_.warnings, explain_no_parallel_loop(plan, request_.anchor, target,
                                                                      Severity::warning));
     }
@@ -105,8 +118,8 @@ class Translator {
     for (auto&& argument : alone) argument = !argument && !points_to.has_foreign_pointers();
     program_.arguments_overlap = llvm::is_contained(specialization_.overlapping, true);
     program_.appendix =
-        fmt::format("const bool jitrun::detail::unit_stride = {};{}", specialization_.unit_stride,
-                    entry_thunk(program_.entry, alone));
+        fmt::format("const bool jitrun::detail::unit_stride = {};{}", program_.unit_stride,
+                    entry_thunk(program_.entry, alone, schedules.tests_strides));
   }
 
   // A second pass reads flattened text, whose columns are not the user's.

@@ -26,6 +26,7 @@ struct Program {
   std::string probe;     ///< A call of the entry, which instantiates it.
   std::string appendix;  ///< The exported entry point, for the host's compiler.
   bool arguments_overlap = false;
+  bool unit_stride = false;  ///< The last axis of every view is contiguous.
   std::vector<LoopNote> loops;
 };
 

@@ -38,6 +38,14 @@ constexpr std::pair<std::string_view, std::string_view> headers_on_demand[] = {
      "jitrun/intrinsics/special.h"},
 };
 
+// The same, for names that are common words. They count only in source that names `jitrun`, and
+// only jit functions have them.
+constexpr std::pair<std::string_view, std::string_view> library_on_demand[] = {
+    {"array empty", "jitrun/array.h"},
+    {"assign zeros copy", "jitrun/algorithms/assign.h"},
+    {"inclusive_scan exclusive_scan sort sort_by_key argsort select", "jitrun/algorithms.h"},
+};
+
 std::string_view stem(std::string_view pattern) {
   return pattern.substr(0, pattern.find_first_of("*("));
 }
@@ -121,11 +129,14 @@ std::string header_preamble(const Request& request, const Signature& arguments, 
     if (!is_nvidias && find_header(name) != nullptr) wanted.insert(name);
   }
   const std::string defines = join(request.settings.defines);
+  const auto mentions = [&](std::string_view words) {
+    const auto has_them = [&](const SourceFile& file) { return has_any_word(file.text, words); };
+    return std::ranges::any_of(request.source.texts, has_them) || has_any_word(defines, words);
+  };
   for (const auto& [words, header] : headers_on_demand) {
-    const auto needs_it = [&](const SourceFile& file) { return has_any_word(file.text, words); };
-    if (std::ranges::any_of(request.source.texts, needs_it) || has_any_word(defines, words))
-      wanted.insert(header);
+    if (mentions(words)) wanted.insert(header);
   }
+  if (mentions("ndarray")) wanted.insert("jitrun/views.h");
   for (const ParameterInfo& argument : arguments) {
     const DType dtype = argument.element.value_or(ElementType{}).dtype;
     if (dtype == DType::float16) wanted.insert("cuda_fp16.h");
@@ -137,6 +148,10 @@ std::string header_preamble(const Request& request, const Signature& arguments, 
   }
   std::string text;
   for (const std::string_view name : wanted) text += fmt::format("#include <{}>\n", name);
+  for (const auto& [words, header] : library_on_demand) {
+    if (mentions("jitrun") && mentions(words))
+      text += fmt::format("#ifdef JITRUN_PARALLEL_FOR\n#include <{}>\n#endif\n", header);
+  }
   return text + toolkit_preamble(request);
 }
 

@@ -333,6 +333,16 @@ EntryPoint read_entry_point(const FunctionDecl& function, const std::string& ent
   point.signature = read_signature(nullptr, function, {}, Decoration::jit);
   point.signature.resize(argument_count);
   const QualType result = function.getReturnType().getNonReferenceType();
+  if (holds_owning_array(result)) {
+    if (const auto fault = describe_returned(function.getASTContext(), result, point))
+      refuse(function, fmt::format("the result of '{}' cannot hold {}", entry, *fault));
+    return point;
+  }
+  if (is_ndarray(result)) {
+    refuse(function, fmt::format("the result of '{}' cannot be an ndarray, which does not own its "
+                                 "elements. Return a jitrun::array, such as a jitrun::copy of it",
+                                 entry));
+  }
   if (!result->isVoidType()) point.result = element_type(function, result, "the result of");
   point.result_fields = fields_of(function.getASTContext(), result, Signs::exact);
   return point;
@@ -379,7 +389,8 @@ std::vector<TemplateParameter> read_template_parameters(const FunctionDecl& kern
   return all;
 }
 
-std::string entry_thunk(const EntryPoint& entry, const std::vector<bool>& alone) {
+std::string entry_thunk(const EntryPoint& entry, const std::vector<bool>& alone,
+                        bool states_unit_stride) {
   std::string pointers, addresses, locals;
   std::vector<std::string> names;
   for (std::size_t k = 0; k < entry.signature.size(); ++k) {
@@ -395,13 +406,17 @@ std::string entry_thunk(const EntryPoint& entry, const std::vector<bool>& alone)
     if (param.kind == Kind::array) {
       value = fmt::format("::jitrun::detail::Arrays::make<{}, {}>(jitrun_slots[{}], {})", element,
                           param.rank.value_or(1), k, value);
+      if (states_unit_stride)
+        value = fmt::format("::jitrun::detail::Arrays::with_unit_stride<true>({})", value);
     }
     names.push_back(fmt::format("jitrun_{}", k));
     locals += fmt::format("  auto {} = {};\n", names.back(), value);
   }
   std::string call = fmt::format("::{}({})", entry.name, join(names));
-  if (entry.result.size != 0)
-    call = fmt::format("::jitrun::detail::write_result(jitrun_out, {})", call);
+  if (entry.result.size != 0 || entry.returned.size != 0) {
+    call = fmt::format("::jitrun::detail::{}_result(jitrun_out, {})",
+                       entry.returned.size != 0 ? "hand_over" : "write", call);
+  }
   return fmt::format(R"(
 const ::jitrun::abi::Services* jitrun_services;
 static void jitrun_call(const ::jitrun::abi::Slot* jitrun_slots, void* jitrun_out{}) {{

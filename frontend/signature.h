@@ -41,6 +41,7 @@ std::vector<TemplateParameter> read_template_parameters(const clang::FunctionDec
 
 /// The exported function that unpacks abi::Slots and calls the entry. The arrays that `alone`
 /// marks are promised to share memory with nothing.
-std::string entry_thunk(const EntryPoint& entry, const std::vector<bool>& alone);
+std::string entry_thunk(const EntryPoint& entry, const std::vector<bool>& alone,
+                        bool states_unit_stride);
 
 }  // namespace jitrun::frontend

@@ -40,6 +40,31 @@ int rank_of(QualType ndarray) {
 
 QualType element_of(QualType ndarray) { return arguments_of(ndarray)[0].getAsType(); }
 
+bool holds_owning_array(QualType type) {
+  bool found = false;
+  for_each_subobject(type, [&](const CXXRecordDecl& record) {
+    found |= record.getName() == "owning_array" && is_ours(record);
+  });
+  return found;
+}
+
+bool only_frees_arrays(QualType type) {
+  bool holds = true;
+  for_each_subobject(type, [&](const CXXRecordDecl& record) {
+    const CXXDestructorDecl* destructor = record.getDestructor();
+    holds &= record.hasTrivialDestructor() || destructor == nullptr ||
+             (!destructor->isUserProvided() && !destructor->isVirtual()) ||
+             (record.getName() == "owning_array" && is_ours(record));
+  });
+  return holds;
+}
+
+bool is_opaque(const FunctionDecl* function) {
+  const auto* scope =
+      function != nullptr ? dyn_cast<NamespaceDecl>(function->getDeclContext()) : nullptr;
+  return scope != nullptr && scope->getName() == "opaque" && is_ours(*function);
+}
+
 bool is_number(QualType type) {
   return type->isArithmeticType() || is_our_class(type, "complex __half");
 }
@@ -217,7 +242,8 @@ Call::Call(const CallExpr& call)
 }
 
 bool Call::is_trivial_assignment() const {
-  return callee != nullptr && object != nullptr && callee->isTrivial() &&
+  return callee != nullptr && object != nullptr &&
+         (callee->isTrivial() || is_owning_array(object->getType())) &&
          callee->getOverloadedOperator() == OO_Equal;
 }
 

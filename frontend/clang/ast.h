@@ -19,7 +19,15 @@ bool is_our_function(const clang::FunctionDecl* function, std::string_view names
 /// Whether `type`, less any reference, is a class of ours with one of those names.
 bool is_our_class(clang::QualType type, std::string_view names);
 
-inline bool is_ndarray(clang::QualType type) { return is_our_class(type, "ndarray"); }
+inline bool is_ndarray(clang::QualType type) { return is_our_class(type, "ndarray owning_array"); }
+/// Whether it is a jitrun::array, which is an ndarray too.
+inline bool is_owning_array(clang::QualType type) { return is_our_class(type, "owning_array"); }
+bool holds_owning_array(clang::QualType type);
+/// Whether destroying it runs no code but that of the arrays in it.
+bool only_frees_arrays(clang::QualType type);
+/// Whether it is one of the library's algorithms that the analyses know only by its signature. See
+/// <jitrun/array.h>.
+bool is_opaque(const clang::FunctionDecl* function);
 /// Of a type that is_ndarray().
 int rank_of(clang::QualType ndarray);
 clang::QualType element_of(clang::QualType ndarray);

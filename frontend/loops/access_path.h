@@ -60,6 +60,17 @@ struct AccessPath {
   /// The place is unknown, but is what the root, a reference member, refers to in every iteration.
   bool behind_reference = false;
 
+  struct OpenAxis {
+    std::size_t subscript;  ///< The one that its index adds to.
+    Polynomial extent;
+
+    friend bool operator==(const OpenAxis&, const OpenAxis&) = default;
+  };
+  /// It is an ndarray that is not simply a row. Then the root has all its subscripts already, and
+  /// an index adds to one of them. With no `open_axes`, an index tells nothing.
+  bool is_view = false;
+  std::vector<OpenAxis> open_axes{};
+
   /// Text that only the same place has, if it is one place in every iteration.
   std::optional<std::string> label() const;
   /// Whether generated code, where the loop is, can spell the root.

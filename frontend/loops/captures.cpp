@@ -75,7 +75,14 @@ Objects home_of(const Capture& capture, const PointsTo& points_to) {
 
 // Whether copying an object of this class runs none of the user's code, and is allowed.
 bool is_copied_as_bytes(const CXXRecordDecl& record) {
-  if (!record.hasTrivialCopyConstructor() || !record.hasTrivialDestructor()) return false;
+  const QualType type = record.getASTContext().getCanonicalTagType(&record);
+  if (is_owning_array(type)) return true;  // A copy counts a reference, which nothing can tell.
+  const bool only_copies_arrays = holds_owning_array(type) && only_frees_arrays(type) &&
+                                  !record.isDynamicClass() &&
+                                  (is_ours(record) || !record.hasUserDeclaredCopyConstructor());
+  if ((!record.hasTrivialCopyConstructor() || !record.hasTrivialDestructor()) &&
+      !only_copies_arrays)
+    return false;
   if (record.isLambda()) return true;
   if (record.hasUserDeclaredMoveOperation() && !record.hasUserDeclaredCopyConstructor())
     return false;
@@ -499,6 +506,12 @@ std::optional<Remark> find_unshareable(const Stmt& body, ArrayRef<Capture> captu
   };
   if (effects.cleanup)
     return refuse(effects.cleanup, "a cleanup attribute, which NVRTC ignores. Use a destructor");
+  if (effects.allocation != nullptr) {
+    return Remark{
+        effects.allocation,
+        "a loop on the GPU cannot make an array. Make one before the loop, with a row for "
+        "each iteration, or use a local array of a fixed size"};
+  }
   if (effects.pointer_from_bytes != nullptr) {
     Objects escaped = points_to.targets({{Object::Kind::foreign}});
     std::erase_if(escaped, [&](const Object& object) {
@@ -553,6 +566,20 @@ std::optional<Remark> find_unshareable(const Stmt& body, ArrayRef<Capture> captu
     }
   }
   return std::nullopt;
+}
+
+std::optional<Remark> find_unshareable(const CallExpr& algorithm, const PointsTo& points_to) {
+  const auto refuse = [](const Stmt* where, const std::string& what) {
+    return Remark{where, "an algorithm on the GPU cannot use " + what};
+  };
+  Objects given = points_to.operands(algorithm);
+  given.erase({Object::Kind::global});  // The name of the caller's file.
+  if (const auto fault = host_address(given))
+    return refuse(&algorithm, *fault + ". Capture by value, and pass data in arrays");
+  const Stmt* use = find_compiled_with(algorithm, points_to, names_mutable_global);
+  return use != nullptr
+             ? std::optional(refuse(use, mutable_global(named_by(*use)->getNameAsString())))
+             : std::nullopt;
 }
 
 }  // namespace jitrun::frontend

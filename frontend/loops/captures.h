@@ -34,5 +34,7 @@ std::optional<Remark> find_tie_to_function(const clang::Stmt& body,
 /// The first thing that the loop uses and that the host and the GPU cannot share.
 std::optional<Remark> find_unshareable(const clang::Stmt& body, llvm::ArrayRef<Capture> captures,
                                        const Effects& effects, const PointsTo& points_to);
+/// The same, for a call of one of the library's algorithms.
+std::optional<Remark> find_unshareable(const clang::CallExpr& algorithm, const PointsTo& points_to);
 
 }  // namespace jitrun::frontend

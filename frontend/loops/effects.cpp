@@ -174,7 +174,8 @@ void Tracer::execute_declaration(const Decl& declared, const Stmt& statement) {
     evaluate(variable->getInit());
     return;
   }
-  if (variable->needsDestruction(context_) != QualType::DK_none)
+  if (variable->needsDestruction(context_) != QualType::DK_none &&
+      !only_frees_arrays(variable->getType()))
     lose_track(statement, fmt::format("'{}' has a destructor", name));
   if (variable->hasAttr<CleanupAttr>()) {
     lose_track(statement, fmt::format("'{}' has a cleanup function", name));

@@ -72,6 +72,8 @@ struct Effects {
   /// How the code around the loop could spell some of the polynomials' symbols.
   std::map<std::string, std::string> spellings{};
   bool may_fail = false;
+  std::size_t loops_around_math = 0;  ///< The most inner loops around a call of `exp` or the like.
+  const clang::Stmt* allocation = nullptr;  ///< Where it makes a jitrun::array.
   /// Some obstacle is not an atomic operation, so running the code twice may show, as printf would.
   bool has_side_effects = false;
 

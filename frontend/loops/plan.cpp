@@ -39,6 +39,16 @@ bool is_algorithm_call(const Stmt& code) {
   return holds_pointer(callee->getParamDecl(0)->getType().getNonReferenceType());
 }
 
+// Whether it calls one of the library's algorithms, which are parallel by themselves.
+bool is_parallel_call(const Stmt& code) {
+  const auto* call = dyn_cast<CallExpr>(&code);
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  return is_our_function(
+             callee,
+             "assign zeros copy inclusive_scan exclusive_scan sort sort_by_key argsort select") &&
+         callee->getQualifiedNameAsString() == "jitrun::" + callee->getNameAsString();
+}
+
 // What instantiations must agree on in order to share one rewriting.
 std::string shape_of(const ParallelNest& nest) {
   std::set<std::string> reductions;
@@ -84,6 +94,7 @@ class Planner {
 
     LoopPlan plan{.parallel = {}, .report = {}, .warnings = std::move(warnings_)};
     plan.has_serial_prange = has_serial_prange_;
+    plan.has_algorithm = round_.has_algorithm;
     plan.completion = infer_neighborhood(*points_to_.functions()[0], mutations_);
     if (!plan.completion) plan.completion = prove_commutative(*points_to_.functions()[0]);
     for (auto& [place, site] : round_.sites) {
@@ -114,6 +125,7 @@ class Planner {
     // Loops with no parallel loop inside, and calls of the standard library's algorithms.
     std::vector<std::pair<const Stmt*, const FunctionDecl*>> serial_code;
     std::set<const FunctionDecl*> leads_to_parallel;
+    bool has_algorithm = false;
   };
 
   const SourceManager& sources() const { return facts_.context.getSourceManager(); }
@@ -166,7 +178,7 @@ class Planner {
   // These return whether they led to any parallel loop.
   bool plan_function(const FunctionDecl* function) {
     function = function != nullptr ? function->getDefinition() : nullptr;
-    if (function == nullptr) return false;
+    if (function == nullptr || is_opaque(function)) return false;
     if (round_.planned.insert(function).second) {
       bool found = false;
       for (const Stmt* code : code_of(*function)) found |= plan_code(code, *function);
@@ -185,12 +197,21 @@ class Planner {
     if (const auto* expression = dyn_cast<Expr>(code);
         isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(code))
       found |= plan_code(stood_for(*expression).value_or(nullptr), function);
+    if (is_parallel_call(*code)) return plan_algorithm(*cast<CallExpr>(code));
     for (const FunctionDecl* callee : functions_run_by(*code)) found |= plan_function(callee);
     if ((is_candidate && !found) || (is_algorithm_call(*code) && !is_ours(function))) {
       if (is_candidate) round_.serial_code.resize(earlier);  // One warning serves a whole nest.
       round_.serial_code.emplace_back(code, &function);
     }
     return found;
+  }
+
+  bool plan_algorithm(const CallExpr& call) {
+    if (traits(target_).is_device) {
+      if (const auto fault = find_unshareable(call, points_to_))
+        throw Rejection(at(*fault, Severity::error));
+    }
+    return round_.has_algorithm = true;
   }
 
   // Not counting what its children run.

@@ -27,6 +27,9 @@ struct LoopPlan {
   std::vector<Diagnostic> warnings;
   std::optional<Completion> completion{};
   bool has_serial_prange = false;  ///< One is left as it is written, and `warnings` says why.
+  bool has_algorithm = false;      ///< It calls one of the library's, outside any parallel loop.
+
+  bool is_serial() const { return parallel.empty() && !has_algorithm; }
 };
 
 /// Throws Rejection for a prange that breaks the rules.

@@ -341,7 +341,21 @@ Objects PointsTo::evaluate_call(const CallExpr& expression) {
   }
   // Following these into their bodies would merge all their callers.
   if (parts.object != nullptr && is_ndarray(parts.object->getType())) return targets(self);
-  if (is_our_function(callee, "fail")) return {};
+  if (is_our_function(callee, "fail fail_with")) return {};
+  if (is_opaque(callee)) {
+    const bool moves_pointers = llvm::any_of(parts.arguments, [](const Expr* argument) {
+      return is_ndarray(argument->getType()) && holds_pointer(element_of(argument->getType()));
+    });
+    if (moves_pointers) call_unknown({}, arguments);
+    return {};
+  }
+  if (callee != nullptr && is_ours(*callee) && callee->getDeclContext()->isNamespace() &&
+      !callee->isInStdNamespace() && is_owning_array(callee->getReturnType())) {
+    call(*callee, self, arguments);
+    const Objects made{{Object::Kind::argument, &expression}};
+    if (holds_pointer(element_of(callee->getReturnType()))) store(made, foreign());
+    return made;
+  }
   if (is_our_function(callee, "move forward as_packed") && arguments.size() == 1)
     return arguments[0];
   if (callee != nullptr && !callee->hasBody() && (is_ours(*callee) || callee->isTrivial()))
@@ -384,7 +398,10 @@ Objects PointsTo::evaluate_construction(const CXXConstructExpr& expression) {
   const CXXConstructorDecl& constructor = *expression.getConstructor();
   SmallVector<Objects> arguments;
   for (const Expr* argument : expression.arguments()) arguments.push_back(evaluate(argument));
-  if (constructor.isTrivial()) return arguments.empty() ? Objects{} : targets(arguments[0]);
+  if (is_ndarray(expression.getType()) && arguments.size() > 1)
+    return arguments[0];  // Of a pointer.
+  if (constructor.isTrivial() || is_ndarray(expression.getType()))
+    return arguments.empty() ? Objects{} : targets(arguments[0]);
   const Objects made{
       {Object::Kind::local, &expression, nullptr, expression.getType().getTypePtr()}};
   construct(made, expression.getType(), {});

@@ -20,7 +20,7 @@ namespace jitrun::frontend {
 
 struct Object {
   enum class Kind : std::uint8_t {
-    argument,  ///< An array that the host passed.
+    argument,  ///< An array that the host passed, or those that one call in the kernel makes.
     local,     ///< A variable or temporary of some function, or what one call of malloc returns.
     global,    ///< A global or a string literal.
     function,

@@ -194,9 +194,10 @@ class Rewriter {
             ? ""
             : fmt::format(" bool jitrun_tiled = false; if (!({})) {} if (!jitrun_tiled)", in_order,
                           schedule.tiles);
-    return fmt::format("{} {}parallel_for<{}, {}, {}>({}, {}, [{}]({}{}) mutable {{ {}do ", tiles,
-                       ours, id, cost, streams, space, in_order, join(lambda.captures),
-                       join(indices), lambda.parameters, declarations);
+    return fmt::format("{} {}parallel_for{}<{}, {}, {}>({}, {}, [{}]({}{}) mutable {{ {}do ", tiles,
+                       ours, schedule.tests_strides ? "_views" : "", id, cost, streams, space,
+                       in_order, join(lambda.captures), join(indices), lambda.parameters,
+                       declarations);
   }
 
   static Lambda lambda_for(const std::vector<ParallelNest>& instances, const Schedule& schedule) {
@@ -240,6 +241,8 @@ class Rewriter {
           bind("reread");
         } else if (is_always(&Verdict::distinct) && !is_pack(capture.variable)) {
           bind(is_always(&Verdict::by_row) ? "by_row" : "distinct");
+        } else if (schedule.tests_strides && is_copied_view(instances, name)) {
+          bind("viewed");
         } else {
           if (capture.copied_as_const) lambda.bound.insert(name);
           lambda.captures.push_back(spell_capture(instances, capture));
@@ -247,6 +250,16 @@ class Rewriter {
       }
     }
     return lambda;
+  }
+
+  static bool is_copied_view(const std::vector<ParallelNest>& instances, const std::string& name) {
+    return llvm::all_of(instances, [&](const ParallelNest& nest) {
+      return llvm::any_of(nest.captures, [&](const Capture& capture) {
+        return isa_and_nonnull<VarDecl>(capture.variable) && name_of(capture.variable) == name &&
+               !capture.by_reference && !is_pack(capture.variable) &&
+               is_ndarray(capture.variable->getType());
+      });
+    });
   }
 
   static std::string name_of(const ValueDecl* variable) {

@@ -6,7 +6,7 @@
 // initialiser, so the order of statements never matters.
 //
 // effects.cpp has statements, tracer_places.cpp names and memory, tracer_values.cpp expressions,
-// and tracer_calls.cpp calls.
+// tracer_calls.cpp calls, and tracer_views.cpp ndarrays.
 #pragma once
 
 #include <memory>
@@ -113,11 +113,16 @@ class Tracer {
   // Calls.
   Value evaluate_call(const clang::CallExpr& expression);
   Value evaluate_construction(const clang::CXXConstructExpr& expression);
-  Value index_ndarray(const Call& call, const clang::CallExpr& expression);
   Value read_window(const Call& call, const clang::CallExpr& expression);
   std::optional<Value> call_library(const Call& call, const clang::CallExpr& expression);
   Value enter(const clang::FunctionDecl& callee, Value self,
               llvm::ArrayRef<const clang::Expr*> arguments, const clang::Expr& site);
+
+  // Views.
+  Value index_ndarray(const Call& call, const clang::CallExpr& expression);
+  Polynomial measure(const AccessPath& view, int rank, llvm::ArrayRef<Polynomial> axis);
+  Value view_pointer(const clang::CXXConstructExpr& expression);
+  Value call_opaque(const Call& call, const clang::CallExpr& expression);
 
   const clang::FunctionDecl& function_;
   const clang::ASTContext& context_;

@@ -55,6 +55,11 @@ Value Tracer::evaluate_call(const CallExpr& expression) {
   }
   if (call.object != nullptr && is_ndarray(call.object->getType()) && call.callee != nullptr)
     return index_ndarray(call, expression);
+  if (is_opaque(call.callee)) return call_opaque(call, expression);
+  if (is_our_function(call.callee, "fail_with")) {
+    effects_.may_fail = true;
+    return {};
+  }
   if (call.object != nullptr && is_our_class(call.object->getType(), "window"))
     return read_window(call, expression);
   if (call.callee != nullptr && call.object == nullptr && is_ours(*call.callee) &&
@@ -75,46 +80,14 @@ Value Tracer::evaluate_call(const CallExpr& expression) {
 
 Value Tracer::evaluate_construction(const CXXConstructExpr& expression) {
   const CXXConstructorDecl& constructor = *expression.getConstructor();
-  if (constructor.isTrivial())
+  if (is_ndarray(expression.getType()) && expression.getNumArgs() > 1)
+    return view_pointer(expression);
+  if (constructor.isTrivial() || is_owning_array(expression.getType()))
     return expression.getNumArgs() == 0 ? Value{} : read(*expression.getArg(0));
   const FunctionDecl* definition = constructor.getDefinition();
   enter(definition != nullptr ? *definition : constructor, own({}, frames_.size() + 1),
         {expression.getArgs(), expression.getNumArgs()}, expression);
   return {};
-}
-
-Value Tracer::index_ndarray(const Call& call, const CallExpr& expression) {
-  Value view = read(*call.object);
-  AccessPath& place = view.place;
-  SmallVector<Polynomial> numbers;
-  for (const Expr* argument : call.arguments) numbers.push_back(evaluate(argument).number);
-  if (place.kind != Kind::memory) return {};
-  const std::size_t fixed = place.subscripts.size();
-  const std::size_t rank = fixed + rank_of(call.object->getType());
-
-  const auto extent = [&](std::size_t axis) {
-    Polynomial symbol = Polynomial::extent(fmt::format("{}/{}", place.root.label(), axis));
-    note_spelling(symbol, place, fmt::format(".shape({})", axis));
-    return symbol;
-  };
-  if (is_our_function(call.callee, "shape")) {
-    const auto axis = numbers[0].constant();
-    return {.number = axis ? extent((*axis < 0 ? rank : fixed) + *axis) : Polynomial()};
-  }
-  if (is_our_function(call.callee, "size")) {
-    Polynomial size = 1;
-    for (std::size_t k = fixed; k < rank; ++k) size = size * extent(k);
-    return {.number = size};
-  }
-  place.steppable = rank == 1 && unit_stride_;
-  if (!isa<CXXOperatorCallExpr>(expression) && numbers.empty()) {  // data()
-    place.flat = fixed == 0 && !place.steppable;
-    place.steppable |= place.flat;
-    numbers.assign(place.flat ? 1 : rank - fixed, 0);
-  }
-  if (place.irregular) std::ranges::fill(numbers, Polynomial());
-  llvm::append_range(place.subscripts, numbers);
-  return view;
 }
 
 // Nothing writes what a window shows, so its reads are no dependence.
@@ -165,9 +138,10 @@ std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expr
     effects_.observes_addresses |= name == "printf";
   }
   const auto extreme = extremum(&callee);
-  spend(extreme || name == "fail" || is_one_of(name, cheap_math) || callee.isOverloadedOperator()
-            ? 2
-            : cost_of_math);
+  const bool is_cheap =
+      extreme || name == "fail" || is_one_of(name, cheap_math) || callee.isOverloadedOperator();
+  spend(is_cheap ? 2 : cost_of_math);
+  if (!is_cheap) effects_.loops_around_math = std::max(effects_.loops_around_math, loops_.size());
 
   Value result;
   if (is_pure && expression.getType()->isIntegerType() && !numbers.empty())

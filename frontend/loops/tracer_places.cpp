@@ -50,6 +50,7 @@ Value Tracer::own(Value held, std::size_t depth) {
 
 Value Tracer::somewhere_near(Value pointer) {
   std::ranges::fill(pointer.place.subscripts, Polynomial());
+  pointer.place.open_axes.clear();
   pointer.place.irregular |= !pointer.place.steppable;
   return {
       .place = std::move(pointer.place), .depth = pointer.depth, .may_change = pointer.may_change};

@@ -70,6 +70,10 @@ Value Tracer::evaluate_node(const Expr& expression) {
     return evaluate_construction(*made);
   if (const auto* lambda = dyn_cast<LambdaExpr>(&expression)) return evaluate_lambda(*lambda);
   if (const auto* full = dyn_cast<FullExpr>(&expression)) return evaluate(full->getSubExpr());
+  if (const auto* kept = dyn_cast<CXXBindTemporaryExpr>(&expression);
+      kept != nullptr && only_frees_arrays(kept->getType())) {
+    return evaluate(kept->getSubExpr());
+  }
   if (const auto* part = dyn_cast<MemberExpr>(&expression)) return evaluate_member(*part);
   if (const auto* object = dyn_cast<CXXThisExpr>(&expression)) return self(*object);
   if (const auto* block = dyn_cast<StmtExpr>(&expression)) return evaluate_block(*block);
@@ -309,6 +313,7 @@ Value Tracer::either(const Value& a, const Value& b) {
   Value near = somewhere_near(a.place.subscripts.size() <= b.place.subscripts.size() ? a : b);
   near.place.by_name = a.place.by_name && b.place.by_name;
   near.place.irregular = true;
+  near.place.is_view = a.place.is_view || b.place.is_view;
   return {.place = near.place};
 }
 

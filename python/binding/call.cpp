@@ -264,14 +264,34 @@ std::string Call::inspect(Listing listing) {
 
 nb::object Call::value_of(const Result& result) const {
   const std::vector<Array>& arrays = result.arrays();
+  // An array function's result has a value only where it has no dimensions.
+  if (!arrays.empty() && arrays[0].view().rank() != 0 && result.type()) return members_of(result);
   if (const auto type = result.type(); type && (arrays.empty() || !options_.out)) {
     return type->dtype == DType::record ? record_of(result, *type) : number_of(result, type->dtype);
   }
   if (arrays.empty()) return nb::none();
   if (arrays.size() == 1) return sole_output(arrays[0]);
-  nb::list outputs;
-  for (const Array& array : arrays) outputs.append(borrowed_.output(array));
-  return nb::tuple(outputs);
+  return members_of(result);
+}
+
+nb::object Call::members_of(const Result& result) const {
+  const auto fields = without_gil([&] { return callee_.function.result_fields(args_); });
+  const std::size_t count = result.arrays().size();
+  nb::list arrays;
+  nb::list placed;
+  bool are_outputs = !result.type();  // Of guvectorize, which has a parameter for each.
+  for (std::size_t k = 0; k < count; ++k) {
+    arrays.append(borrowed_.output(result.arrays()[k]));
+    placed.append(nb::make_tuple(fields[k].name, arrays[k], fields[k].offset));
+    are_outputs &= has_parameter(callee_.signatures()[0], fields[k].name);
+  }
+  if (are_outputs) return nb::tuple(arrays);
+  const auto type = result.type();
+  std::string bytes(type ? type->size : 0, '\0');
+  if (type) result.read(bytes.data(), *type);
+  return imported("jitrun._records", "unpack_with_arrays")(
+      nb::bytes(bytes.data(), bytes.size()),
+      to_tuple({fields.begin() + static_cast<std::ptrdiff_t>(count), fields.end()}), placed);
 }
 
 nb::tuple Call::record_fields() const {

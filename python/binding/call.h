@@ -59,6 +59,7 @@ class Call {
   void set(std::string_view setting, nb::handle value);
   const Parameter* next_parameter();
   View fit_output(nb::handle array);
+  nb::object members_of(const Result& result) const;
   nb::tuple record_fields() const;
   nb::object record_of(const Result& result, ElementType type) const;
   nb::object sole_output(const Array& array) const;

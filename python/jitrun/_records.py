@@ -20,6 +20,14 @@ def unpack(data: bytes, fields: Fields) -> object:
     return _freeze(_tree(fields, lambda dtype, at: np.frombuffer(data, dtype, 1, at).item()))
 
 
+def unpack_with_arrays(data: bytes, fields: Fields, arrays: list[tuple[str, object, int]]) -> object:
+    """Each array comes with its path, and with the offset of the number that follows it."""
+    numbers = [(path, np.frombuffer(data, dtype, 1, at).item(), at) for path, dtype, at in fields]
+    members = sorted(arrays + numbers, key=lambda member: member[2])
+    paths = tuple((path, "", k) for k, (path, _, _) in enumerate(members))
+    return _freeze(_tree(paths, lambda _, k: members[k][1]))
+
+
 @functools.cache
 def dtype_of(size: int, fields: Fields) -> np.dtype[Any]:
     if len(fields) >= _MOST_FIELDS:

@@ -40,6 +40,17 @@ struct InnerLoops {
 /// The room that each thread of a team has for the terms of sums that keep their order.
 inline constexpr int term_bytes = 64;
 
+/// The memory of an array that a kernel has made.
+struct Buffer {
+  long references;
+  void* data;
+  long bytes;
+};
+inline constexpr long buffer_alignment = 64;
+
+/// What a loop's number gains in its copy for views that are not contiguous.
+inline constexpr int strided_twin = 1 << 20;
+
 /// What the last run of a loop cost, which decides whether the next is worth sharing.
 struct LoopHistory {
   float nanoseconds_per_iteration;
@@ -83,6 +94,10 @@ struct Services {
   Reach (*reach)(const void* pointer);
   /// How many would share a loop that started now.
   int (*threads)();
+  /// It has one reference. It is null if there is no memory.
+  Buffer* (*allocate)(long bytes);
+  /// Once it has no reference.
+  void (*release)(Buffer* buffer);
   void (*run_on_cpu)(const CpuLoop* loop);
   /// Returns the reduced numbers, if there are any.
   const Cell* (*run_on_gpu)(const gpu::Loop* loop);

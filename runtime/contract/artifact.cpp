@@ -63,8 +63,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionInfo, name, macro_name, place, decora
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModuleInfo, language, functions, variables, dependencies, errors,
                                    code_depends_on_machine, entries_depend_on_machine)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, overloads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Returned::ArrayMember, offset, element, rank)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Returned::Number, from, to, size)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Returned, size, arrays, numbers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EntryPoint, name, symbol, signature, result, result_fields,
-                                   can_fault, cooperative, lanes)
+                                   returned, can_fault, cooperative, lanes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceVariable, name, element, size, symbol)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Artifact, entries, warnings, shared_object, cubin, loop_kernels,
                                    variables)

@@ -26,6 +26,22 @@ struct Manifest {
   std::vector<Signature> overloads;
 };
 
+/// A result with arrays in it, as the compiled code leaves it. Its numbers go to make up the value.
+struct Returned {
+  struct ArrayMember {
+    std::size_t offset;
+    ElementType element;
+    int rank;
+  };
+  struct Number {
+    std::size_t from, to, size;
+  };
+
+  std::size_t size = 0;  ///< It is 0 for any other result.
+  std::vector<ArrayMember> arrays;
+  std::vector<Number> numbers;
+};
+
 /// A function that the host can call or launch. Its signature leaves nothing open.
 struct EntryPoint {
   std::string name;
@@ -33,6 +49,7 @@ struct EntryPoint {
   Signature signature;
   ElementType result;  ///< Of size 0 for void.
   std::vector<Field> result_fields;
+  Returned returned{};
   bool can_fault = false;    ///< Its GPU code may record an abi::gpu::Fault.
   bool cooperative = false;  ///< It may synchronise a whole grid.
   int lanes = 1;             ///< How many threads of a `__global__` kernel the CPU runs in step.

@@ -18,7 +18,12 @@ std::string spell(const EntryPoint& entry) {
     if (parameter.kind != Parameter::Kind::value && parameter.read_only) what += ", read only";
     text += fmt::format("  {} {}: {}\n", parameter.type, parameter.name, what);
   }
+  for (std::size_t k = 0; const Returned::ArrayMember& array : entry.returned.arrays) {
+    text += fmt::format("  returns {}: {}, {}-d array\n", entry.result_fields[k++].name,
+                        describe(array.element), array.rank);
+  }
   if (entry.result.size != 0) return text + fmt::format("  returns {}\n", describe(entry.result));
+  if (entry.returned.size != 0) return text;
   // With no value to return, the fields are an array form's outputs.
   for (const Field& output : entry.result_fields) {
     text += fmt::format("  returns {}: {} array\n", output.name, name(output.dtype));

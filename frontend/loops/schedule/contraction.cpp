@@ -433,6 +433,11 @@ class Recognizer {
     }
     find_direction(result_.rows, Role::row);
     find_direction(result_.columns, Role::column);
+    const IndexRange& depth = traffic_.range_of(result_.axes.back().loop);
+    require(result_.columns.is_contiguous_in_depth ||
+                (depth.highest - depth.lowest).constant().value_or(16) >= 16 ||
+                std::ranges::count(result_.axes, Role::depth, &Contraction::Axis::role) > 1,
+            "its depth is short");
     require(bytes_of(result_.rows.operands) + bytes_of(result_.columns.operands) <=
                     most_operand_bytes &&
                 result_.variables.size() + result_.cells.size() <= most_running_values,

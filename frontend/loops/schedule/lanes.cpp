@@ -15,7 +15,14 @@ class LanePlanner {
   Spreading run() && {
     visit(task_.nest.body(), plan_.edits);
     std::erase_if(plan_.helper_edits, [](const auto& helper) { return helper.second.empty(); });
-    if (!trips_.empty()) plan_.inner_loops = InnerLoopsText{trips_}.spell();
+    if (trips_.empty()) return std::move(plan_);
+    // Whatever is not on the inner loops' lanes would then be scalar.
+    if (llvm::any_of(traffic_.inner_loops(), [&](auto& loop) { return stays_scalar(loop); })) {
+      for (auto& [loop, reason] : plan_.reasons)
+        reason = reason.value_or("the lanes are of more use to the outer loop");
+      return {.reasons = std::move(plan_.reasons)};
+    }
+    plan_.inner_loops = InnerLoopsText{trips_}.spell();
     return std::move(plan_);
   }
 
@@ -45,17 +52,32 @@ class LanePlanner {
       return "";
     }
     llvm::append_range(edits, spread(inner, {}, task_.main));
-    for (const TracedLoop* trace : traces) trips_.insert(traffic_.estimate_trips(*trace));
+    // The iterations that fill no vector are scalar too, and with costly math they weigh more.
+    const bool has_math = traffic_.effects().loops_around_math >= task_.nest.loops.size();
+    for (const TracedLoop* trace : traces)
+      trips_.insert(traffic_.estimate_trips(*trace) + (has_math ? " / 4" : ""));
     return std::nullopt;
   }
 
-  bool gains(const IndexRange& loop) const {
-    const auto is_long_and_within = [&](const TracedLoop& other) {
+  bool is_innermost(const IndexRange& loop) const {
+    return !is_short(loop) && llvm::none_of(traffic_.inner_loops(), [&](const TracedLoop& other) {
       return other.range() != loop && llvm::is_contained(other.ranges, loop) &&
              !is_short(other.range());
-    };
-    return !is_short(loop) && llvm::none_of(traffic_.inner_loops(), is_long_and_within) &&
+    });
+  }
+
+  bool gains(const IndexRange& loop) const {
+    return is_innermost(loop) &&
            traffic_.scattered(loop, loop) < traffic_.scattered(loop, traffic_.neighbours());
+  }
+
+  bool stays_scalar(const TracedLoop& trace) const {
+    if (!is_innermost(trace.range())) return false;
+    Settings anywhere = task_.settings;  // LLVM also vectorises the plain loops of `cpu`.
+    anywhere.target = Target::parallel;
+    const auto outcome = as_inner_loop(*trace.loop, task_.facts, anywhere);
+    const auto* inner = std::get_if<InnerLoop>(&outcome);
+    return inner == nullptr || !inner->selections.empty();
   }
 
   const SpreadingTask& task_;

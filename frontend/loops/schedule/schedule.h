@@ -22,6 +22,7 @@ struct Schedule {
   std::map<std::string, Operator> gathered;
   /// On a GPU, the matrices of which each iteration reads its own row, many times over.
   std::set<std::string> reread;
+  bool tests_strides = false;  ///< See Schedules::tests_strides.
 };
 
 struct Schedules {
@@ -31,10 +32,14 @@ struct Schedules {
   std::map<clang::SourceLocation, std::string> notes;
   /// Some schedule was given up because its code is in a macro or a header.
   bool needs_flat_text = false;
+  /// The arguments are contiguous but some views may not be, so each loop has a copy for each case.
+  bool tests_strides = false;
 
   Schedule of(std::size_t nest) const {
     const auto found = by_nest.find(nest);
-    return found != by_nest.end() ? found->second : Schedule{};
+    Schedule schedule = found != by_nest.end() ? found->second : Schedule{};
+    schedule.tests_strides = tests_strides;
+    return schedule;
   }
 };
 

@@ -227,6 +227,18 @@ class TeamPlanner {
     }
   }
 
+  // Whether it is a loop that runs equally often in each iteration of the nest.
+  bool has_fixed_count(const Stmt& code) const {
+    const auto is_invariant = [](const TracedLoop* trace) {
+      const IndexRange& range = trace->range();
+      return range.lowest.is_invariant() && range.highest.is_invariant() &&
+             range.stride.is_invariant();
+    };
+    const std::vector<const TracedLoop*> traces = traffic_.traces_of(code);
+    return !traces.empty() && llvm::all_of(traces, is_invariant) &&
+           has_plain_steps(std::get<CountedLoop>(recognize(code, facts_.mutations)));
+  }
+
   void visit_control(const Stmt& code) {
     SmallVector<const Stmt*, 2> bodies;
     if (const auto* branch = dyn_cast<IfStmt>(&code)) {
@@ -234,14 +246,7 @@ class TeamPlanner {
     } else {
       bodies = {body_of(code)};
     }
-    const auto is_invariant = [](const TracedLoop* trace) {
-      const IndexRange& range = trace->range();
-      return range.lowest.is_invariant() && range.highest.is_invariant() &&
-             range.stride.is_invariant();
-    };
-    const std::vector<const TracedLoop*> traces = traffic_.traces_of(code);
-    is_uniform_ &= !traces.empty() && llvm::all_of(traces, is_invariant) &&
-                   has_plain_steps(std::get<CountedLoop>(recognize(code, facts_.mutations)));
+    is_uniform_ &= has_fixed_count(code);
     for (const Stmt* part : code.children()) {
       if (llvm::is_contained(bodies, part)) {
         visit(part);
@@ -335,7 +340,9 @@ class TeamPlanner {
         duties.synchronizes = true;
       }
     }
+    // Such a loop has barriers of its own, for each batch.
     has_ordered_sums_ |= !inner.sums.empty();
+    is_uniform_ &= inner.sums.empty() || has_fixed_count(*inner.loop.loop);
     for (const OverlapCheck& check : inner.checks) checks_.insert(spell(check));
     llvm::append_range(*edits_, spread(inner, duties, task_.main));
     llvm::append_range(spread_, traffic_.traces_of(*inner.loop.loop));

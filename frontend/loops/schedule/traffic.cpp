@@ -131,8 +131,8 @@ std::set<std::string> find_reread_rows(const ParallelNest& nest, const Traffic& 
   std::set<std::string> arrays;
   for (const ValueDecl* array : nest.verdict.by_row) {
     const QualType type = array->getType().getNonReferenceType();
-    if (!is_ndarray(type) || rank_of(type) != 2 || !is_machine_number(element_of(type)) ||
-        element_of(type)->isBooleanType()) {
+    if (!is_our_class(type, "ndarray") || rank_of(type) != 2 ||
+        !is_machine_number(element_of(type)) || element_of(type)->isBooleanType()) {
       continue;
     }
     const auto its_own = llvm::make_filter_range(

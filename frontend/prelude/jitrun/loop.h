@@ -13,6 +13,9 @@
 #pragma once
 
 #include <jitrun/space.h>
+#include <jitrun/views.h>
+
+#define JITRUN_PARALLEL_FOR  // This is the prelude of a jit function.
 
 namespace jitrun::detail {
 

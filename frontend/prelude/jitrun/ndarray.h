@@ -8,11 +8,16 @@
 
 namespace jitrun::detail {
 
-// Whether the last axis of every array in this compile is contiguous. The generated code defines
-// it, which lets one ndarray type serve all layouts and still vectorise.
+// Whether the last axis of every view in this compile is contiguous. The generated code defines it,
+// which lets one ndarray type serve all layouts and still vectorise. See also
+// <jitrun/unit_strides.h>.
 extern const bool unit_stride;
 
 struct Arrays;
+struct Views;  // In <jitrun/views.h>.
+/// Whether an index is a slice, or `all`.
+template <class Index>
+inline constexpr bool is_range = false;
 template <class V>
 struct Distinct;
 
@@ -60,6 +65,7 @@ JITRUN_INLINE constexpr T& made_canonical(T& element) {
 #ifdef JITRUN_BOUNDSCHECK
 struct Subscript {
   template <class Index>
+    requires(!is_range<Index>)
   JITRUN_INLINE Subscript(Index i, const char* file = __builtin_FILE(), int line = __builtin_LINE())
       : value(i), file(file), line(line) {}
 
@@ -85,6 +91,35 @@ class ndarray;
                   "a row is a view, so assigning to it would change no element. Write a loop"); \
   }
 
+// The members that give a view of `Element`s. They are templates, and so cost nothing until used.
+#define JITRUN_GIVES_VIEWS(Element)                                                   \
+  template <class... Extents, class Views = jitrun::detail::Views>                    \
+  JITRUN_INLINE ndarray(Element* data, typename Views::Extent first, Extents... rest) \
+      : ndarray(Views::over(data, first, rest...)) {}                                 \
+  template <class Views = jitrun::detail::Views>                                      \
+  JITRUN_INLINE ndarray transposed() const {                                          \
+    return Views::template transposed<Element>(*this);                                \
+  }                                                                                   \
+  template <class... Extents, class Views = jitrun::detail::Views>                    \
+  JITRUN_INLINE auto reshaped(typename Views::Extent first, Extents... rest) const {  \
+    return Views::template reshaped<Element>(*this, first, rest...);                  \
+  }                                                                                   \
+  template <class Views = jitrun::detail::Views>                                      \
+    requires(N == 1)                                                                  \
+  JITRUN_INLINE auto begin() const {                                                  \
+    return Views::template iterator<Element>(*this, 0);                               \
+  }                                                                                   \
+  template <class Views = jitrun::detail::Views>                                      \
+    requires(N == 1)                                                                  \
+  JITRUN_INLINE auto end() const {                                                    \
+    return Views::template iterator<Element>(*this, this->size());                    \
+  }                                                                                   \
+  template <class... Index, class Views = jitrun::detail::Views>                      \
+    requires(jitrun::detail::is_range<Index> || ...)                                  \
+  JITRUN_INLINE auto operator()(Index... indices) const {                             \
+    return Views::template select<Element>(*this, indices...);                        \
+  }
+
 template <class T, int N>
 class ndarray<const T, N> {
   static_assert(N >= 1, "an ndarray has at least one dimension");
@@ -93,6 +128,7 @@ class ndarray<const T, N> {
   using value_type = T;
 
   JITRUN_REBINDS_ONLY_VARIABLES
+  JITRUN_GIVES_VIEWS(const T)
 
   JITRUN_INLINE int64_t shape(int axis) const { return shape_[axis < 0 ? axis + N : axis]; }
   JITRUN_INLINE int64_t size() const {
@@ -109,6 +145,7 @@ class ndarray<const T, N> {
     return index<const T>(checked(i));
   }
   template <class... Index>
+    requires(!(jitrun::detail::is_range<Index> || ...))
   JITRUN_INLINE const T& operator()(jitrun::detail::Subscript first, Index... rest) const {
     return element(checked(first, rest...), rest...);
   }
@@ -116,6 +153,7 @@ class ndarray<const T, N> {
   /// An element or, with N > 1, a row.
   JITRUN_INLINE decltype(auto) operator[](int64_t i) const { return index<const T>(i); }
   template <class... Index>
+    requires(!(jitrun::detail::is_range<Index> || ...))
   JITRUN_INLINE const T& operator()(Index... indices) const {
     return element(indices...);
   }
@@ -166,6 +204,7 @@ class ndarray<const T, N> {
   template <class, int>
   friend class ndarray;
   friend struct jitrun::detail::Arrays;
+  friend struct jitrun::detail::Views;
   template <class>
   friend struct jitrun::detail::Distinct;
 
@@ -187,6 +226,7 @@ template <class T, int N>
 class ndarray : public ndarray<const T, N> {
  public:
   JITRUN_REBINDS_ONLY_VARIABLES
+  JITRUN_GIVES_VIEWS(T)
 
   JITRUN_INLINE T* data() const { return this->data_; }
 #ifdef JITRUN_BOUNDSCHECK
@@ -194,12 +234,14 @@ class ndarray : public ndarray<const T, N> {
     return this->template index<T>(this->checked(i));
   }
   template <class... Index>
+    requires(!(jitrun::detail::is_range<Index> || ...))
   JITRUN_INLINE T& operator()(jitrun::detail::Subscript first, Index... rest) const {
     return this->element(this->checked(first, rest...), rest...);
   }
 #else
   JITRUN_INLINE decltype(auto) operator[](int64_t i) const { return this->template index<T>(i); }
   template <class... Index>
+    requires(!(jitrun::detail::is_range<Index> || ...))
   JITRUN_INLINE T& operator()(Index... indices) const {
     return this->element(indices...);
   }
@@ -207,6 +249,7 @@ class ndarray : public ndarray<const T, N> {
 };
 
 #undef JITRUN_REBINDS_ONLY_VARIABLES
+#undef JITRUN_GIVES_VIEWS
 
 namespace jitrun::detail {
 
@@ -220,6 +263,17 @@ struct Arrays {
       array.shape_[k] = slot.shape[k];
       array.strides_[k] = slot.strides[k];
     }
+    return array;
+  }
+
+  template <class T, int N>
+  JITRUN_INLINE static bool has_unit_stride(const ndarray<const T, N>& array) {
+    return unit_stride || array.strides_[N - 1] == sizeof(T) || array.shape_[N - 1] <= 1;
+  }
+  /// With `Known`, tells the optimiser that has_unit_stride() holds.
+  template <bool Known, class V>
+  JITRUN_INLINE static V with_unit_stride(V array) {
+    if constexpr (Known) array.strides_[sizeof array.strides_ / 8 - 1] = sizeof *array.data_;
     return array;
   }
 

@@ -59,8 +59,11 @@ struct InPatches : Space {
   static constexpr int lanes_across = Across;
 
 #ifdef __JITRUN_CPU__
-  static constexpr int64_t patch_rows = 64;
-  int64_t patch_columns = 32;
+  static constexpr int64_t patch_rows = 64, patch_columns = 32;
+
+  /// A thin space stays in the cache as it is.
+  JITRUN_INLINE bool is_thin() const { return min(this->outer.count, this->inner.count) < 32; }
+  JITRUN_INLINE const Space& in_rows() const { return *this; }
 
   /// As Nest::each, in another order.
   template <class F, class... Rest>
@@ -140,9 +143,9 @@ JITRUN_INLINE Gathered<Op, T*> gathered(T* pointer) {
   const int64_t before = reach.before / sizeof(T);
   return {{pointer}, before, before + int64_t(reach.after / sizeof(T))};
 }
-template <class Op, class T, int N>
-JITRUN_INLINE Gathered<Op, ndarray<T, N>> gathered(ndarray<T, N> array) {
-  return {{array}, 0, Arrays::is_packed(array) ? array.size() : 0};
+template <class Op, class V>
+JITRUN_INLINE Gathered<Op, V> gathered(V array) {
+  return {distinct(array), 0, Arrays::is_packed(array) ? array.size() : 0};
 }
 
 /// A matrix of which iteration i reads only row i, many times over. A GPU may copy that row first.

@@ -1,8 +1,10 @@
 #include "targets/cpu/run/cpu_backend.h"
 
 #include "runtime/access.h"
+#include "runtime/arrays/returned.h"
 #include "runtime/support/log.h"
 #include "runtime/support/text.h"
+#include "targets/cpu/run/array_pool.h"
 #include "targets/cpu/run/checks/checked_call.h"
 #include "targets/cpu/run/cpu_kernels.h"
 #include "targets/cpu/run/loop_runner.h"
@@ -18,6 +20,8 @@ constexpr abi::Services services{.fail = host::fail,
                                  .overlap = host::compare,
                                  .reach = host::reach,
                                  .threads = threads_at_hand,
+                                 .allocate = allocate_buffer,
+                                 .release = release_buffer,
                                  .run_on_cpu = run_loop,
                                  .run_on_gpu = nullptr,
                                  .locate = nullptr};
@@ -55,7 +59,12 @@ class CpuFunction final : public Callable {
       checks.emplace(call, *checked_, racecheck_, nullptr);
     }
     const host::CallScope scope(call);
-    code_.call(invocation.slots, Access::storage(invocation.result));
+    if (invocation.entry.returned.size == 0) [[likely]] {
+      return code_.call(invocation.slots, Access::storage(invocation.result));
+    }
+    std::vector<std::byte> returned(invocation.entry.returned.size);
+    code_.call(invocation.slots, returned.data());
+    take_returned(invocation, returned.data(), adopt_buffer);
   }
 
  private:

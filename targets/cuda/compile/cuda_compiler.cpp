@@ -17,15 +17,14 @@ namespace {
 
 constexpr frontend::Dialect dialect{.prelude = "jitrun/cuda_host.h", .pairs_with_nvrtc = true};
 
-std::string device_text(const Request& request, const frontend::Program& program,
-                        const Specialization& function) {
+std::string device_text(const Request& request, const frontend::Program& program) {
   return fmt::format(
       "{}"
       "const bool jitrun::detail::unit_stride = {};\n"
       "{}{}{}\n"
       "#line 1 \"generated\"\n"
       "{}\n",
-      start_of_prelude(request, "cuda_device.h"), function.unit_stride, program.preamble,
+      start_of_prelude(request, "cuda_device.h"), program.unit_stride, program.preamble,
       start_of_main(request), program.text, program.probe);
 }
 
@@ -38,15 +37,20 @@ std::vector<ListedKernel> loops_in(const NvrtcOutput& output) {
       ", in teams and gathering",
       ", with staged rows",
       ", in small tiles",
-      ", in large tiles"};
+      ", in large tiles",
+      ""};
   std::multimap<KernelRole, std::string_view> by_role;
   for (const std::string_view symbol : Ptx(output.ptx).kernels()) {
     if (const auto role = role_of(symbol)) by_role.emplace(*role, symbol);
   }
   std::vector<ListedKernel> loops;
   for (const auto& [role, symbol] : by_role) {
-    loops.push_back({fmt::format("parallel loop {}{}", role.loop + 1, variants.at(role.variant)),
-                     std::string(symbol), abi::gpu::block_size});
+    const std::string name =
+        role.loop < 0 ? "a library algorithm"
+                      : fmt::format("parallel loop {}{}", (role.loop % abi::strided_twin) + 1,
+                                    role.loop >= abi::strided_twin ? ", on strided views" : "");
+    loops.push_back(
+        {name + std::string(variants.at(role.variant)), std::string(symbol), abi::gpu::block_size});
   }
   return loops;
 }
@@ -66,7 +70,7 @@ class CudaCompiler final : public Compiler {
 
   Artifact compile(const Request& request, const Specialization& function) const override {
     frontend::Program program = frontend::translate(request, dialect, function);
-    NvrtcOutput device = run_nvrtc(request, {.text = device_text(request, program, function)});
+    NvrtcOutput device = run_nvrtc(request, {.text = device_text(request, program)});
     const Ptx ptx(device.ptx);
     HostHalf host(request, dialect, program, ptx.kernels());
     Artifact artifact{.warnings = std::move(program.warnings),
@@ -87,7 +91,7 @@ class CudaCompiler final : public Compiler {
     if (listing == Listing::loops)
       return frontend::list_loops(frontend::plan(request, dialect, function), request.files);
     const frontend::Program program = frontend::translate(request, dialect, function);
-    std::string text = device_text(request, program, function);
+    std::string text = device_text(request, program);
     if (listing == Listing::cuda) return text;
     const NvrtcOutput device = run_nvrtc(request, {.text = text, .report_resources = true});
     if (lists_device_code(listing))

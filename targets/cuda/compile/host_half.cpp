@@ -30,11 +30,9 @@ struct KernelName {
     const Regex wrapper("_INTERNAL_[A-Za-z0-9_]*::");
     std::string text = demangle(symbol);
     while (wrapper.match(text)) text = wrapper.sub("", text);
-    const StringRef arguments = StringRef(text).split('<').second;
+    text = Regex(", jitrun::detail::(Gpu|Tile|Block)Job<.*").sub("", text);
     SmallVector<StringRef, 4> parts;
-    arguments.split(", jitrun::detail::GpuJob<")
-        .first.split(", jitrun::detail::TileJob<")
-        .first.split(parts, ", ", 3);
+    StringRef(text).split('<').second.split(parts, ", ", 3);
     role = {std::stoi(parts[0].str()), std::stoi(parts[1].str())};
     job_size = parts[2];
     body = parts[3];

@@ -171,9 +171,24 @@ void Device::free_after_queued_work(void* memory) {
   api.cuMemFreeAsync(memory, freeing_);
 }
 
-std::shared_ptr<void> Device::allocate(std::size_t bytes) {
-  return {take_from_pool(bytes),
-          [this](void* memory) { quietly([&] { free_after_queued_work(memory); }); }};
+std::shared_ptr<void> Device::own(void* memory) {
+  return {memory, [this](void* owned) { quietly([&] { free_after_queued_work(owned); }); }};
+}
+
+std::shared_ptr<void> Device::allocate(std::size_t bytes) { return own(take_from_pool(bytes)); }
+
+void* Device::try_allocate_on(StreamHandle stream, std::size_t bytes) {
+  if (bytes > facts.memory_bytes) return nullptr;
+  void* memory = nullptr;
+  const auto take = [&] { return api.cuMemAllocFromPoolAsync(&memory, bytes + 1, pool_, stream); };
+  Status status = take();
+  if (status == Status::out_of_memory) {
+    wait_all();  // Frees may be waiting on queued work.
+    status = take();
+  }
+  if (status == Status::out_of_memory) return nullptr;
+  check(status, "allocating");
+  return memory;
 }
 
 std::shared_ptr<void> Device::allocate_scratch(std::size_t bytes) {

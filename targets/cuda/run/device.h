@@ -63,6 +63,11 @@ class Device final : public Gpu {
   /// Needs a Scope throughout.
   std::shared_ptr<void> allocate_on(StreamHandle stream, std::size_t bytes);
 
+  /// The same, for the caller to free. It is null if there is not that much.
+  void* try_allocate_on(StreamHandle stream, std::size_t bytes);
+  /// Frees it, once dropped, after all the work that is queued then.
+  std::shared_ptr<void> own(void* memory);
+
   /// Throws KernelError if a fault has ruined the context, whichever thread met it.
   void report_ruin() const;
 

@@ -1,7 +1,10 @@
 #include "targets/cuda/run/gpu_function.h"
 
 #include "runtime/access.h"
+#include "runtime/arrays/returned.h"
 #include "runtime/support/log.h"
+#include "runtime/support/text.h"
+#include "targets/cuda/run/call_arrays.h"
 #include "targets/cuda/run/deferred_loop.h"
 #include "targets/cuda/run/host_window.h"
 #include "targets/host/call_scope.h"
@@ -15,9 +18,10 @@ class GpuFunction;
 struct GpuCall : host::CallState {
   const GpuFunction& function;
   LaunchQueue& queue;
-  // These two are null while globals are initialised.
+  // These three are null while globals are initialised.
   ResidentArguments* arguments = nullptr;
   HostWindow* window = nullptr;
+  CallArrays* arrays = nullptr;
   std::optional<DeferredLoop> deferred{};
   std::vector<abi::Cell> totals{};
 
@@ -51,9 +55,13 @@ class GpuFunction final : public Callable {
     GpuCall call{state, *this, queue, &arguments};
     HostWindow window(device_, invocation, queue, [&] { catch_up(call); });
     call.window = &window;
+    CallArrays arrays(device_, queue, window, [&] { catch_up(call); });
+    call.arrays = &arrays;
     const auto turn = cubin_.take_turn();
     const host::CallScope running(call);
-    host_.call(invocation.slots, Access::storage(invocation.result));
+    std::vector<std::byte> returned(invocation.entry.returned.size);
+    host_.call(invocation.slots,
+               returned.empty() ? Access::storage(invocation.result) : returned.data());
     if (call.deferred && call.deferred->run_in_pieces(kernels_, arguments, options.stop)) {
       call.check_stop();
     } else if (call.deferred) {
@@ -62,9 +70,34 @@ class GpuFunction final : public Callable {
     window.release();
     queue.flush();
     arguments.finish(invocation.entry.result.size != 0 || cubin_.can_fault());
+    if (!returned.empty()) take_arrays(invocation, returned.data(), arrays, options.stream);
   }
 
  private:
+  // They stay on the GPU if any argument is there.
+  static void take_arrays(const Invocation& invocation, const std::byte* returned,
+                          CallArrays& arrays, const Stream& stream) {
+    const bool stay = std::ranges::any_of(invocation.args, [](const Arg& arg) {
+      return Access::kind(arg) == Access::ArgKind::array && Access::view(arg).on_device();
+    });
+    take_returned(invocation, returned, [&](const View& view, abi::Buffer* buffer) {
+      Array resident = arrays.adopt(view, buffer);
+      if (stay) return resident;
+      Array copy = Array::empty(view.type(), view.shape());
+      resident.copy_to(copy, stream);
+      return copy;
+    });
+  }
+
+  static abi::Buffer* allocate(long bytes) {
+    const GpuCall& call = GpuCall::current();
+    if (call.arrays == nullptr)
+      raise<KernelError>("{}: on a GPU, a global cannot be an array that a kernel makes",
+                         call.entry.name);
+    return call.arrays->allocate(bytes);
+  }
+  static void release(abi::Buffer* buffer) { GpuCall::current().arrays->release(buffer); }
+
   static void* locate(void* address, long size, abi::Use use) {
     HostWindow* window = GpuCall::current().window;
     return window != nullptr ? window->locate(address, size, use) : address;
@@ -80,6 +113,8 @@ class GpuFunction final : public Callable {
                                           .overlap = host::compare,
                                           .reach = host::reach,
                                           .threads = nullptr,
+                                          .allocate = allocate,
+                                          .release = release,
                                           .run_on_cpu = nullptr,
                                           .run_on_gpu = run_on_gpu,
                                           .locate = locate};

@@ -37,12 +37,22 @@ void HostWindow::find_regions() {
       ranges.push_back(*range);
   }
   coalesce(ranges);
-  for (const ByteRange range : ranges) regions_.push_back({range});
-  hull_ = ranges.empty() ? ByteRange{} : ByteRange{ranges.front().begin, ranges.back().end};
+  for (const ByteRange range : ranges) add(range);
+}
+
+void HostWindow::add(ByteRange range) {
+  hull_ = regions_.empty()
+              ? range
+              : ByteRange{std::min(hull_.begin, range.begin), std::max(hull_.end, range.end)};
+  regions_.push_back({range});
+}
+
+void HostWindow::remove(ByteRange range) {
+  std::erase_if(regions_, [&](const Region& region) { return region.range.begin == range.begin; });
 }
 
 void* HostWindow::locate(void* address, std::size_t size, abi::Use use) {
-  if (hull_.end == UINTPTR_MAX) find_regions();
+  if (!std::exchange(has_arguments_, true)) find_regions();
   const auto first = reinterpret_cast<std::uintptr_t>(address);
   if (!hull_.meets({first, first + size})) return address;
   const auto region = std::ranges::find_if(

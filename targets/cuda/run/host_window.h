@@ -19,6 +19,9 @@ class HostWindow {
 
   /// abi::Services::locate.
   void* locate(void* address, std::size_t size, abi::Use use);
+  /// For an array that the call makes, and frees.
+  void add(ByteRange range);
+  void remove(ByteRange range);
   /// Queues the pending writes and forgets what was read: a kernel follows, or the call ends.
   void release();
 
@@ -41,7 +44,8 @@ class HostWindow {
   const Invocation& invocation_;
   LaunchQueue& queue_;
   std::function<void()> prepare_;
-  ByteRange hull_{0, UINTPTR_MAX};  // Around all regions, once they are found.
+  bool has_arguments_ = false;
+  ByteRange hull_;  // Around all regions.
   std::vector<Region> regions_;
 };
 

@@ -68,7 +68,7 @@ Launch LoopKernels::prepare(const gpu::Loop& loop, const LoopLayout& layout) con
   device_.note_launch(name_);
   Launch launch(kernel(loop, layout.variant).handle, layout.shape);
   launch.add_parameter(loop.job, loop.job_size);
-  if (loop.tiles.batches == 0) launch.add_parameter(&layout.grid, sizeof layout.grid);
+  if (layout.variant < gpu::small_tiles) launch.add_parameter(&layout.grid, sizeof layout.grid);
   for (const void* const& data : std::span(loop.data, loop.data_count))
     launch.add_parameter(static_cast<const void*>(&data), sizeof data);
   return launch;

@@ -242,6 +242,10 @@ class Planner {
 }  // namespace
 
 LoopLayout lay_out(const Loop& loop, const GpuCapacity& gpu) {
+  if (loop.kernels[abi::gpu::whole_blocks] != 0) {
+    return {abi::gpu::whole_blocks,
+            {{static_cast<unsigned>(loop.count), 1, 1}, {block_size, 1, 1}}};
+  }
   return loop.tiles.batches != 0 ? lay_out_tiles(loop, gpu)
                                  : lay_out_part(loop, gpu, 0, loop.count);
 }

@@ -10,6 +10,7 @@
 #include <jitrun/cpu_tiles.h>
 #include <jitrun/entry.h>
 #include <jitrun/inner_loop.h>
+#include <jitrun/unit_strides.h>
 #include <jitrun/watch.h>
 
 /// How many lanes `sweep` should run on, for a space of this size. The compiler replaces it.
@@ -156,7 +157,6 @@ JITRUN_INLINE void run_job(Job& job, bool in_order, typename Job::Partial seed) 
   if constexpr (Space::has_inner_loops)
     is_alone |= space.inner_loops.trips >= fewest_trips_for_lanes;
   if constexpr (Space::lanes_across != 0) {
-    if (in_order) space.patch_columns = space.row();
     grain = max(grain, min(space.row() * space.patch_rows, space.count / 64));
   }
 
@@ -192,6 +192,10 @@ template <int Id, int Cost, bool Streams, class Space, class Body, class... B>
 JITRUN_INLINE void parallel_for(const Space& space, bool in_order, Body body, B... binding) {
   using Job =
       typename __make_integer_seq<CpuJobs, int, sizeof...(B)>::template Job<Space, Body, B...>;
+  if constexpr (Space::lanes_across != 0) {
+    if (in_order || space.is_thin())
+      return parallel_for<Id, Cost, Streams>(space.in_rows(), in_order, body, binding...);
+  }
   Job job{space, body};
   if constexpr (Job::gathers) {
     const long bytes = lay_out_copy(binding...);

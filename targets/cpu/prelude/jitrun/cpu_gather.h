@@ -21,7 +21,7 @@ class PrivateCopies {
   JITRUN_INLINE static bool pay(long iterations, long bytes, int threads) {
     constexpr long fewest_iterations = 1 << 10, most_bytes = 1 << 28;
     return bytes != 0 && bytes * threads <= most_bytes &&
-           iterations >= fewest_iterations + bytes * (4 + threads) / 16;
+           iterations >= fewest_iterations + bytes * (4 + threads) / 4;
   }
 
   // A line before each copy says whether it is in use, and keeps it off the last line of another.

@@ -204,10 +204,12 @@ template <int Id, class Tiling, class Space, class Body>
 JITRUN_INLINE bool run_tiles(const Space& space, Body body) {
   using Job = TileJob<Tiling, Space, Body>;
   constexpr double fewest_steps = 1 << 14, steps_per_piece = 1 << 19;
+  // Long rows of contiguous columns do well on lanes as they are.
+  const int shallowest = !Tiling::columns_along_depth && space.columns.count >= 64 ? 16 : 8;
   const double steps = double(space.rows.count) * space.columns.count * space.depth.count;
   if (Job::lanes() == 1 || !space.is_tileable() || steps < fewest_steps ||
       space.rows.count < Job::tile_rows || space.columns.count < Job::lanes() / 2 ||
-      space.depth.count < 8 || space.density() < 0.25) {
+      space.depth.count < shallowest || space.density() < 0.25) {
     return false;
   }
   Job job{space, body};

@@ -20,6 +20,7 @@ enum Variant : int {
   with_staged_rows = 4,
   small_tiles,
   large_tiles,
+  whole_blocks,
   variant_count
 };
 
@@ -64,8 +65,8 @@ struct Tiles {
   double density;  ///< The share of all that which the loops visit.
 };
 
-/// A parallel loop. Its kernels' parameters are the job and, but for tiles, a Grid and each of
-/// `data`.
+/// A parallel loop. Its kernels' parameters are the job and, for the variants before tiles, a Grid
+/// and each of `data`.
 struct Loop {
   int kernels[variant_count];  ///< Numbered from 1. It is 0 where there is none.
   const void* job;

@@ -233,7 +233,17 @@ __global__ void loop(Job job, abi::gpu::Grid grid, Element* __restrict__... data
   if constexpr (gathers) job.bindings.unpack(ApplyCopies{grid});
 }
 
+template <int Id, int Variant, size_t JobSize, class Body, class Job>
+__global__ void __launch_bounds__(abi::gpu::block_size) blocks(Job job) {
+  job.body();
+}
+
 }  // namespace kernels
+
+template <int Id, class Body>
+void run_blocks(int64_t, Body) {
+  (void)&kernels::blocks<Id, abi::gpu::whole_blocks, sizeof(BlockJob<Body>), Body, BlockJob<Body>>;
+}
 
 template <int Id, int Variant, class Body, class Job, class... Element>
 void name_kernels() {

@@ -14,11 +14,15 @@ template <int Id, int Variant, size_t JobSize, class Body, class Job>
 void loop() {}
 template <int Id, int Variant, size_t JobSize, class Body, class Job>
 void tiles() {}
+template <int Id, int Variant, size_t JobSize, class Body, class Job>
+void blocks() {}
 }  // namespace kernels
 
 template <int Id, int Variant, class Body, class Job>
 JITRUN_INLINE int number_of_kernel() {
-  if constexpr (Variant >= abi::gpu::small_tiles) {
+  if constexpr (Variant == abi::gpu::whole_blocks) {
+    return reinterpret_cast<long>(&kernels::blocks<Id, Variant, sizeof(Job), Body, Job>);
+  } else if constexpr (Variant >= abi::gpu::small_tiles) {
     return reinterpret_cast<long>(&kernels::tiles<Id, Variant, sizeof(Job), Body, Job>);
   } else if constexpr (Job::has(Variant)) {
     return reinterpret_cast<long>(&kernels::loop<Id, Variant, sizeof(Job), Body, Job>);
@@ -94,6 +98,16 @@ void parallel_for(const Space& space, bool in_order, Body body, B... binding) {
     outer = op.apply(outer, own);
   };
   for_each_reduced(merge, binding...);
+}
+
+/// Each thread of `count` full blocks calls body().
+template <int Id, class Body>
+void run_blocks(int64_t count, Body body) {
+  using abi::gpu::whole_blocks;
+  const BlockJob<Body> job{body};
+  abi::gpu::Loop loop{.job = &job, .job_size = sizeof job, .count = count};
+  loop.kernels[whole_blocks] = number_of_kernel<Id, whole_blocks, Body, BlockJob<Body>>();
+  jitrun_services->run_on_gpu(&loop);
 }
 
 /// Returns false, having done nothing, if tiles would leave most of the GPU idle at these sizes.

@@ -4,6 +4,7 @@
 #include <jitrun/cuda_abi.h>
 #include <jitrun/schedule.h>
 #include <jitrun/tiles.h>
+#include <jitrun/unit_strides.h>
 
 namespace jitrun::detail {
 
@@ -96,6 +97,12 @@ struct TileJob {
       Planes<typename Tiling::Rows>::bytes_each + Planes<typename Tiling::Columns>::bytes_each <=
           8 &&
       Tiling::step_cost <= abi::gpu::costliest_unrolled_step;
+};
+
+/// Code for whole blocks, which the library's algorithms are made of.
+template <class Body>
+struct BlockJob {
+  Body body;
 };
 
 /// Calls f(operator, the outer number, the private number) for each number that is reduced.

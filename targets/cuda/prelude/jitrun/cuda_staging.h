@@ -21,10 +21,13 @@ JITRUN_INLINE ndarray<T, 2> with_rows_staged(Reread<T>& binding, const abi::gpu:
   const auto row = [&](int k) JITRUN_INLINE {
     return reinterpret_cast<Element*>(block_copy(grid, threadIdx.x - lane + k) + binding.offset);
   };
+  // The loop may well have iterations beyond the matrix, which do not touch it.
+  const int begin = max(min(-first, count), 0),
+            end = max(min(binding.view.shape(0) - first, count), 0);
   __syncwarp();
   for (int column = lane; column < width; column += warp_size) {
 #pragma unroll 8
-    for (int k = 0; k < count; ++k) row(k)[column] = binding.view(first + k, column);
+    for (int k = begin; k < end; ++k) row(k)[column] = binding.view(first + k, column);
   }
   __syncwarp();
   return Arrays::with_every_row_at(binding.view, row(lane));

@@ -1,0 +1,133 @@
+// Scans, select and sorts on a GPU. Each block takes one stretch of the array, tile by tile, twice:
+// once to learn what the stretch adds, and once to write it where the earlier ones end. No block
+// waits for another, so a floating-point scan has the same bits on every run.
+//
+// Both halves read this. The kernels' code is in <jitrun/cuda_block_algorithms.h>.
+#pragma once
+
+#include <jitrun/algorithms/serial.h>
+
+namespace jitrun::detail {
+
+/// How an array is dealt out to blocks.
+struct Stretches {
+  static constexpr int most = 4 * abi::gpu::block_size;
+  static constexpr int64_t unit = 16 * abi::gpu::block_size;  // Every tile's size divides it.
+
+  int64_t size, length;
+
+  JITRUN_INLINE explicit Stretches(int64_t size)
+      : size(size), length((size + most * unit - 1) / (most * unit) * unit) {}
+  JITRUN_INLINE int64_t count() const { return (size + length - 1) / length; }
+};
+
+template <bool Writes, class S, class T, class F>
+struct ScanStretch {
+  Stretches stretches;
+  ndarray<const S> in;
+  ndarray<T> out, totals;
+  Maybe<T> start;
+  F f;
+
+  void operator()();
+};
+
+template <bool Writes, class T, class F>
+struct SelectStretch {
+  Stretches stretches;
+  ndarray<const T> x;
+  ndarray<T> kept;
+  ndarray<int64_t> counts;
+  F keeps;
+
+  void operator()();
+};
+
+/// In a sort, counts(digit, stretch) becomes where that stretch's keys start among those of that
+/// digit. The last column gets each digit's total.
+template <class K>
+struct CountDigits {
+  Stretches stretches;
+  ndarray<K> keys;
+  ndarray<int64_t, 2> counts;
+  int place;
+
+  void operator()();
+};
+
+template <class Count>
+struct PlaceDigits {
+  ndarray<Count, 2> counts;
+
+  void operator()();
+};
+
+template <class K, class V>
+struct ScatterByDigit {
+  Stretches stretches;
+  ndarray<K> from_keys, to_keys;
+  ndarray<V> from_values, to_values;
+  ndarray<int64_t, 2> counts;
+  int place;
+
+  void operator()();
+};
+
+#ifdef __CUDACC_RTC__
+inline constexpr bool is_on_gpu = true;
+#else
+inline constexpr bool is_on_gpu = false;
+#endif
+
+template <class S, class T, class F>
+void scan_on_target(ndarray<const S> in, ndarray<T> out, F f, Maybe<T> start, Caller caller) {
+  if (is_on_gpu) return scan_serially(in, out, f, start);
+  const Stretches stretches(in.size());
+  const auto totals = opaque::allocate<T>({stretches.count()}, caller);
+  if (stretches.count() > 1)
+    run_blocks<scan_loop>(stretches.count() - 1,
+                          ScanStretch<false, S, T, F>{stretches, in, out, totals, start, f});
+  run_blocks<scan_loop>(stretches.count(),
+                        ScanStretch<true, S, T, F>{stretches, in, out, totals, start, f});
+}
+
+// The host waits for the counts, since it must know the result's size.
+template <class T, class F>
+array<T> select_on_target(ndarray<const T> x, F keeps, Caller caller) {
+  const Stretches stretches(x.size());
+  const auto counts = opaque::allocate<int64_t>({stretches.count()}, caller);
+  run_blocks<select_loop>(stretches.count(),
+                          SelectStretch<false, T, F>{stretches, x, {}, counts, keeps});
+  int64_t total = 0;
+  for (const int64_t count : counts) total += count;
+  array<T> kept = opaque::allocate<T>({total}, caller);
+  run_blocks<select_loop>(stretches.count(),
+                          SelectStretch<true, T, F>{stretches, x, kept, counts, keeps});
+  return kept;
+}
+
+/// A radix sort, from the least significant byte.
+template <class K, class V>
+void sort_on_target(ndarray<K> keys, ndarray<V> values, Caller caller) {
+  if (is_on_gpu) return InPlaceSort<K, V>(keys, values).run();
+  const Stretches stretches(keys.size());
+  const auto counts = opaque::allocate<int64_t>({radix, stretches.count() + 1}, caller);
+  SortBuffers<K, V> buffers(keys, values, caller);
+  for (int place = 0; place < digit_count<K>; ++place) {
+    run_blocks<sort_loop>(stretches.count(),
+                          CountDigits<K>{stretches, buffers.from_keys, counts, place});
+    run_blocks<sort_loop>(radix, PlaceDigits<int64_t>{counts});
+    run_blocks<sort_loop>(
+        stretches.count(),
+        ScatterByDigit<K, V>{stretches, buffers.from_keys, buffers.to_keys, buffers.from_values,
+                             buffers.to_values, counts, place});
+    buffers.end_pass();
+  }
+  buffers.finish();
+}
+
+}  // namespace jitrun::detail
+
+#ifdef __CUDACC_RTC__
+#include <jitrun/cuda_block_algorithms.h>
+#endif
