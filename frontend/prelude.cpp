@@ -15,7 +15,7 @@ constexpr std::pair<std::string_view, std::string_view> headers_on_demand[] = {
     {"__half* __float2half* __double2half", "cuda_fp16.h"},
     {"common_type* enable_if* conditional conditional_t is_same* is_floating_point* is_integral* "
      "is_arithmetic*",
-     "type_traits"},
+     "jitrun/traits.h"},
     {"rng", "jitrun/random.h"},
     {"argmin argmax minimum maximum", "jitrun/extrema.h"},
     {"window", "jitrun/stencil.h"},

@@ -43,6 +43,38 @@ static_assert(conjunction_v<true_type, negation<false_type>> && !disjunction_v<f
 static_assert(signed_integral<long> && !floating_point<int> && derived_from<Derived, Base>);
 static_assert(regular<int> && totally_ordered<float> && predicate<bool (*)(int), int>);
 
+struct Shape {
+  virtual ~Shape();
+  virtual int sides() const = 0;
+};
+struct Owner final {
+  Owner(int);
+  Owner(Owner&&) noexcept;
+  Owner& operator=(Owner&&);
+  ~Owner();
+};
+
+static_assert(is_member_object_pointer_v<int Either::* const> && !is_member_pointer_v<int*>);
+static_assert(is_member_function_pointer_v<decltype(&Shape::sides)> && is_compound_v<int&>);
+static_assert(is_bounded_array_v<int[2]> && is_unbounded_array_v<int[][2]> &&
+              !is_bounded_array_v<int>);
+static_assert(is_abstract_v<Shape> && is_polymorphic_v<Shape> && has_virtual_destructor_v<Shape>);
+static_assert(is_final_v<Owner> && is_nothrow_destructible_v<Owner> && alignment_of_v<Color> == 2);
+static_assert(has_unique_object_representations_v<int> &&
+              !has_unique_object_representations_v<float>);
+static_assert(is_trivially_default_constructible_v<Base> && is_trivially_copy_assignable_v<Base>);
+static_assert(is_nothrow_move_constructible_v<Owner> && !is_trivially_move_constructible_v<Owner>);
+static_assert(!is_nothrow_move_assignable_v<Owner> && is_nothrow_assignable_v<int&, char>);
+static_assert(is_swappable_v<Owner[2]> && !is_nothrow_swappable_v<Owner> &&
+              !is_swappable_v<const int>);
+static_assert(is_nothrow_convertible_v<int, long> && !is_nothrow_convertible_v<int, Owner>);
+static_assert(is_nothrow_convertible_v<void, void> && !is_nothrow_convertible_v<Base, int>);
+static_assert(is_invocable_r_v<Owner, int (*)()> && !is_invocable_r_v<int*, int (*)()>);
+static_assert(is_invocable_r_v<void, int (*)()> && !is_invocable_r_v<void, int>);
+static_assert(is_nothrow_invocable_r_v<long, int (*)() noexcept> &&
+              !is_nothrow_invocable_v<int (*)()>);
+static_assert(sizeof(aligned_storage_t<5, 4>) == 8 && alignof(aligned_storage_t<5, 4>) == 4);
+
 static_assert(is_same_v<make_index_sequence<5>, index_sequence<0, 1, 2, 3, 4>>);
 static_assert(make_integer_sequence<int, 1000>::size() == 1000 &&
               index_sequence_for<>::size() == 0);
