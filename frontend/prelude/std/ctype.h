@@ -1,0 +1,5 @@
+// The C spelling of <cctype>.
+
+#pragma once
+
+#include <cctype>
