@@ -38,6 +38,25 @@ TEST_CASE("any header that is missing is the host's") {
   });
 }
 
+TEST_CASE("the host program may use more of a standard header than kernels have") {
+  check_sevens({
+      R"(#include <optional>
+         #include <span>
+         #include <string>
+         #include <string_view>
+         static std::optional<std::string> path;
+         size_t key(std::string_view s) { return std::hash<std::string_view>{}(s); }
+         __global__ void k(int* x) { std::span(x, 1)[0] = std::optional(7).value(); })",
+      R"(#include <ctype.h>
+         #include <string.h>
+         using namespace std;
+         __device__ int tolower(int) { return 3; }
+         __device__ int strncmp(const char*, const char*, size_t) { return 4; }
+         __global__ void k(int* x) { *x = tolower('A') + strncmp("a", "a", 1); }
+         int main(int, char** words) { return isalpha(*strtok(words[0], "/")); })",
+  });
+}
+
 TEST_CASE("a name that the host program shares keeps none of it") {
   check_sevens({
       R"(__global__ void k(int* x) { *x = 7; }

@@ -204,7 +204,9 @@ TEST_CASE("__JITRUN_CPU__ tells the targets apart") {
 }
 
 TEST_CASE("the standard headers work on every target") {
-  for (const char* name : {"algorithm", "builtins", "complex", "half", "math", "traits", "tuple"}) {
+  for (const char* name :
+       {"algorithm", "builtins", "complex", "half", "math", "numeric", "optional", "ordering",
+        "sequences", "span", "text", "traits", "tuple"}) {
     CAPTURE(name);
     const std::string checks = read_file(test_data(fmt::format("std_{}.cpp", name)));
     on_every_target([&](Target target) {
@@ -214,6 +216,29 @@ TEST_CASE("the standard headers work on every target") {
       std::vector<int> failed_line{-1};
       run(failed_line);
       CHECK(failed_line[0] == 0);
+    });
+  }
+}
+
+TEST_CASE("where the standard library would throw, the kernel fails") {
+  constexpr std::pair<const char*, const char*> cases[] = {
+      {"std::optional<int>().value()", "empty optional"},
+      {"std::array{1, 2}.at(i + 2)", "array::at"},
+      {"std::span(a.data(), 1).at(i + 1)", "span::at"},
+      {"std::string_view(\"ab\").at(i + 2)", "string_view::at"},
+      {"std::string_view(\"ab\").substr(i + 3).size()", "past its end"}};
+  for (const auto& mistake : cases) {
+    CAPTURE(mistake.first);
+    on_every_target([&](Target target) {
+      const Kernel run(target, fmt::format(R"(
+        #include <array>
+        #include <optional>
+        #include <span>
+        #include <string_view>
+        void run(ndarray<int> a) {{ for (auto i : prange(1)) a[i] = {}; }})",
+                                           mistake.first));
+      std::vector<int> a{0};
+      CHECK_FAILS(KernelError, run(a), mistake.second);
     });
   }
 }
