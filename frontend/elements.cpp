@@ -90,6 +90,7 @@ std::optional<DType> dtype_of(const ASTContext& context, QualType type) {
   if (type->isSpecificBuiltinType(BuiltinType::Float)) return DType::float32;
   if (type->isSpecificBuiltinType(BuiltinType::Double)) return DType::float64;
   if (is_our_class(type, "__half")) return DType::float16;
+  if (is_our_class(type, "__nv_bfloat16")) return DType::bfloat16;
   if (is_our_class(type, "complex")) {
     const auto part = dtype_of(context, element_of(type));
     if (part == DType::float32) return DType::complex64;

@@ -2,6 +2,7 @@
 
 #include <clang/Sema/Sema.h>
 
+#include "frontend/host_functions.h"
 #include "frontend/loops/rewrite.h"
 #include "frontend/mistakes.h"
 #include "frontend/prelude.h"
@@ -85,7 +86,8 @@ class Translator {
     const FunctionDecl& function = read_callee(sema, request_);
     program_.entry =
         read_entry_point(function, specialization_.entry, specialization_.arguments.size());
-    const PointsTo points_to(function, specialization_.overlapping);
+    const PointsTo points_to(function, overlapping_parameters());
+    program_.host_functions = find_host_functions(points_to, traits(target).is_device);
     program_.warnings = find_mistakes(points_to.functions(), request_.settings);
 
     program_.unit_stride =
@@ -120,6 +122,26 @@ class Translator {
     program_.appendix =
         fmt::format("const bool jitrun::detail::unit_stride = {};{}", program_.unit_stride,
                     entry_thunk(program_.entry, alone, schedules.tests_strides));
+    if (specialization_.has_pointer) {
+      const Effects& effects = facts.effects(*function.getBody(), function);
+      const Settings& settings = request_.settings;
+      const bool needs_services = !plan.is_serial() || plan.has_serial_prange || effects.may_fail ||
+                                  effects.is_incomplete() || settings.boundscheck ||
+                                  settings.racecheck || settings.check_division;
+      program_.appendix += pointer_thunk(program_.entry, !needs_services);
+    }
+  }
+
+  // A struct of arrays overlaps if any of its members does.
+  std::vector<bool> overlapping_parameters() const {
+    std::vector<bool> overlapping;
+    std::ptrdiff_t open_braces = 0;
+    for (const auto& [k, argument] : llvm::enumerate(program_.entry.signature)) {
+      if (open_braces == 0) overlapping.push_back(false);
+      if (specialization_.overlapping[k]) overlapping.back() = true;
+      open_braces += std::ranges::count(argument.before, '{') - std::ssize(argument.after);
+    }
+    return overlapping;
   }
 
   // A second pass reads flattened text, whose columns are not the user's.

@@ -28,6 +28,7 @@ struct Program {
   bool arguments_overlap = false;
   bool unit_stride = false;  ///< The last axis of every view is contiguous.
   std::vector<LoopNote> loops;
+  std::vector<HostFunction> host_functions;
 };
 
 Program translate(const Request& request, const Dialect& dialect, const Specialization& function);

@@ -193,7 +193,8 @@ extern "C" void {2}(const ::jitrun::abi::Slot* jitrun_slots) {{
 Signature types_named_in(const KernelSet& set) {
   Signature named;
   for (const KernelSet::Kernel& kernel : set.kernels) {
-    for (const DType dtype : {DType::float16, DType::complex64, DType::complex128}) {
+    for (const DType dtype :
+         {DType::float16, DType::bfloat16, DType::complex64, DType::complex128}) {
       if (kernel.name.find(cpp_name(dtype)) != std::string::npos)
         named.emplace_back().element = dtype;
     }

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "frontend/host_functions.h"
 #include "frontend/loops/mutations.h"
 #include "runtime/support/text.h"
 
@@ -132,8 +133,8 @@ class MistakeFinder {
 
   void check_defined(const CallExpr& call) const {
     const FunctionDecl& callee = *call.getDirectCallee();
-    if (callee.isDefined() || callee.isExternC() || callee.isPureVirtual() || callee.isTrivial() ||
-        is_ours(callee)) {
+    if (callee.isDefined() || is_host_function(&callee) || callee.isPureVirtual() ||
+        callee.isTrivial() || is_ours(callee)) {
       return;
     }
     throw Rejection(

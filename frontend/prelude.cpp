@@ -13,6 +13,7 @@ namespace {
 // `word*` stands for any that starts so, and `word(` for a call.
 constexpr std::pair<std::string_view, std::string_view> headers_on_demand[] = {
     {"__half* __float2half* __double2half", "cuda_fp16.h"},
+    {"__nv_bfloat16 nv_bfloat16 __float2bfloat16* __double2bfloat16", "cuda_bf16.h"},
     {"common_type* enable_if* conditional conditional_t is_same* is_floating_point* is_integral* "
      "is_arithmetic*",
      "jitrun/traits.h"},
@@ -140,13 +141,15 @@ std::string header_preamble(const Request& request, const Signature& arguments, 
   for (const ParameterInfo& argument : arguments) {
     const DType dtype = argument.element.value_or(ElementType{}).dtype;
     if (dtype == DType::float16) wanted.insert("cuda_fp16.h");
+    if (dtype == DType::bfloat16) wanted.insert("cuda_bf16.h");
     if (dtype == DType::complex64 || dtype == DType::complex128) wanted.insert("complex");
   }
   // NVIDIA's header reads macros that the user may define before including it.
-  if (for_kernels && std::ranges::count(request.source.library_headers, "cuda_fp16.h") > 0) {
-    wanted.erase("cuda_fp16.h");
+  for (const std::string_view header : {"cuda_fp16.h", "cuda_bf16.h"}) {
+    if (for_kernels && std::ranges::count(request.source.library_headers, header) > 0)
+      wanted.erase(header);
   }
-  std::string text;
+  std::string text = mentions("jitrun") && mentions("all") ? "#include <jitrun/all.h>\n" : "";
   for (const std::string_view name : wanted) text += fmt::format("#include <{}>\n", name);
   for (const auto& [words, header] : library_on_demand) {
     if (mentions("jitrun") && mentions(words))

@@ -8,6 +8,7 @@
 
 #include "frontend/clang/ast.h"
 #include "frontend/elements.h"
+#include "frontend/records.h"
 #include "runtime/arrays/types.h"
 #include "runtime/support/limits.h"
 #include "runtime/support/text.h"
@@ -124,16 +125,49 @@ ParameterInfo read_parameter(Sema* sema, const ParmVarDecl& parameter, QualType 
   return param;
 }
 
+// A struct of arrays counts as one parameter for each of its members.
+void add_parameter(Signature& signature, Sema* sema, const ParmVarDecl& parameter,
+                   QualType declared, Decoration decoration) {
+  const QualType type = declared.getNonReferenceType();
+  if (sema != nullptr && !type->isDependentType())
+    std::ignore = sema->isCompleteType(parameter.getLocation(), type);
+  std::string fault;
+  const std::vector<RecordMember> members =
+      decoration == Decoration::jit ? members_of_record(parameter.getASTContext(), type, fault)
+                                    : std::vector<RecordMember>();
+  if (!fault.empty()) {
+    refuse(parameter, fmt::format("parameter '{}' cannot be made from its members: {}",
+                                  parameter.getNameAsString(), fault));
+  }
+  if (members.empty() || (declared->isLValueReferenceType() && !type.isConstQualified()))
+    return signature.push_back(read_parameter(sema, parameter, declared, decoration));
+  for (const RecordMember& member : members) {
+    ParameterInfo& param =
+        signature.emplace_back(read_parameter(sema, parameter, member.type, decoration));
+    param.name += member.path;
+    param.has_default &= &member == members.data();
+    param.variable = -1;  // It would be one of the struct's template, not of the function's.
+    param.before = member.before;
+    param.after = member.after;
+  }
+}
+
+// A call of the entry with jitrun_0, jitrun_1..., of which those of a struct of arrays make it.
+std::string call_of(const std::string& entry, const Signature& signature) {
+  std::vector<std::string> arguments;
+  for (const auto& [k, param] : llvm::enumerate(signature))
+    arguments.push_back(fmt::format("{}jitrun_{}{}", param.before, k, param.after));
+  return fmt::format("::{}({})", entry, join(arguments));
+}
+
 Signature read_signature(Sema* sema, const FunctionDecl& function, ArrayRef<QualType> types,
                          Decoration decoration) {
-  if (function.getNumParams() > limits::arguments) {
-    refuse(function, fmt::format("an entry may have at most {} parameters", limits::arguments));
-  }
   Signature signature;
-  for (const ParmVarDecl* parameter : function.parameters()) {
-    const std::size_t k = signature.size();
-    signature.push_back(read_parameter(
-        sema, *parameter, k < types.size() ? types[k] : parameter->getType(), decoration));
+  for (const auto& [k, parameter] : llvm::enumerate(function.parameters()))
+    add_parameter(signature, sema, *parameter, k < types.size() ? types[k] : parameter->getType(),
+                  decoration);
+  if (signature.size() > limits::arguments) {
+    refuse(function, fmt::format("an entry may have at most {} parameters", limits::arguments));
   }
   // A plain T may be a whole array, unless it is some array's element type.
   for (ParameterInfo& param : signature) {
@@ -302,7 +336,7 @@ std::vector<Signature> read_overloads(Sema& sema, const FunctionDecl& function) 
 }
 
 std::string bound_probe(const std::string& entry, const Signature& arguments) {
-  std::vector<std::string> parameters, names;
+  std::vector<std::string> parameters;
   for (const ParameterInfo& param : arguments) {
     if (param.spelling.empty() && param.element && param.element->dtype == DType::record) {
       raise<ArgumentError>(
@@ -310,10 +344,10 @@ std::string bound_probe(const std::string& entry, const Signature& arguments) {
           "Name the instantiation, as in entry=\"{0}<YourStruct>\".",
           entry, param.name);
     }
-    names.push_back(fmt::format("jitrun_{}", names.size()));
-    parameters.push_back(type_spelling(param) + " " + names.back());
+    parameters.push_back(fmt::format("{} jitrun_{}", type_spelling(param), parameters.size()));
   }
-  return fmt::format("void jitrun_probe({}) {{ ::{}({}); }}", join(parameters), entry, join(names));
+  return fmt::format("void jitrun_probe({}) {{ {}; }}", join(parameters),
+                     call_of(entry, arguments));
 }
 
 const FunctionDecl& read_callee(Sema& sema, const Request& request) {
@@ -392,7 +426,6 @@ std::vector<TemplateParameter> read_template_parameters(const FunctionDecl& kern
 std::string entry_thunk(const EntryPoint& entry, const std::vector<bool>& alone,
                         bool states_unit_stride) {
   std::string pointers, addresses, locals;
-  std::vector<std::string> names;
   for (std::size_t k = 0; k < entry.signature.size(); ++k) {
     const ParameterInfo& param = entry.signature[k];
     const std::string element = element_spelling(param);
@@ -409,10 +442,9 @@ std::string entry_thunk(const EntryPoint& entry, const std::vector<bool>& alone,
       if (states_unit_stride)
         value = fmt::format("::jitrun::detail::Arrays::with_unit_stride<true>({})", value);
     }
-    names.push_back(fmt::format("jitrun_{}", k));
-    locals += fmt::format("  auto {} = {};\n", names.back(), value);
+    locals += fmt::format("  auto jitrun_{} = {};\n", k, value);
   }
-  std::string call = fmt::format("::{}({})", entry.name, join(names));
+  std::string call = call_of(entry.name, entry.signature);
   if (entry.result.size != 0 || entry.returned.size != 0) {
     call = fmt::format("::jitrun::detail::{}_result(jitrun_out, {})",
                        entry.returned.size != 0 ? "hand_over" : "write", call);
@@ -427,6 +459,28 @@ extern "C" void jitrun_entry(const ::jitrun::abi::Slot* jitrun_slots, void* jitr
 }}
 )",
                      pointers, locals, call, addresses);
+}
+
+std::string pointer_thunk(const EntryPoint& entry, bool is_direct) {
+  std::vector<std::string> parameters;
+  std::string slots;
+  for (const auto& [k, param] : llvm::enumerate(entry.signature)) {
+    parameters.push_back(fmt::format("{} jitrun_{}", type_spelling(param), k));
+    slots += fmt::format("{{(void*){}jitrun_{}}}, ", param.kind == Kind::value ? "&" : "", k);
+  }
+  const std::string call = call_of(entry.name, entry.signature);
+  const std::string body =
+      is_direct ? "return " + call + ";"
+                : fmt::format(
+                      "const ::jitrun::abi::Slot jitrun_slots[] = {{{}{{}}}};"
+                      "return ::jitrun::detail::call_with_services<decltype({})>(jitrun_caller, "
+                      "jitrun_slots);",
+                      slots, call);
+  return fmt::format(R"(
+[[gnu::visibility("protected")]] const ::jitrun::abi::Caller* jitrun_caller;
+extern "C" [[gnu::visibility("protected")]] auto jitrun_pointer({}) {{ {} }}
+)",
+                     join(parameters), body);
 }
 
 }  // namespace jitrun::frontend

@@ -43,5 +43,8 @@ std::vector<TemplateParameter> read_template_parameters(const clang::FunctionDec
 /// marks are promised to share memory with nothing.
 std::string entry_thunk(const EntryPoint& entry, const std::vector<bool>& alone,
                         bool states_unit_stride);
+/// What follows that to define abi::pointer_symbol. Unless `is_direct`, it goes through the
+/// runtime.
+std::string pointer_thunk(const EntryPoint& entry, bool is_direct);
 
 }  // namespace jitrun::frontend

@@ -17,6 +17,9 @@ struct Access {
   static ArgKind kind(const Arg& arg) { return arg.kind_; }
   static const View& view(const Arg& arg) { return arg.view_; }
   static ElementType type(const Arg& arg) { return arg.type_; }
+  static const std::vector<Arg>& members(const Arg& record) {
+    return *static_cast<const std::vector<Arg>*>(record.owner_.get());
+  }
   /// Whether a scalar gives way to the arrays' type, as Python's own numbers do in NumPy.
   static bool is_weak(const Arg& arg) { return arg.is_weak_; }
   static const void* value(const Arg& arg) { return arg.owner_ ? arg.owner_.get() : arg.small_; }

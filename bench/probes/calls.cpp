@@ -40,6 +40,23 @@ Samples call_overhead(Arguments) {
   return samples;
 }
 
+// How much longer a call takes if it makes an array.
+Samples temporary(Arguments) {
+  constexpr int batch = 200'000;
+  std::vector<double> a(100);
+  const auto contender = [&](const char* name, const std::string& array) -> Contender {
+    const std::string source = "void f(ndarray<double> a, int k) { auto t = " + array +
+                               "; t[k] = a[0] + 1; a[0] = t[1]; }";
+    return {name, [&, f = jitrun::jit(source)] { return seconds([&] { f(a, 1); }, batch); }};
+  };
+  Samples samples = interleave(
+      15, {contender("with", "jitrun::empty<double>(a.size())"), contender("without", "a")});
+  require(a[0] == 2 * 16 * batch, "every call ran");
+  for (std::size_t k = 0; k < samples["with"].size(); ++k)
+    samples["extra"].push_back(samples["with"][k] - samples["without"][k]);
+  return samples;
+}
+
 // A loop over 1,000 elements, on `parallel` and on `cpu`.
 Samples small_loop(Arguments) {
   constexpr int batch = 20'000;
@@ -82,6 +99,7 @@ Samples large_loop(Arguments arguments) {
 
 const Probes call_probes{
     {"call-overhead", call_overhead},
+    {"temporary", temporary},
     {"small-loop", small_loop},
     {"large-loop", large_loop},
 };

@@ -118,7 +118,7 @@ ROWS = [
         "cuda-graph",
         "cuda",
         _pytorch("cuda-graph"),
-        None,
+        AS_FAST,
         "The same, with each of PyTorch's steps replayed as one CUDA graph",
     ),
     _network(

@@ -34,7 +34,8 @@ decltype(auto) with_type(DType dtype, Use use) {
     case DType::float64: return use(double{});
     case DType::complex64: return use(std::complex<float>{});
     case DType::complex128: return use(std::complex<double>{});
-    default: refuse("the command line has no way to read or write structs; use the library");
+    default:
+      refuse("the command line has no way to read or write structs or bfloat16; use the library");
   }
 }
 

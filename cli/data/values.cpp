@@ -39,9 +39,9 @@ class ValueReader {
 
   DType dtype() const {
     const DType chosen = stated_.value_or(element_type_for(parameter_).dtype);
-    if (chosen == DType::record) {
-      complain(fmt::format("the parameter is {}, and only the library can pass structs",
-                           parameter_.type));
+    if (chosen == DType::record || chosen == DType::bfloat16) {
+      complain(fmt::format("the parameter is {}, and only the library can pass {}", parameter_.type,
+                           chosen == DType::record ? "structs" : "bfloat16"));
     }
     return chosen;
   }

@@ -66,7 +66,7 @@ bool is_opaque(const FunctionDecl* function) {
 }
 
 bool is_number(QualType type) {
-  return type->isArithmeticType() || is_our_class(type, "complex __half");
+  return type->isArithmeticType() || is_our_class(type, "complex __half __nv_bfloat16");
 }
 
 bool holds_pointer(QualType type) {

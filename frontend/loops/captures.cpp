@@ -1,5 +1,6 @@
 #include "frontend/loops/captures.h"
 
+#include "frontend/host_functions.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {
@@ -531,6 +532,15 @@ std::optional<Remark> find_unshareable(const Stmt& body, ArrayRef<Capture> captu
     if (const auto fault = host_address(objects_of(access.place, points_to))) {
       return refuse(access.expression, *fault + ". Pass the data as an array argument");
     }
+  }
+  const auto names_host_function = [](const Stmt& code) {
+    return is_host_function(named_by(code));
+  };
+  if (const Stmt* use = find_compiled_with(body, points_to, names_host_function)) {
+    return refuse(
+        use,
+        fmt::format("'{}', which has no body in the source. Call a host function before the loop",
+                    named_by(*use)->getNameAsString()));
   }
   const auto is_function_name = [](const Stmt& code) { return isa<PredefinedExpr>(code); };
   if (const Stmt* use = find_compiled_with(body, points_to, is_function_name)) {

@@ -3,6 +3,7 @@
 #include <clang/AST/Attr.h>
 
 #include "frontend/isolation.h"
+#include "frontend/records.h"
 
 namespace jitrun::frontend {
 namespace {
@@ -90,16 +91,22 @@ void PointsTo::receive_arguments(const FunctionDecl& entry, const std::vector<bo
     if (parameter->getType()->isReferenceType())
       store({object_for(*parameter)},
             {{Object::Kind::local, parameter, nullptr, type.getTypePtr()}});
-    Objects given = storage(*parameter);
-    QualType element = type;
-    if (is_ndarray(type) || type->isPointerType()) {
-      const Objects memory{{Object::Kind::argument, overlapping[k] ? nullptr : parameter}};
-      store(std::exchange(given, memory), memory);
-      element = is_ndarray(type) ? element_of(type) : type->getPointeeType();
+    const Objects given = storage(*parameter);
+    const Objects memory{{Object::Kind::argument, overlapping[k] ? nullptr : parameter}};
+    std::string fault;
+    std::vector<RecordMember> members = members_of_record(entry.getASTContext(), type, fault);
+    if (members.empty()) members.push_back({"", type});
+    for (const RecordMember& member : members) {
+      const bool is_array = is_ndarray(member.type) || member.type->isPointerType();
+      if (is_array) store(given, memory);
+      if (!holds_pointer(is_ndarray(member.type) ? element_of(member.type)
+                         : is_array              ? member.type->getPointeeType()
+                                                 : member.type)) {
+        continue;
+      }
+      store(is_array ? memory : given, foreign());
+      has_foreign_ = true;
     }
-    if (!holds_pointer(element)) continue;
-    store(given, foreign());
-    has_foreign_ = true;
   }
 }
 
@@ -327,7 +334,7 @@ Objects PointsTo::evaluate_call(const CallExpr& expression) {
   SmallVector<Objects> arguments;
   for (const Expr* argument : parts.arguments)
     arguments.push_back(evaluate(copies ? before_void_cast(argument) : argument));
-  if (callee != nullptr && is_ours(*callee)) {
+  if (callee != nullptr && (is_ours(*callee) || !callee->hasBody())) {
     for (const auto& [argument, value] : llvm::zip(parts.arguments, arguments)) {
       operands_[&expression].insert(value.begin(), value.end());
       if (!callee->hasBody() || copies) note_step(*before_void_cast(argument), value);

@@ -62,13 +62,14 @@ class PointsTo {
   bool may_reach_around(const Objects& objects, clang::QualType type) const;
   /// What a use of a reference member may refer to. Nothing for any other expression.
   Objects referents(const clang::Expr& member) const;
-  /// What the arguments of a call of one of our own functions point to.
+  /// What the arguments of a call of one of our own functions, or of the host's, point to.
   Objects operands(const clang::CallExpr& call) const;
 
   /// The functions with bodies that may run, the entry first.
   llvm::ArrayRef<const clang::FunctionDecl*> functions() const { return functions_.getArrayRef(); }
   /// The functions that a virtual call of `method` may run.
   llvm::SmallVector<const clang::FunctionDecl*> overriders(const clang::FunctionDecl& method) const;
+  llvm::ArrayRef<const clang::VarDecl*> globals() const { return globals_.getArrayRef(); }
   bool has_foreign_pointers() const { return has_foreign_; }
   /// A variable of which each thread has its own value, if the program names any.
   const clang::VarDecl* any_thread_local() const;

@@ -128,6 +128,8 @@ Value Tracer::name(const DeclRefExpr& expression) {
 }
 
 Value Tracer::global(const VarDecl& variable, const Expr& use, bool is_unqualified) {
+  if (variable.getName() == "unit_stride" && is_ours(variable))
+    return own();  // It is defined later.
   if (is_per_thread(variable)) {
     const std::string what = fmt::format("'{}' is thread_local", variable.getNameAsString());
     object(use, what);

@@ -10,8 +10,22 @@ namespace {
 
 using Keywords = std::vector<std::pair<std::string_view, nb::handle>>;
 
+// Its own name or, for a member of a struct of arrays, the struct's.
+std::string_view keyword_of(const Parameter& parameter) {
+  return std::string_view(parameter.name).substr(0, parameter.name.find_first_of(".["));
+}
+
 bool has_parameter(const Signature& signature, std::string_view name) {
-  return std::ranges::count(signature, name, &Parameter::name) != 0;
+  return std::ranges::count(signature, name, keyword_of) != 0;
+}
+
+// Only a class that was defined in Python can be one.
+bool is_dataclass(nb::handle object) {
+  PyTypeObject* type = Py_TYPE(object.ptr());
+  return PyType_HasFeature(type, Py_TPFLAGS_HEAPTYPE) != 0 &&
+         type->tp_as_buffer->bf_getbuffer == nullptr &&
+         type->tp_as_mapping->mp_subscript == nullptr &&
+         nb::hasattr(object.type(), "__dataclass_fields__");
 }
 
 std::string prototype(const std::string& entry, const Signature& signature) {
@@ -26,7 +40,7 @@ std::string prototype(const std::string& entry, const Signature& signature) {
 std::optional<std::string> arrange(Keywords& keywords, const Signature& signature,
                                    std::size_t given) {
   const auto place = [&](const Keywords::value_type& keyword) -> std::size_t {
-    return std::ranges::find(signature, keyword.first, &Parameter::name) - signature.begin();
+    return std::ranges::find(signature, keyword.first, keyword_of) - signature.begin();
   };
   for (const auto& keyword : keywords) {
     const std::string name(keyword.first);
@@ -38,9 +52,12 @@ std::optional<std::string> arrange(Keywords& keywords, const Signature& signatur
     if (place(keyword) < given) return "argument '" + name + "' is given twice";
   }
   std::ranges::sort(keywords, {}, place);
-  for (std::size_t k = 0; k < keywords.size(); ++k) {
-    if (place(keywords[k]) == given + k) continue;
-    const Parameter& missing = signature[given + k];
+  for (const auto& keyword : keywords) {
+    if (place(keyword) == given) {
+      given += std::ranges::count(signature, keyword.first, keyword_of);
+      continue;
+    }
+    const Parameter& missing = signature[given];
     return "argument '" + missing.name + "' is missing" +
            (missing.has_default ? ", and only the last ones can be left to their defaults" : "");
   }
@@ -48,7 +65,7 @@ std::optional<std::string> arrange(Keywords& keywords, const Signature& signatur
 }
 
 nb::object number_of(const Result& result, DType dtype) {
-  switch (kind_of(dtype)) {
+  switch (dtype == DType::bfloat16 ? 'f' : kind_of(dtype)) {
     case 'b': return nb::cast(result.value<bool>());
     case 'i': return nb::cast(result.value<std::int64_t>());
     case 'u': return nb::cast(result.value<std::uint64_t>());
@@ -130,7 +147,34 @@ const Parameter* Call::next_parameter() {
   return nullptr;
 }
 
+// The members that are to fill the next parameters, if those are the members of a struct of arrays.
+std::optional<nb::list> Call::spread(nb::handle argument) {
+  const Parameter* next = next_parameter();
+  const std::size_t end = next != nullptr ? next->name.find_first_of(".[") : std::string::npos;
+  if (end == std::string::npos) return std::nullopt;
+  nb::list paths;
+  for (const Signature& signature : callee_.signatures()) {
+    if (args_.size() >= signature.size() || &signature[args_.size()] != next) continue;
+    for (const Parameter& member : std::span(signature).subspan(args_.size()))
+      paths.append(member.name);
+  }
+  return nb::cast<nb::list>(imported("jitrun._records", "spread")(
+      callee_.function.entry(), next->name.substr(0, end), argument, paths));
+}
+
 void Call::add(nb::handle argument) {
+  // The look-up of the parameter is kept off the path of ordinary arguments.
+  if (PyTuple_Check(argument.ptr()) || is_dataclass(argument)) [[unlikely]] {
+    if (const auto members = spread(argument)) {
+      for (const nb::handle member : *members) add_one(member);
+      kept_.push_back(*members);
+      return;
+    }
+  }
+  add_one(argument);
+}
+
+void Call::add_one(nb::handle argument) {
   try {
     args_.push_back(convert(argument));
   } catch (const ArgumentError& error) {

@@ -52,7 +52,9 @@ class Call {
   nb::list lenders() const;
 
  private:
+  std::optional<nb::list> spread(nb::handle argument);
   void add(nb::handle argument);
+  void add_one(nb::handle argument);
   Arg convert(nb::handle argument);
   View borrow(nb::handle argument);
   void add_keywords(const nb::dict& keywords);
@@ -70,6 +72,7 @@ class Call {
                                               std::pmr::new_delete_resource()};
   BorrowedArrays borrowed_;
   std::pmr::vector<Arg> args_{&memory_};
+  std::vector<nb::list> kept_;
   CallOptions options_;
   nb::handle stream_ = Py_None;
 };

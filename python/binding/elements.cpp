@@ -20,6 +20,7 @@ constexpr Kind kinds[] = {
     {'u', Code::UInt, DType::uint8, DType::uint64},
     {'c', Code::Complex, DType::complex64, DType::complex128},
     {'b', Code::Bool, DType::bool_, DType::bool_},
+    {'E', Code::Bfloat, DType::bfloat16, DType::bfloat16},  // NumPy has no such type.
 };
 
 const Kind* find_kind(DType dtype) {
@@ -89,9 +90,7 @@ ElementType from_dlpack_type(nb::dlpack::dtype type) {
     if (const auto found = find_type(kind->letter, type.bits / 8)) return *found;
   }
   const std::string bits = std::to_string(type.bits);
-  refuse(static_cast<Code>(type.code) == Code::Bfloat
-             ? "type bfloat" + bits
-             : "DLPack's type " + std::to_string(type.code) + " with " + bits + " bits");
+  refuse("DLPack's type " + std::to_string(type.code) + " with " + bits + " bits");
 }
 
 ElementType from_typestr(std::string_view typestr) {
@@ -131,7 +130,7 @@ nb::object to_numpy_dtype(ElementType type) {
 
 char kind_of(DType dtype) {
   const Kind* kind = find_kind(dtype);
-  return kind != nullptr ? kind->letter : 'V';
+  return kind != nullptr && dtype != DType::bfloat16 ? kind->letter : 'V';
 }
 
 View make_view(void* data, ElementType type, const Dims& shape, const Dims& strides, bool read_only,

@@ -1,6 +1,7 @@
 """A kernel's struct in NumPy's terms: as nested named tuples, as a dtype, or beside a dtype."""
 
 import collections
+import dataclasses
 import functools
 import re
 from collections.abc import Callable, Iterator
@@ -8,6 +9,8 @@ from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
+
+from jitrun._errors import ArgumentError
 
 # Each is a number's path, such as "box.low[2]", its type and its offset.
 Fields = tuple[tuple[str, str, int], ...]
@@ -20,12 +23,40 @@ def unpack(data: bytes, fields: Fields) -> object:
     return _freeze(_tree(fields, lambda dtype, at: np.frombuffer(data, dtype, 1, at).item()))
 
 
-def unpack_with_arrays(data: bytes, fields: Fields, arrays: list[tuple[str, object, int]]) -> object:
+def unpack_with_arrays(
+    data: bytes, fields: Fields, arrays: list[tuple[str, object, int]]
+) -> object:
     """Each array comes with its path, and with the offset of the number that follows it."""
     numbers = [(path, np.frombuffer(data, dtype, 1, at).item(), at) for path, dtype, at in fields]
     members = sorted(arrays + numbers, key=lambda member: member[2])
     paths = tuple((path, "", k) for k, (path, _, _) in enumerate(members))
     return _freeze(_tree(paths, lambda _, k: members[k][1]))
+
+
+def spread(function: str, path: str, value: object, paths: list[str]) -> list[object]:
+    """The arrays and numbers of a tuple or dataclass, for those `paths` that lie below `path`.
+
+    Members are matched by name where both sides have the same names, and otherwise in order.
+    """
+    steps = (re.match(re.escape(path) + r"(\.\w+|\[\d+\])", each) for each in paths)
+    names = list(dict.fromkeys(step[1] for step in steps if step))
+    if not names:
+        return [value]
+    if dataclasses.is_dataclass(value):
+        members = {f".{each.name}": getattr(value, each.name) for each in dataclasses.fields(value)}
+    elif isinstance(value, tuple | list):
+        labels = getattr(value, "_fields", range(len(value)))
+        members = {f".{label}": member for label, member in zip(labels, value, strict=True)}
+    else:
+        raise ArgumentError(f"{function}: argument '{path}' needs a tuple or a dataclass.")
+    if len(members) != len(names):
+        raise ArgumentError(
+            f"{function}: argument '{path}' has {len(members)} members, but the parameter has "
+            f"{len(names)}: {', '.join(path + name for name in names)}."
+        )
+    if set(members) != set(names):
+        members = dict(zip(names, members.values(), strict=True))
+    return [part for name in names for part in spread(function, path + name, members[name], paths)]
 
 
 @functools.cache

@@ -19,7 +19,9 @@ DLDataType dl_type(ElementType type) {
   const auto bits = static_cast<std::uint8_t>(type.size * 8);
   switch (family(type.dtype)) {
     case Family::boolean: return {dl_bool, bits, 1};
-    case Family::floating: return {kDLFloat, bits, 1};
+    case Family::floating:
+      return {static_cast<std::uint8_t>(type.dtype == DType::bfloat16 ? kDLBfloat : kDLFloat), bits,
+              1};
     case Family::complex: return {kDLComplex, bits, 1};
     case Family::integer:
       return {static_cast<std::uint8_t>(type.dtype < DType::uint8 ? kDLInt : kDLUInt), bits, 1};
@@ -28,7 +30,8 @@ DLDataType dl_type(ElementType type) {
 }
 
 ElementType element_type(DLDataType given) {
-  for (int k = 0; k < static_cast<int>(DType::record); ++k) {
+  for (int k = 0; k <= static_cast<int>(DType::bfloat16); ++k) {
+    if (static_cast<DType>(k) == DType::record) continue;
     const ElementType type(static_cast<DType>(k));
     const DLDataType known = dl_type(type);
     if (known.code == given.code && known.bits == given.bits && given.lanes == 1) return type;

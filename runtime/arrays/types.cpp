@@ -47,6 +47,24 @@ bool store(Number number, void* to) {
   return true;
 }
 
+Number load_bfloat16(const void* from) {
+  std::uint16_t bits = 0;
+  std::memcpy(&bits, from, sizeof bits);
+  return std::bit_cast<float>(std::uint32_t{bits} << 16);
+}
+
+bool store_bfloat16(Number number, void* to) {
+  constexpr int significand_bits = 8, least_exponent = -125;
+  int exponent = 0;
+  std::frexp(number.real(), &exponent);
+  const int shift = significand_bits - std::max(exponent, least_exponent);
+  const auto rounded =
+      static_cast<float>(std::ldexp(std::nearbyint(std::ldexp(number.real(), shift)), -shift));
+  const auto bits = static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(rounded) >> 16);
+  std::memcpy(to, &bits, sizeof bits);
+  return true;
+}
+
 struct Row {
   std::string_view name;
   std::string_view cpp_name;
@@ -78,6 +96,7 @@ constexpr Row rows[] = {
     row<std::complex<float>>("complex64", "std::complex<float>", Family::complex),
     row<std::complex<double>>("complex128", "std::complex<double>", Family::complex),
     {"record", "", Family::record, 0, 1, nullptr, nullptr},
+    {"bfloat16", "__nv_bfloat16", Family::floating, 2, 2, load_bfloat16, store_bfloat16},
 };
 
 const Row& facts(DType dtype) { return rows[static_cast<int>(dtype)]; }
@@ -102,14 +121,22 @@ std::string describe(ElementType type) {
   return fmt::format("struct({} bytes, aligned to {})", type.size, type.alignment);
 }
 
+bool is_same_type(ElementType a, ElementType b) {
+  const auto as_struct = [](ElementType type) {
+    return type.dtype == DType::bfloat16 ? ElementType(DType::record, type.size, type.alignment)
+                                         : type;
+  };
+  return as_struct(a) == as_struct(b);
+}
+
 bool may_convert(ElementType from, ElementType to) {
-  if (to.dtype == DType::record) return from == to;
+  if (to.dtype == DType::record || from.dtype == DType::record) return is_same_type(from, to);
   // 0 and 1 may stand for a bool, so integers reach that family too.
   return family(from.dtype) <= std::max(family(to.dtype), Family::integer);
 }
 
 bool convert(const void* from, ElementType from_type, void* to, ElementType to_type) {
-  if (from_type == to_type) {
+  if (is_same_type(from_type, to_type)) {
     std::memcpy(to, from, to_type.size);
     return true;
   }

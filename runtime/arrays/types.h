@@ -17,6 +17,8 @@ std::string_view cpp_name(DType dtype);
 /// "float32", or "struct of 12 bytes, aligned to 4".
 std::string describe(ElementType type);
 
+/// A bfloat16 may also come as a struct of its size, as it does from a host built against 1.0.
+bool is_same_type(ElementType a, ElementType b);
 /// Whether some values of type `from` convert to `to`.
 bool may_convert(ElementType from, ElementType to);
 /// Converts one value, or returns false. Floating values are rounded; nothing else may change.

@@ -105,12 +105,19 @@ struct Services {
   void* (*locate)(void* address, long size, Use use);
 };
 
+/// Calls a function's entry, with the services at hand.
+struct Caller {
+  void (*call)(const Caller* self, const Slot* arguments, void* result);
+};
+
 // The symbols that a compiled function exports.
 using Entry = void (*)(const Slot* arguments, void* result);
 inline constexpr char entry_symbol[] = "jitrun_entry";
 inline constexpr char initializer_symbol[] = "jitrun_initialize";  // If any global needs it.
 inline constexpr char services_symbol[] = "jitrun_services";
 inline constexpr char bad_index_symbol[] = "jitrun_bad_index";  // A BadIndex, with boundscheck.
+inline constexpr char pointer_symbol[] = "jitrun_pointer";  // With the function's own parameters.
+inline constexpr char caller_symbol[] = "jitrun_caller";  // A Caller*, if that needs the services.
 inline constexpr char fault_symbol[] = "jitrun_fault";
 
 }  // namespace jitrun::abi

@@ -54,7 +54,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementType, dtype, alignment, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, dtype, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, severity, file, line, column, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParameterInfo, name, type, kind, element, rank, read_only,
-                                   has_default, variable, spelling, fields)
+                                   has_default, variable, spelling, fields, before, after)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dependency, path, digest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TemplateParameter, name, has_default, decided_by, is_rank)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionInfo, name, macro_name, place, decorator, is_candidate,
@@ -69,8 +69,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Returned, size, arrays, numbers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EntryPoint, name, symbol, signature, result, result_fields,
                                    returned, can_fault, cooperative, lanes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceVariable, name, element, size, symbol)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostFunction, name, symbol, place, type, sizes, is_in_system)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Artifact, entries, warnings, shared_object, cubin, loop_kernels,
-                                   variables)
+                                   variables, host_functions)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {

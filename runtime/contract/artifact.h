@@ -17,6 +17,9 @@ struct ParameterInfo : Parameter {
   /// The element type as any scope can spell it, if it is fixed.
   std::string spelling;
   std::vector<Field> fields;  ///< If that type is a struct.
+  /// For a member of a struct of arrays: the text around it where the struct is made from its
+  /// members.
+  std::string before{}, after{};
 };
 
 using Signature = std::vector<ParameterInfo>;
@@ -59,6 +62,21 @@ struct DeviceVariable : Variable {
   std::string symbol;
 };
 
+/// A function that the source declares, and that the host is to define.
+struct HostFunction {
+  std::string name, symbol;
+  Diagnostic place;
+  std::string type{};  ///< Mangled.
+  /// Of the struct that the result, and each parameter, is or points to. It is 0 for any other
+  /// type.
+  std::vector<std::size_t> sizes{};
+  bool is_in_system = false;  ///< The C library's serves, unless the host gives one.
+  void* address = nullptr;    ///< This is not stored.
+
+  /// Where the compiled code looks for the address.
+  std::string variable() const { return "jitrun_host_" + symbol; }
+};
+
 /// Machine code for one specialisation of a jit function, or for some `__global__` kernels.
 struct Artifact {
   std::vector<EntryPoint> entries;
@@ -67,6 +85,7 @@ struct Artifact {
   std::string cubin;
   std::vector<std::string> loop_kernels;  ///< Symbols in the cubin, by abi::gpu::Loop::kernel.
   std::vector<DeviceVariable> variables;
+  std::vector<HostFunction> host_functions{};
 };
 
 std::string serialize(const Manifest& manifest);

@@ -25,6 +25,8 @@ class Callable {
  public:
   virtual ~Callable() = default;
   virtual void call(const Invocation& invocation, const CallOptions& options) const = 0;
+  /// For code with Specialization::has_pointer. `entry` must outlive this.
+  virtual void* pointer(const EntryPoint& /*entry*/) { return nullptr; }
 };
 
 /// Loaded `__global__` kernels, with their own copy of the source's variables.

@@ -60,7 +60,8 @@ struct Specialization {
   Signature arguments;      ///< With every element type and rank decided.
   bool unit_stride = true;  ///< Every array's last axis is contiguous.
   std::vector<bool>
-      overlapping;  ///< Which arrays may share memory, with a writable one among them.
+      overlapping;           ///< Which arrays may share memory, with a writable one among them.
+  bool has_pointer = false;  ///< The code is to export abi::pointer_symbol too.
 };
 
 /// The kernels and variables wanted from `__global__` source.

@@ -76,7 +76,7 @@ class Binder {
     const View& view = Access::view(args_[k]);
     const bool is_open = !param.element;
     const bool is_void = param.element && param.element->size == 0;
-    if (!is_open && !is_void && view.type() != param.element) {
+    if (!is_open && !is_void && !is_same_type(view.type(), *param.element)) {
       refuse(k, fmt::format("Pass {} data.", describe(*param.element)));
     }
     if (param.kind == Kind::array) {

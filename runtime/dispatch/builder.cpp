@@ -127,9 +127,17 @@ Manifest Builder::manifest() const {
 
 Built Builder::function(const Specialization& function) const {
   CacheKey full = key(CacheKey::kernel, request_.selection.entries[0] + describe(function));
-  for (const ParameterInfo& argument : function.arguments) full.add("parameter", argument.type);
-  return obtain(full,
-                [&](auto& compiler, auto& request) { return compiler.compile(request, function); });
+  for (const ParameterInfo& argument : function.arguments)
+    full.add("parameter", argument.before + argument.type + argument.after);
+  if (function.has_pointer) full.add("pointer", "yes");
+  Built built = obtain(
+      full, [&](auto& compiler, auto& request) { return compiler.compile(request, function); });
+  try {
+    runtime_.host_functions.resolve(built.artifact);
+  } catch (const Rejection& rejection) {
+    throw_compile_error(rejection.diagnostics, request_.files);
+  }
+  return built;
 }
 
 Built Builder::kernels(const KernelSet& kernels) const {

@@ -3,6 +3,7 @@
 #include "runtime/arrays/types.h"
 #include "runtime/dispatch/binding.h"
 #include "runtime/dispatch/function_impl.h"
+#include "runtime/dispatch/records.h"
 #include "runtime/support/fork_guard.h"
 #include "runtime/support/text.h"
 
@@ -35,24 +36,31 @@ std::string spell(const EntryPoint& entry) {
 }  // namespace
 
 Result Function::call(std::span<const Arg> args, const CallOptions& options) const {
+  if (has_records(args)) [[unlikely]] {
+    return call(impl_->spread(args), options);
+  }
   return impl_->call(args, options);
 }
 
 Result Function::launch(const LaunchConfig& config, std::span<const Arg> args) const {
+  if (has_records(args)) return launch(config, impl_->spread(args));
   return impl_->launch(config, args);
 }
 
 Cache Function::compile(std::span<const Arg> args) const {
+  if (has_records(args)) return compile(impl_->spread(args));
   const ForkGuard guard;
   return impl_->compile(args).second;
 }
 
 std::vector<Field> Function::result_fields(std::span<const Arg> args) const {
+  if (has_records(args)) return result_fields(impl_->spread(args));
   const ForkGuard guard;
   return impl_->compile(args).first.result_fields;
 }
 
 std::string Function::inspect(Listing listing, std::span<const Arg> args) const {
+  if (has_records(args)) return inspect(listing, impl_->spread(args));
   const ForkGuard guard;
   if (listing == Listing::signature) return spell(impl_->compile(args).first);
   if (listing >= Listing::cuda && !traits(target()).is_device) {
@@ -94,6 +102,19 @@ std::vector<Field> Function::parameter_fields(std::size_t overload, std::size_t 
   if (overload >= all.size() || position >= all[overload].size())
     raise<ArgumentError>("{}: overload {} has no parameter {}.", entry(), overload, position);
   return all[overload][position].fields;
+}
+
+std::vector<Arg> Function::Impl::spread(std::span<const Arg> args) {
+  return spread_records(self.entry.name, signatures(), args);
+}
+
+void* Function::address(std::span<const Arg> samples, ElementType result) const {
+  const ForkGuard guard;
+  return impl_->address(samples, result);
+}
+
+void* Function::Impl::address(std::span<const Arg>, ElementType) {
+  raise<ArgumentError>("{}: only a jit function on a CPU target has a pointer.", self.entry.name);
 }
 
 std::vector<std::string> Function::Impl::warnings() const {

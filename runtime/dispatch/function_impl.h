@@ -25,7 +25,11 @@ class Function::Impl {
   virtual std::pair<EntryPoint, Cache> compile(std::span<const Arg> args) = 0;
   virtual std::string inspect(Listing listing, std::span<const Arg> args) = 0;
   virtual std::vector<Signature> signatures() = 0;
+  /// See Function::pointer.
+  virtual void* address(std::span<const Arg> samples, ElementType result);
 
+  /// See spread_records.
+  std::vector<Arg> spread(std::span<const Arg> args);
   std::vector<std::string> warnings() const;
   /// Logs and keeps the warnings that this function has not shown before.
   void show_warnings(const Artifact& artifact);

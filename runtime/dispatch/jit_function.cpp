@@ -1,4 +1,5 @@
 // A jit function: an ordinary C++ function, whose parallel loops the target spreads.
+#include "runtime/arrays/types.h"
 #include "runtime/dispatch/binding.h"
 #include "runtime/dispatch/dispatch_table.h"
 #include "runtime/dispatch/frame.h"
@@ -14,6 +15,36 @@ Registration suited_to(const Wrapper& wrapper, Registration registration) {
   std::optional<int>& limit = registration.settings.max_registers;
   if (wrapper.wants_registers && !limit) limit = all_registers;
   return registration;
+}
+
+// "float64(int32*, float64)".
+std::string type_of(const EntryPoint& entry) {
+  std::vector<std::string> parts;
+  for (const ParameterInfo& parameter : entry.signature) {
+    const bool is_plain = parameter.kind != Parameter::Kind::array && parameter.element;
+    parts.push_back(!is_plain ? parameter.type
+                              : describe(*parameter.element) +
+                                    (parameter.kind == Parameter::Kind::pointer ? "*" : ""));
+  }
+  return fmt::format("{}({})",
+                     entry.returned.size != 0 ? "array"
+                     : entry.result.size != 0 ? describe(entry.result)
+                                              : "void",
+                     join(parts));
+}
+
+std::string type_of(std::span<const Arg> samples, ElementType result) {
+  EntryPoint entry{.result = result};
+  for (const Arg& sample : samples) {
+    ParameterInfo& parameter = entry.signature.emplace_back();
+    const bool is_value = Access::kind(sample) == Access::ArgKind::value;
+    parameter.kind = is_value ? Parameter::Kind::value : Parameter::Kind::pointer;
+    parameter.element = is_value ? Access::type(sample)
+                        : Access::kind(sample) == Access::ArgKind::null
+                            ? ElementType()
+                            : Access::view(sample).type();
+  }
+  return type_of(entry);
 }
 
 class JitFunction final : public Access::FunctionImpl {
@@ -71,6 +102,23 @@ class JitFunction final : public Access::FunctionImpl {
     return builder(constants(function.arguments, args)).inspect(function, listing);
   }
 
+  void* address(std::span<const Arg> samples, ElementType result) override {
+    if (traits(self.settings.target).is_device) return Impl::address(samples, result);
+    if (!self.settings.specialize.empty())
+      raise<OptionError>("{}: a pointer cannot be specialised for its arguments' values.",
+                         self.entry.name);
+    const CallKey key(samples, interface().recipe);
+    const std::scoped_lock lock(building_);
+    auto found = pointers_.find(key);
+    if (found.code == nullptr) found = pointers_.insert(key, load_pointer(key, samples));
+    const EntryPoint& entry = found.code->entry;
+    if (type_of(samples, result) != type_of(entry)) {
+      raise<ArgumentError>("{}: the pointer's type is {}, but the function's is {}.",
+                           self.entry.name, type_of(samples, result), type_of(entry));
+    }
+    return found.code->pointer;
+  }
+
   std::vector<Signature> signatures() override { return interface().manifest.overloads; }
 
  private:
@@ -82,6 +130,7 @@ class JitFunction final : public Access::FunctionImpl {
     EntryPoint entry;
     std::unique_ptr<Callable> callable;
     const char* device;
+    void* pointer = nullptr;
   };
 
   Builder builder(const std::vector<FixedValue>& values = {}) const {
@@ -146,12 +195,27 @@ class JitFunction final : public Access::FunctionImpl {
                  Loaded{std::move(built.artifact.entries[0]), std::move(callable), device}));
   }
 
+  std::shared_ptr<Loaded> load_pointer(const CallKey& key, std::span<const Arg> samples) {
+    Specialization function = specialize(key, samples);
+    function.has_pointer = true;
+    function.overlapping.assign(samples.size(), true);  // No one looks at a call's arguments.
+    Artifact artifact = builder().function(function).artifact;
+    owner_->show_warnings(artifact);
+    auto callable =
+        backend(self.settings.target).load_function(artifact, self.settings, self.runtime->log);
+    auto loaded =
+        std::make_shared<Loaded>(Loaded{std::move(artifact.entries[0]), std::move(callable), ""});
+    loaded->pointer = loaded->callable->pointer(loaded->entry);
+    return loaded;
+  }
+
   Impl* owner_ = this;
   std::optional<Wrapper> wrapper_;
   std::mutex building_;  // Threads that call together wait for one compile.
   std::atomic<bool> described_ = false;
   Interface interface_;
   DispatchTable<Loaded> specializations_;
+  DispatchTable<Loaded> pointers_{false};
 };
 
 }  // namespace

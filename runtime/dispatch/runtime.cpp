@@ -56,6 +56,14 @@ void Runtime::add_header(std::string_view name, std::string text) const {
   impl_->add_header(Files::identity(name), std::move(text));
 }
 
+void Runtime::add_function(std::string_view name, void* address, const char* mangled_type,
+                           std::initializer_list<std::size_t> struct_sizes) const {
+  if (address == nullptr) throw ArgumentError("add_function: '" + std::string(name) + "' is null.");
+  if (*mangled_type == '*') ++mangled_type;  // GCC's mark for a type of internal linkage.
+  const ForkGuard guard;
+  impl_->host_functions.add(std::string(name), {address, mangled_type, struct_sizes});
+}
+
 CacheInfo Runtime::cache_info() const { return impl_->store.info(); }
 std::vector<CacheEntry> Runtime::cache_entries() const { return impl_->store.disk().entries(); }
 void Runtime::clear_cache() const {

@@ -4,6 +4,7 @@
 #include "runtime/access.h"
 #include "runtime/cache/store.h"
 #include "runtime/contract/files.h"
+#include "runtime/dispatch/host_functions.h"
 #include "runtime/support/log.h"
 
 namespace jitrun {
@@ -23,6 +24,7 @@ class Runtime::Impl {
 
   const Log log;
   Store store;
+  HostFunctions host_functions;
 
  private:
   mutable std::mutex mutex_;

@@ -14,10 +14,10 @@ using Kind = Parameter::Kind;
 using ArgKind = Access::ArgKind;
 
 // Each type comes before all that it casts to safely.
-constexpr DType by_width[] = {DType::bool_,     DType::int8,      DType::uint8,   DType::int16,
-                              DType::uint16,    DType::int32,     DType::uint32,  DType::int64,
-                              DType::uint64,    DType::float16,   DType::float32, DType::float64,
-                              DType::complex64, DType::complex128};
+constexpr DType by_width[] = {DType::bool_,   DType::int8,      DType::uint8,     DType::int16,
+                              DType::uint16,  DType::int32,     DType::uint32,    DType::int64,
+                              DType::uint64,  DType::float16,   DType::bfloat16,  DType::float32,
+                              DType::float64, DType::complex64, DType::complex128};
 
 int width_rank(ElementType type) {
   return static_cast<int>(std::ranges::find(by_width, type.dtype) - by_width);

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "runtime/contract/abi.h"
+#include "runtime/contract/artifact.h"
 
 namespace jitrun::host {
 
@@ -15,8 +16,11 @@ class SharedObject {
   /// the temporary folder and leaves that there, for a debugger or a profiler to read.
   SharedObject(std::string_view bytes, const abi::Services& services, bool for_tools = false);
 
-  /// Runs the initialisers of the source's globals, which may use the services.
-  void initialize() const {
+  /// Runs the initialisers of the source's globals, which may use the services and those functions.
+  void initialize(std::span<const HostFunction> functions = {}) const {
+    for (const HostFunction& function : functions) {
+      if (function.address != nullptr) provide(function.variable().c_str(), function.address);
+    }
     if (initializer_ != nullptr) initializer_();
   }
   /// For a jit function.

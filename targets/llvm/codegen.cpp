@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "targets/llvm/host_calls.h"
 #include "targets/llvm/linker.h"
 #include "targets/llvm/lowering.h"
 
@@ -61,6 +62,8 @@ CodeGenerator::CodeGenerator(const Request& request, const frontend::Dialect& di
       frontend::generate_ir({request, dialect, program.preamble, program.text, program.appendix},
                             context_, request.settings.check_division);
   context_.setDiagnosticHandler(std::make_unique<Listener>(error_, nullptr));
+  host_functions = program.host_functions;
+  call_host_through_variables(*module_, host_functions);
   if (const auto fault = find_oversized_globals(*module_)) reject(request, *fault);
 }
 

@@ -36,6 +36,8 @@ class CodeGenerator {
   /// For Listing::ir or Listing::assembly.
   std::string listing(Listing listing);
 
+  std::vector<HostFunction> host_functions;  ///< Those that the code calls.
+
  private:
   std::string emit(bool as_text);
   void check() const;

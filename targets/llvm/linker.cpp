@@ -19,6 +19,10 @@ LLD_HAS_DRIVER(elf)
 namespace jitrun::codegen {
 namespace {
 
+constexpr std::array system_libraries{"libm.so.6", "libc.so.6", "libmvec.so.1", "libgcc_s.so.1",
+                                      "libstdc++.so.6"};
+using Library = std::unique_ptr<void, int (*)(void*)>;
+
 // The libraries, as this process has them, that define what `object` lacks. Linking against them
 // binds each symbol to its newest version, and makes a missing one an error now.
 std::vector<std::string> libraries_for(std::string_view object) {
@@ -30,10 +34,9 @@ std::vector<std::string> libraries_for(std::string_view object) {
       wanted.emplace_back(llvm::cantFail(symbol.getName()));
   }
   std::vector<std::string> paths;
-  for (const char* name :
-       {"libm.so.6", "libc.so.6", "libmvec.so.1", "libgcc_s.so.1", "libstdc++.so.6"}) {
+  for (const char* name : system_libraries) {
     if (wanted.empty()) break;
-    const std::unique_ptr<void, int (*)(void*)> library(::dlopen(name, RTLD_LAZY), ::dlclose);
+    const Library library(::dlopen(name, RTLD_LAZY), ::dlclose);
     if (!library) continue;
     std::erase_if(wanted, [&](const std::string& symbol) {
       const auto home_of = [&](const char* wanted_symbol) -> std::string {
@@ -61,6 +64,13 @@ std::string tidy(std::string_view messages) {
 }
 
 }  // namespace
+
+bool is_in_system_libraries(const std::string& symbol) {
+  return llvm::any_of(system_libraries, [&](const char* name) {
+    const Library library(::dlopen(name, RTLD_LAZY), ::dlclose);
+    return library && ::dlsym(library.get(), symbol.c_str()) != nullptr;
+  });
+}
 
 std::string link(std::string_view object, std::string& error) {
   // LLD installs signal handlers when it writes a regular file, but not when it writes a pipe.

@@ -200,10 +200,11 @@ def test_torch_on_the_host():
     doubled = jitrun.vectorize(TWICE)(x)
     assert torch.equal(doubled, torch.tensor([2.0, 2, 10, 6]))
     assert jitrun.jit("float f(float x) { return x; }")(x.sum()) == 10
+    narrow = torch.randn(1000).bfloat16()
+    assert torch.equal(jitrun.vectorize(TWICE)(narrow), 2 * narrow)
     for bad, message in [
         (torch.nn.Parameter(x), "detach"),
         (x.to(torch.complex64).conj(), "resolve_conj"),
-        (x.bfloat16(), "bfloat16"),
         (x.to_sparse(), "cannot lend"),
     ]:
         with pytest.raises(jitrun.ArgumentError, match=f"'to' is .*{message}"):

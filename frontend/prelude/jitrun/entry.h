@@ -18,6 +18,17 @@ JITRUN_INLINE void write_result(void* result, const T& value) {
   __builtin_memcpy(result, __builtin_addressof(value), sizeof(T));
 }
 
+template <class Result>
+JITRUN_INLINE auto call_with_services(const abi::Caller* caller, const abi::Slot* arguments) {
+  if constexpr (is_same<Result, void>) {
+    caller->call(caller, arguments, nullptr);
+  } else {
+    char bytes[sizeof(Result)];
+    caller->call(caller, arguments, bytes);
+    return read_value<value_t<Result>>({bytes});
+  }
+}
+
 /// For a result with arrays in it. The runtime takes over their references.
 template <class T>
 JITRUN_INLINE void hand_over_result(void* result, T value) {

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <memory>
+#include <vector>
 
 namespace jitrun {
 
@@ -50,7 +51,10 @@ class Arg {
 
  private:
   friend struct Access;
-  enum class Kind : std::uint8_t { value, array, null };
+  friend Arg record(std::vector<Arg> members);
+  enum class Kind : std::uint8_t { value, array, null, record };
+
+  Arg(Kind kind, std::shared_ptr<const void> owner) : kind_(kind), owner_(std::move(owner)) {}
 
   Kind kind_;
   bool is_weak_ = false;
@@ -59,5 +63,15 @@ class Arg {
   std::shared_ptr<const void> owner_;
   std::byte small_[128];
 };
+
+/// For a parameter that is a struct, pair or tuple with ndarrays in it: its members, in order.
+inline Arg record(std::vector<Arg> members) {
+  return {Arg::Kind::record, std::make_shared<std::vector<Arg>>(std::move(members))};
+}
+template <class... Members>
+  requires(std::constructible_from<Arg, Members> && ...)
+Arg record(Members&&... members) {
+  return record(std::vector<Arg>{Arg(std::forward<Members>(members))...});
+}
 
 }  // namespace jitrun

@@ -10,7 +10,8 @@
 #include <string_view>
 #include <type_traits>
 
-struct __half;  // NOLINT(bugprone-reserved-identifier): CUDA's name
+struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's name
+struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
 
 namespace jitrun {
 
@@ -30,6 +31,7 @@ enum class DType : std::uint8_t {
   complex64,
   complex128,
   record,  ///< A trivially copyable struct, known by its size and alignment alone.
+  bfloat16,
 };
 
 /// NumPy's name for the type, such as "float32".
@@ -72,6 +74,7 @@ struct JITRUN_API ElementType {
       return static_cast<DType>(static_cast<int>(narrowest) + std::countr_zero(sizeof(T)));
     } else {
       if (std::is_same_v<T, __half>) return DType::float16;
+      if (std::is_same_v<T, __nv_bfloat16>) return DType::bfloat16;
       if (std::is_same_v<T, float>) return DType::float32;
       if (std::is_same_v<T, double>) return DType::float64;
       if (std::is_same_v<T, std::complex<float>>) return DType::complex64;

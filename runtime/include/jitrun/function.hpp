@@ -114,6 +114,14 @@ class JITRUN_API Function {
     return inspect(listing, std::span(args));
   }
 
+  /// A plain pointer to the compiled function, as in pointer<double(const double*, int)>(). It is
+  /// for the CPU targets, and is valid while this Function or a copy lives.
+  template <class Type>
+    requires std::is_function_v<Type>
+  Type* pointer() const {
+    return reinterpret_cast<Type*>(address(static_cast<Type*>(nullptr)));
+  }
+
   const std::string& entry() const noexcept;
   Target target() const noexcept;
   /// Whether this is a `__global__` kernel, to be launched and not called.
@@ -140,6 +148,27 @@ class JITRUN_API Function {
   friend struct Access;
   class JITRUN_HIDDEN Impl;
   explicit Function(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
+
+  // An argument that stands for any of type T.
+  template <class T>
+  static Arg sample() {
+    using Pointee = std::remove_pointer_t<T>;
+    if constexpr (!std::is_pointer_v<T>) {
+      const std::array<std::byte, sizeof(T)> zero{};
+      return {zero.data(), ElementType::of<T>()};
+    } else if constexpr (std::is_void_v<Pointee>) {
+      return nullptr;
+    } else {
+      return View(T{}, {0});
+    }
+  }
+  template <class R, class... P>
+  void* address(R (*)(P...)) const {
+    ElementType result;
+    if constexpr (!std::is_void_v<R>) result = ElementType::of<R>();
+    return address(std::array<Arg, sizeof...(P)>{sample<P>()...}, result);
+  }
+  void* address(std::span<const Arg> samples, ElementType result) const;
 
   detail::Handle<Impl> impl_;
 };

@@ -7,6 +7,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <typeinfo>
 
 namespace jitrun {
 
@@ -42,6 +43,14 @@ class JITRUN_API Runtime {
   /// Lets source registered from now on `#include` this text under `name`.
   void add_header(std::string_view name, std::string text) const;
 
+  /// Defines a function that jit functions declare with the same type and no body, for those that
+  /// are first called from now on. Give a name in a namespace in full, as "rates::daily".
+  template <class R, class... P>
+  void add_function(std::string_view name, R (*function)(P...)) const {
+    add_function(name, reinterpret_cast<void*>(function), typeid(R(P...)).name(),
+                 {struct_size<R>(), struct_size<P>()...});
+  }
+
   CacheInfo cache_info() const;
   /// The most recently used first.
   std::vector<CacheEntry> cache_entries() const;
@@ -54,6 +63,15 @@ class JITRUN_API Runtime {
  private:
   friend struct Access;
   class JITRUN_HIDDEN Impl;
+
+  // Of the struct that T is, or that it points or refers to. It is 0 for any other type.
+  template <class T, class Behind = std::remove_pointer_t<std::remove_reference_t<T>>>
+  static constexpr std::size_t struct_size() {
+    if constexpr (std::is_class_v<Behind> && requires { sizeof(Behind); }) return sizeof(Behind);
+    return 0;
+  }
+  void add_function(std::string_view name, void* address, const char* mangled_type,
+                    std::initializer_list<std::size_t> struct_sizes) const;
 
   detail::Handle<Impl> impl_;
 };

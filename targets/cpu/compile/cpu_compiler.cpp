@@ -58,7 +58,9 @@ class CpuCompiler final : public Compiler {
 
   Artifact compile(const Request& request, const Specialization& function) const override {
     frontend::Program program = frontend::translate(request, function_dialect, function);
-    Artifact artifact{.shared_object = Build(request, program).run().shared_object()};
+    Build build(request, program);
+    Artifact artifact{.shared_object = build.run().shared_object(),
+                      .host_functions = build.generator.host_functions};
     artifact.entries = {std::move(program.entry)};
     artifact.warnings = std::move(program.warnings);
     return artifact;

@@ -38,17 +38,18 @@ int thread_count(const Settings& settings) {
   return asked ? static_cast<int>(*asked) : host::usable_cores();
 }
 
-class CpuFunction final : public Callable {
+class CpuFunction final : public Callable, private abi::Caller {
  public:
   CpuFunction(const Artifact& artifact, const Settings& settings, int threads)
-      : code_(artifact.shared_object, services, settings.debug || settings.lineinfo),
+      : abi::Caller{call_from_pointer},
+        code_(artifact.shared_object, services, settings.debug || settings.lineinfo),
         checked_(connect_checks(code_)),
         threads_(threads),
         racecheck_(settings.racecheck) {
     const std::stop_token never;
     CpuCall call{{artifact.entries[0], nullptr, never}, 1};
     const host::CallScope scope(call);
-    code_.initialize();
+    code_.initialize(artifact.host_functions);
   }
 
   void call(const Invocation& invocation, const CallOptions& options) const override {
@@ -67,7 +68,25 @@ class CpuFunction final : public Callable {
     take_returned(invocation, returned.data(), adopt_buffer);
   }
 
+  void* pointer(const EntryPoint& entry) override {
+    entry_ = &entry;
+    code_.provide(abi::caller_symbol, static_cast<abi::Caller*>(this));
+    return code_.find(abi::pointer_symbol);
+  }
+
  private:
+  static void call_from_pointer(const abi::Caller* caller, const abi::Slot* arguments,
+                                void* result) {
+    const auto& self = *static_cast<const CpuFunction*>(caller);
+    const std::stop_token never;
+    CpuCall call{{*self.entry_, nullptr, never}, self.threads_};
+    std::optional<CheckedCall> checks;
+    if (self.checked_ != nullptr) checks.emplace(call, *self.checked_, self.racecheck_, nullptr);
+    const host::CallScope scope(call);
+    self.code_.call(arguments, result);
+  }
+
+  const EntryPoint* entry_ = nullptr;
   host::SharedObject code_;
   const abi::CheckedCode* checked_;
   int threads_;

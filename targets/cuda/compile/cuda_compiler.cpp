@@ -76,7 +76,8 @@ class CudaCompiler final : public Compiler {
     Artifact artifact{.warnings = std::move(program.warnings),
                       .shared_object = host.code.shared_object(),
                       .cubin = std::move(device.cubin),
-                      .loop_kernels = std::move(host.loop_kernels)};
+                      .loop_kernels = std::move(host.loop_kernels),
+                      .host_functions = host.code.host_functions};
     program.entry.can_fault =
         request.settings.boundscheck ||
         std::ranges::any_of(artifact.loop_kernels, [&](const std::string& kernel) {

@@ -42,7 +42,7 @@ class GpuFunction final : public Callable {
     LaunchQueue queue(device, graphs_, nullptr, never);
     GpuCall call{{artifact.entries[0], nullptr, never}, *this, queue};
     const host::CallScope initializing(call);
-    host_.initialize();
+    host_.initialize(artifact.host_functions);
   }
 
   void call(const Invocation& invocation, const CallOptions& options) const override {

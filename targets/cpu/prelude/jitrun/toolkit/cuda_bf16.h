@@ -2,32 +2,7 @@
 #pragma once
 
 #include <cuda_fp16.h>
-
-namespace jitrun::detail {
-
-struct BFloat16 {
-  static constexpr uint16_t infinity = 0x7f80;
-
-  JITRUN_INLINE static uint16_t round(float x) {
-    const unsigned bits = __builtin_bit_cast(unsigned, x), is_odd = bits >> 16 & 1;
-    return isnan(x) ? 0x7fff : (bits + 0x7fff + is_odd) >> 16;
-  }
-  JITRUN_INLINE static uint16_t round(double x) { return round(exact::round_to_odd(x)); }
-  JITRUN_INLINE static float widen(uint16_t bits) {
-    return __builtin_bit_cast(float, unsigned(bits) << 16);
-  }
-
-  // Each of these gives a float that rounds as the exact value would.
-  template <class T>
-  JITRUN_INLINE static float stand_in_for(T integer) {
-    return exact::round_to_odd(exact::Wide<T>(integer));
-  }
-  JITRUN_INLINE static float fused(float a, float b, float c) {
-    return exact::fused_to_odd(a, b, c);
-  }
-};
-
-}  // namespace jitrun::detail
+#include <jitrun/bfloat16.h>
 
 #define JITRUN_NARROW __nv_bfloat16
 #define JITRUN_NARROW_RAW __nv_bfloat16_raw
