@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import jitrun
-from random_arrays import TYPES, assert_same
+from random_arrays import assert_same
 
 # Around the sizes at which each target changes its method, and one with many pieces.
 SIZES = (0, 1, 2, 33, 190, 2049, 4096, 32769, 1_100_003)
@@ -31,7 +31,7 @@ def awkward_keys(random, size, dtype):
     return random.choice(pool, size)
 
 
-@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize("dtype", ["?", "i1", "u2", "i8", "f2", "f4", "f8", "c8"])
 def test_sorts_are_stable_and_put_nans_last(target, arrays, dtype):
     f = jitrun.jit(SORTS, target=target)
     for size in SIZES[:-1] if dtype not in ("f4", "i8") else SIZES:

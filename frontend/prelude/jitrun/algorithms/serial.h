@@ -46,21 +46,21 @@ auto unsigned_of() {
 }
 
 /// A number whose low sizeof(K) bytes are in the order of the keys. Both zeros have one, and so do
-/// all NaNs.
+/// all NaNs. Shifting first spares wide arithmetic where only one digit is wanted.
 template <class K>
-JITRUN_INLINE auto ordinal(const K& key) {
+JITRUN_INLINE auto ordinal(K key, int shift = 0) {
   using Word = decltype(unsigned_of<sizeof(K)>());
   constexpr Word sign = Word(1) << (8 * sizeof(K) - 1), all_ones = sign | (sign - 1);
   if constexpr (__is_enum(K)) {
-    return ordinal(static_cast<__underlying_type(K)>(key));
+    return ordinal(static_cast<__underlying_type(K)>(key), shift);
   } else if constexpr (Integer<K>) {
-    return Word((Word(canonical(key)) & all_ones) ^ (K(-1) < K(0) ? sign : 0));
+    return Word((Word(canonical(key)) & all_ones) ^ (K(-1) < K(0) ? sign : 0)) >> shift;
   } else {
     static_assert(requires { static_cast<float>(key); }, "a sort's keys are numbers");
     Word bits = 0;
     memcpy(&bits, &key, sizeof(K));
-    if (key != key) return all_ones;
-    return Word(bits == sign ? sign : (bits & sign) != 0 ? ~bits & all_ones : bits | sign);
+    const Word ones = all_ones >> shift, kept = bits >> shift;
+    return key != key ? ones : bits > sign ? kept ^ ones : kept | sign >> shift;
   }
 }
 
@@ -85,7 +85,7 @@ JITRUN_INLINE unsigned digit_of(const K& key, int place) {
     if (place == 2 * half) return nan_class(key);
     return digit_of(place < half ? key.imag() : key.real(), place % half);
   } else {
-    return unsigned(ordinal(key) >> 8 * place) % radix;
+    return unsigned(ordinal(key, 8 * place)) % radix;
   }
 }
 

@@ -12,11 +12,11 @@ namespace jitrun::detail {
 /// How an array is dealt out to blocks.
 struct Stretches {
   static constexpr int most = 4 * abi::gpu::block_size;
-  static constexpr int64_t unit = 16 * abi::gpu::block_size;  // Every tile's size divides it.
 
   int64_t size, length;
 
-  JITRUN_INLINE explicit Stretches(int64_t size)
+  /// The length is a multiple of `unit`, which the size of a tile should divide.
+  JITRUN_INLINE explicit Stretches(int64_t size, int64_t unit = 16 * abi::gpu::block_size)
       : size(size), length((size + most * unit - 1) / (most * unit) * unit) {}
   JITRUN_INLINE int64_t count() const { return (size + length - 1) / length; }
 };
@@ -64,6 +64,11 @@ struct PlaceDigits {
 
 template <class K, class V>
 struct ScatterByDigit {
+  static constexpr int resident_blocks = 2;
+  // The larger the tile, the longer the runs that it stores. This fills 32 KiB.
+  static constexpr int widest = max(sizeof(K), sizeof(V));
+  static constexpr int tile = max(1, min(32, 128 / widest)) * abi::gpu::block_size;
+
   Stretches stretches;
   ndarray<K> from_keys, to_keys;
   ndarray<V> from_values, to_values;
@@ -110,7 +115,7 @@ array<T> select_on_target(ndarray<const T> x, F keeps, Caller caller) {
 template <class K, class V>
 void sort_on_target(ndarray<K> keys, ndarray<V> values, Caller caller) {
   if (is_on_gpu) return InPlaceSort<K, V>(keys, values).run();
-  const Stretches stretches(keys.size());
+  const Stretches stretches(keys.size(), ScatterByDigit<K, V>::tile);
   const auto counts = opaque::allocate<int64_t>({radix, stretches.count() + 1}, caller);
   SortBuffers<K, V> buffers(keys, values, caller);
   for (int place = 0; place < digit_count<K>; ++place) {

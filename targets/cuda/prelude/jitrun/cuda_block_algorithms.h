@@ -220,42 +220,43 @@ template <class K, class V>
 void ScatterByDigit<K, V>::operator()() {
   using namespace block;
   constexpr bool has_values = !is_same<V, NoValue>;
-  constexpr int widest = sizeof(K) > sizeof(V) ? sizeof(K) : sizeof(V);
-  constexpr int each = items_each<char[(widest + 1) / 2]>, tile = each * block_size;
+  constexpr int each = tile / block_size;
   __shared__ __align__(16) char staged[tile * widest];
-  __shared__ int ranks[warps][radix];
+  __shared__ short ranks[warps][radix];
   __shared__ int64_t shifts[radix];  // From a place in the sorted tile to one in the output.
 
   int64_t all = 0;
   int64_t next =
       exclusive_sum(counts(threadIdx.x, gridDim.x), all) + counts(threadIdx.x, blockIdx.x);
-  for (int64_t first = first_of(stretches); first < end_of(stretches); first += tile) {
-    const int count = min(end_of(stretches) - first, tile),
-              start = warp() * each * warp_size + lane();
-    Maybe<K> keys[each];
-    int places[each];
-#pragma unroll
-    for (int n = 0; n < each; ++n)
-      keys[n] = Maybe<K>(from_keys[first + min(start + n * warp_size, count - 1)]);
-    // What only fills up the tile gets the last digit, and so stays at its end.
-    const auto digit = [&](int n) JITRUN_INLINE {
-      return start + n * warp_size < count ? digit_of(keys[n].value, place) : radix - 1;
-    };
+  const int start = warp() * each * warp_size + lane();
+  short* const own_ranks = ranks[warp()];
+  // Until the tile is staged, that memory holds a mask of the lanes with each digit.
+  unsigned* const lanes_of = reinterpret_cast<unsigned*>(staged) + warp() * radix;
 
-    for (int k = lane(); k < radix; k += warp_size) ranks[warp()][k] = 0;
+  const auto scatter = [&](int64_t first, int count, bool is_whole) JITRUN_INLINE {
+    const auto item = [&](int n) JITRUN_INLINE {
+      return first + start + (is_whole ? n * warp_size : min(n * warp_size, count - 1 - start));
+    };
+    Maybe<K> keys[each];
+    unsigned places[each];  // At first a rank within the warp, with the digit in its low byte.
+#pragma unroll
+    for (int n = 0; n < each; ++n) keys[n] = Maybe<K>(from_keys[item(n)]);
+    __syncthreads();
+#pragma unroll
+    for (int k = 0; k < radix; k += warp_size) own_ranks[k + lane()] = lanes_of[k + lane()] = 0;
     __syncwarp();
 #pragma unroll
     for (int n = 0; n < each; ++n) {
-      const unsigned own = digit(n);
-      unsigned alike = ~0U;
-#pragma unroll
-      for (int bit = 1; bit < radix; bit *= 2) {
-        const unsigned set = __ballot_sync(~0U, own & bit);
-        alike &= own & bit ? set : ~set;
-      }
-      places[n] = ranks[warp()][own] + __popc(alike & earlier_lanes());
+      // What only fills up the tile gets the last digit, and so stays at its end.
+      const unsigned digit =
+          is_whole || start + n * warp_size < count ? digit_of(keys[n].value, place) : radix - 1;
+      atomicOr(&lanes_of[digit], 1U << lane());
       __syncwarp();
-      if (alike >> lane() == 1) ranks[warp()][own] = places[n] + 1;
+      const unsigned alike = lanes_of[digit];
+      const unsigned rank = own_ranks[digit] + __popc(alike & earlier_lanes());
+      places[n] = rank * radix + digit;
+      __syncwarp();
+      if (alike >> lane() == 1) own_ranks[digit] = rank + 1, lanes_of[digit] = 0;
       __syncwarp();
     }
     __syncthreads();
@@ -266,36 +267,43 @@ void ScatterByDigit<K, V>::operator()() {
     shifts[threadIdx.x] = next - rank;
     next += of_digit;
     for (auto& own : ranks) {
-      std::swap(own[threadIdx.x], rank);
-      rank += own[threadIdx.x];
+      const int of_warp = own[threadIdx.x];
+      own[threadIdx.x] = rank;
+      rank += of_warp;
     }
     __syncthreads();
 
     K* const sorted = reinterpret_cast<K*>(staged);
 #pragma unroll
-    for (int n = 0; n < each; ++n) sorted[places[n] += ranks[warp()][digit(n)]] = keys[n].value;
+    for (int n = 0; n < each; ++n) {
+      places[n] = places[n] / radix + own_ranks[places[n] % radix];
+      sorted[places[n]] = keys[n].value;
+    }
     __syncthreads();
     [[maybe_unused]] unsigned digits[each];
 #pragma unroll
     for (int n = 0; n < each; ++n) {
       const int k = n * block_size + threadIdx.x;
       digits[n] = digit_of(sorted[k], place);
-      if (k < count) to_keys[shifts[digits[n]] + k] = sorted[k];
+      if (is_whole || k < count) to_keys[shifts[digits[n]] + k] = sorted[k];
     }
     if constexpr (has_values) {
       V* const values = reinterpret_cast<V*>(staged);
       __syncthreads();
 #pragma unroll
-      for (int n = 0; n < each; ++n)
-        values[places[n]] = from_values[first + min(start + n * warp_size, count - 1)];
+      for (int n = 0; n < each; ++n) values[places[n]] = from_values[item(n)];
       __syncthreads();
 #pragma unroll
       for (int n = 0; n < each; ++n) {
         const int k = n * block_size + threadIdx.x;
-        if (k < count) to_values[shifts[digits[n]] + k] = values[k];
+        if (is_whole || k < count) to_values[shifts[digits[n]] + k] = values[k];
       }
     }
-  }
+  };
+  int64_t first = first_of(stretches);
+  const int64_t end = end_of(stretches);
+  for (; first + tile <= end; first += tile) scatter(first, tile, true);
+  if (first < end) scatter(first, end - first, false);
 }
 
 }  // namespace jitrun::detail

@@ -233,8 +233,15 @@ __global__ void loop(Job job, abi::gpu::Grid grid, Element* __restrict__... data
   if constexpr (gathers) job.bindings.unpack(ApplyCopies{grid});
 }
 
+/// How many blocks should fit on a multiprocessor, which limits their registers.
+template <class Body>
+inline constexpr int resident_blocks = 0;
+template <class Body>
+  requires requires { Body::resident_blocks; }
+inline constexpr int resident_blocks<Body> = Body::resident_blocks;
+
 template <int Id, int Variant, size_t JobSize, class Body, class Job>
-__global__ void __launch_bounds__(abi::gpu::block_size) blocks(Job job) {
+__global__ void __launch_bounds__(abi::gpu::block_size, resident_blocks<Body>) blocks(Job job) {
   job.body();
 }
 
