@@ -1,9 +1,11 @@
-# Writes OUTPUT, a C++ file that holds each of FILES under the name that kernels include it by.
+# Writes OUTPUT, a C++ file whose function NAME gives each of FILES, under the name that kernels
+# include it by.
 
 set(rows "")
 foreach(file IN LISTS FILES)
   string(REGEX REPLACE "^.*/prelude/(std/|function/)?" "" name ${file})
   string(REGEX REPLACE "^.*/runtime/contract/" "jitrun/" name ${name})
+  string(REGEX REPLACE "^/.*/include/" "" name ${name})
   set(functions_only false)
   if(file MATCHES "/prelude/function/")
     set(functions_only true)
@@ -19,7 +21,7 @@ namespace jitrun::frontend {
 static constexpr EmbeddedHeader headers[] = {
 ${rows}};
 
-std::span<const EmbeddedHeader> embedded_headers() { return headers; }
+std::span<const EmbeddedHeader> ${NAME}() { return headers; }
 
 }  // namespace jitrun::frontend
 ")

@@ -45,6 +45,8 @@ struct FieldLister {
   // A tuple holds a tuple of the rest, and then its first.
   void add_tuple(QualType type, const std::string& name, std::size_t offset) {
     const CXXRecordDecl* tuple = type->getAsCXXRecordDecl();
+    if (tuple->getNumBases() == 1)
+      return add_system_tuple(*tuple->bases_begin()->getType()->getAsCXXRecordDecl(), name, offset);
     for (int k = 0; !tuple->field_empty(); ++k) {
       const FieldDecl* rest = *tuple->field_begin();
       const FieldDecl* first = *std::next(tuple->field_begin());
@@ -52,6 +54,21 @@ struct FieldLister {
           offset + (context.getFieldOffset(first) / 8));
       offset += context.getFieldOffset(rest) / 8;
       tuple = rest->getType()->getAsCXXRecordDecl();
+    }
+  }
+
+  // In libstdc++ both are bases, and the last level has no rest.
+  void add_system_tuple(const CXXRecordDecl& level, const std::string& name, std::size_t offset,
+                        int k = 0) {
+    for (const CXXBaseSpecifier& base : llvm::reverse(level.bases())) {
+      const CXXRecordDecl* part = base.getType()->getAsCXXRecordDecl();
+      const std::size_t at =
+          offset + context.getASTRecordLayout(&level).getBaseClassOffset(part).getQuantity();
+      if (part->field_empty()) {
+        add_system_tuple(*part, name, at, k + 1);
+      } else {
+        add(part->field_begin()->getType(), fmt::format("{}[{}]", name, k), at);
+      }
     }
   }
 
@@ -64,7 +81,9 @@ struct FieldLister {
     }
     for (const FieldDecl* field : record->fields()) {
       if (field->isBitField()) continue;
-      const std::string own = is_our_class(type, "array") ? "" : field->getNameAsString();
+      const std::string own = record->isInStdNamespace() && record->getName() == "array"
+                                  ? ""
+                                  : field->getNameAsString();
       add(field->getType(),
           fmt::format("{}{}{}", name, name.empty() || own.empty() ? "" : ".", own),
           offset + (layout.getFieldOffset(field->getFieldIndex()) / 8));
@@ -96,7 +115,11 @@ std::optional<DType> dtype_of(const ASTContext& context, QualType type) {
     if (part == DType::float32) return DType::complex64;
     if (part == DType::float64) return DType::complex128;
   }
-  if (type->isRecordType() && !is_ndarray(type) && type.isTriviallyCopyableType(context)) {
+  // libstdc++'s pair and tuple define their own assignment, but are no less plain.
+  const bool is_plain =
+      type.isTriviallyCopyableType(context) ||
+      (is_our_class(type, "pair tuple") && type.isTriviallyCopyConstructibleType(context));
+  if (type->isRecordType() && !is_ndarray(type) && is_plain) {
     return DType::record;
   }
   return std::nullopt;

@@ -68,7 +68,7 @@ class Translator {
     const bool has_directives = unit_.main.find('#') != std::string::npos;
     if (!rewritten_ || (unit_.dialect.pairs_with_nvrtc && has_directives)) {
       unit_.main = flatten({request_, unit_.dialect, unit_.preamble, unit_.main});
-      unit_.preamble = headers_;
+      if (!request_.settings.system_headers) unit_.preamble = headers_;
       is_flat_ = true;
       parse(unit_, [&](Sema& sema) { analyze(sema); });
     }

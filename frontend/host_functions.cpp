@@ -41,7 +41,7 @@ bool is_host_function(const Decl* declared) {
   const auto* function = dyn_cast_or_null<FunctionDecl>(declared);
   return function != nullptr && !function->isDefined() && !isa<CXXMethodDecl>(function) &&
          function->getIdentifier() != nullptr && !function->isTemplateInstantiation() &&
-         !is_ours(*function->getFirstDecl());
+         !is_library(*function->getFirstDecl());
 }
 
 std::vector<HostFunction> find_host_functions(const PointsTo& points_to, bool arrays_are_remote) {

@@ -82,7 +82,7 @@ class ReachableCode {
     if (function == nullptr) return;
     if (annotation(*function, "jitrun.kernel") != nullptr) refuse(at, no_launch);
     if (!function->isDefined() && !function->isExternC() && !function->isPureVirtual() &&
-        !function->isTrivial() && !is_ours(*function)) {
+        !function->isTrivial() && !is_library(*function)) {
       refuse(at, fmt::format("'{}' is called but never defined", function->getNameAsString()));
     }
     add(*function);

@@ -95,7 +95,7 @@ class MistakeFinder {
       if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(part))
         search(stood_for(*expression).value_or(nullptr));
       const auto* variable = dyn_cast_or_null<VarDecl>(expression->getReferencedDeclOfCallee());
-      if (variable != nullptr && variable->hasGlobalStorage() && !is_ours(*variable))
+      if (variable != nullptr && variable->hasGlobalStorage() && !is_library(*variable))
         search(variable->getAnyInitializer());
       return !isa<LambdaExpr>(part) && !is_inert(*expression);
     });
@@ -134,7 +134,7 @@ class MistakeFinder {
   void check_defined(const CallExpr& call) const {
     const FunctionDecl& callee = *call.getDirectCallee();
     if (callee.isDefined() || is_host_function(&callee) || callee.isPureVirtual() ||
-        callee.isTrivial() || is_ours(callee)) {
+        callee.isTrivial() || is_library(callee)) {
       return;
     }
     throw Rejection(
@@ -232,7 +232,7 @@ std::vector<Diagnostic> find_mistakes(ArrayRef<const FunctionDecl*> functions,
                                       const Settings& settings) {
   MistakeFinder finder(functions[0]->getASTContext(), settings);
   for (const FunctionDecl* function : functions) {
-    if (is_ours(*function)) continue;
+    if (is_library(*function)) continue;
     for (const Stmt* code : code_of(*function)) finder.search(code);
   }
   return std::move(finder.warnings);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "frontend/clang/system_headers.h"
 #include "frontend/source/raw_tokens.h"
 #include "runtime/support/text.h"
 
@@ -111,6 +112,12 @@ const EmbeddedHeader* find_header(std::string_view name) {
   return found != headers.end() ? &*found : nullptr;
 }
 
+std::optional<std::string_view> find_builtin_header(std::string_view name) {
+  const auto headers = builtin_headers();
+  const auto found = std::ranges::find(headers, name, &EmbeddedHeader::name);
+  return found != headers.end() ? std::optional<std::string_view>(found->text) : std::nullopt;
+}
+
 std::optional<std::string_view> find_stand_in(std::string_view name) {
   if (const EmbeddedHeader* own = find_header(fmt::format("jitrun/toolkit/{}", name)))
     return own->text;
@@ -127,7 +134,8 @@ std::string header_preamble(const Request& request, const Signature& arguments, 
   for (const std::string& name : request.source.library_headers) {
     const bool is_nvidias =
         name.find('/') != std::string_view::npos && !name.starts_with("jitrun/");
-    if (!is_nvidias && find_header(name) != nullptr) wanted.insert(name);
+    const bool is_systems = request.settings.system_headers && is_standard_subset(name);
+    if (!is_nvidias && !is_systems && find_header(name) != nullptr) wanted.insert(name);
   }
   const std::string defines = join(request.settings.defines);
   const auto mentions = [&](std::string_view words) {

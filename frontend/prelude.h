@@ -18,6 +18,9 @@ struct EmbeddedHeader {
 
 std::span<const EmbeddedHeader> embedded_headers();
 const EmbeddedHeader* find_header(std::string_view name);
+/// Clang's own, such as <immintrin.h>, for the option `system_headers`.
+std::span<const EmbeddedHeader> builtin_headers();
+std::optional<std::string_view> find_builtin_header(std::string_view name);
 /// The text that `__global__` source gets on the CPU for this header of NVIDIA's, if any.
 std::optional<std::string_view> find_stand_in(std::string_view name);
 

@@ -247,7 +247,7 @@ const CallExpr& probe_call(Sema& sema) {
 const FunctionDecl* users_definition(const NamedDecl& name) {
   const FunctionDecl* function = name.getUnderlyingDecl()->getAsFunction();
   if (function != nullptr) function = function->getDefinition();
-  return function != nullptr && !is_ours(*function) ? function : nullptr;
+  return function != nullptr && !is_library(*function) ? function : nullptr;
 }
 
 std::string element_spelling(const ParameterInfo& param) {
@@ -352,7 +352,7 @@ std::string bound_probe(const std::string& entry, const Signature& arguments) {
 
 const FunctionDecl& read_callee(Sema& sema, const Request& request) {
   const FunctionDecl* callee = Call(probe_call(sema)).callee;
-  if (callee == nullptr || !callee->hasBody() || is_ours(*callee)) {
+  if (callee == nullptr || !callee->hasBody() || is_library(*callee)) {
     reject(request,
            "for these arguments, the entry's name means a function with no body "
            "in this source");

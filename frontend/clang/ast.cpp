@@ -1,5 +1,7 @@
 #include "frontend/clang/ast.h"
 
+#include <clang/Basic/Builtins.h>
+
 #include <clang/AST/ExprConcepts.h>
 #include <clang/Lex/Lexer.h>
 
@@ -9,10 +11,52 @@ namespace jitrun::frontend {
 
 using namespace clang;
 
-bool is_ours(const Decl& declaration) {
+namespace {
+
+bool is_builtin(const Decl& declaration) {
   const auto* function = dyn_cast<FunctionDecl>(&declaration);
-  return (function != nullptr && function->isImplicit() && function->getBuiltinID() != 0) ||
+  return function != nullptr && function->isImplicit() && function->getBuiltinID() != 0;
+}
+
+// Whether a declaration of the system's means what ours of that name does.
+bool is_familiar(const Decl& declaration) {
+  const auto* named = dyn_cast<NamedDecl>(&declaration);
+  const auto is_named = [&](std::string_view names) {
+    return named != nullptr && named->getIdentifier() != nullptr &&
+           is_one_of(named->getName(), names);
+  };
+  if (const auto* owner = dyn_cast<CXXRecordDecl>(declaration.getDeclContext()))
+    return is_familiar(*owner);
+  const auto* function = dyn_cast<FunctionDecl>(&declaration);
+  if (function != nullptr && function->isExternC()) {
+    const Builtin::Context& builtins = function->getASTContext().BuiltinInfo;
+    const unsigned id = function->getBuiltinID();
+    return builtins.isConst(id) || builtins.isConstWithoutErrnoAndExceptions(id) ||
+           builtins.isConstWithoutExceptions(id) ||
+           is_named(
+               "printf puts putchar malloc free memcpy memmove memset frexp frexpf modf modff");
+  }
+  const auto is_numeric = [](const ParmVarDecl* parameter) {
+    return is_number(parameter->getType().getNonReferenceType());
+  };
+  return declaration.isInStdNamespace() &&
+         (is_named("complex pair tuple move forward") ||
+          (function != nullptr && function->hasBody() && !function->param_empty() &&
+           llvm::all_of(function->parameters(), is_numeric)));
+}
+
+}  // namespace
+
+bool is_library(const Decl& declaration) {
+  return is_builtin(declaration) ||
          is_internal(declaration.getASTContext().getSourceManager(), declaration.getLocation());
+}
+
+bool is_ours(const Decl& declaration) {
+  const SourceManager& sources = declaration.getASTContext().getSourceManager();
+  return is_library(declaration) &&
+         (is_builtin(declaration) || !is_system(sources, declaration.getLocation()) ||
+          is_familiar(declaration));
 }
 
 bool is_our_function(const FunctionDecl* function, std::string_view names) {

@@ -12,7 +12,10 @@
 
 namespace jitrun::frontend {
 
-/// Whether one of our headers, or the compiler itself, declares it.
+/// Whether one of our headers, a system header or the compiler itself declares it.
+bool is_library(const clang::Decl& declaration);
+/// Whether it is the library's, and we know what it does. Of the system's headers, that holds for
+/// a few names that ours have too. The rest is analysed as the user's code is.
 bool is_ours(const clang::Decl& declaration);
 /// Whether it is a function of ours with one of the space-separated `names`.
 bool is_our_function(const clang::FunctionDecl* function, std::string_view names);

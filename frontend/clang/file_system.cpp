@@ -4,6 +4,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "frontend/clang/session.h"
+#include "frontend/clang/system_headers.h"
 #include "frontend/prelude.h"
 #include "runtime/cache/key.h"
 
@@ -48,21 +49,34 @@ class TextFile final : public llvm::vfs::File {
 
 }  // namespace
 
-std::optional<std::string_view> FileSystem::find(const std::string& path) {
-  if (path.starts_with(header_folder) && path.size() > header_folder.size()) {
-    const std::string_view name = std::string_view(path).substr(header_folder.size() + 1);
-    if (name.starts_with(toolkit_folder)) return find_stand_in(name.substr(toolkit_folder.size()));
-    const EmbeddedHeader* header = find_header(name);
-    // Those in NVIDIA's folders lead to headers that only NVRTC reads.
-    return header != nullptr && !is_shim(*header) ? std::optional<std::string_view>(header->text)
-                                                  : std::nullopt;
+std::optional<std::string_view> FileSystem::find_embedded(std::string_view name) const {
+  if (name.starts_with(toolkit_folder)) return find_stand_in(name.substr(toolkit_folder.size()));
+  if (has_system_headers_) {
+    if (is_standard_subset(name)) return std::nullopt;
+    if (const auto text = system_prelude(name)) return text;
   }
+  const EmbeddedHeader* header = find_header(name);
+  // Those in NVIDIA's folders lead to headers that only NVRTC reads.
+  if (header == nullptr || is_shim(*header)) return std::nullopt;
+  return header->text;
+}
+
+std::optional<std::string_view> FileSystem::read(const std::string& path) {
+  const std::string* text = consulted_[path] = files_ != nullptr ? files_->read(path) : nullptr;
+  return text != nullptr ? std::optional<std::string_view>(*text) : std::nullopt;
+}
+
+std::optional<std::string_view> FileSystem::find(const std::string& path) {
+  const auto within = [&](std::string_view folder) {
+    return path.starts_with(folder) && path.size() > folder.size();
+  };
+  if (within(header_folder)) return find_embedded(path.substr(header_folder.size() + 1));
+  if (within(builtin_folder)) return find_builtin_header(path.substr(builtin_folder.size() + 1));
+  if (within(system_folder)) return read(path.substr(system_folder.size()));
   const bool internal = path.starts_with(internal_folder);
-  const std::string* original = files_ == nullptr || internal ? nullptr : files_->read(path);
-  if (!internal) consulted_[path] = original;
+  const auto original = internal ? std::nullopt : read(path);
   const auto added = added_.find(Files::identity(path));
-  if (added != added_.end() && (internal || original != nullptr)) return added->second;
-  return original != nullptr ? std::optional<std::string_view>(*original) : std::nullopt;
+  return added != added_.end() && (internal || original) ? added->second : original;
 }
 
 // Clang asks after a file's folder before the file, so whatever is no file passes for a folder.

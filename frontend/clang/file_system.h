@@ -13,11 +13,12 @@ inline constexpr std::string_view header_folder = "/jitrun/include";
 class FileSystem final : public llvm::vfs::FileSystem {
  public:
   /// With no `files`, there are our own headers and whatever is added.
-  explicit FileSystem(const Files* files) : files_(files) {}
+  explicit FileSystem(const Files* files, bool has_system_headers = false)
+      : files_(files), has_system_headers_(has_system_headers) {}
 
   /// `text` must outlive this, and be followed by a NUL.
   void add(const std::string& path, std::string_view text) { added_[path] = text; }
-  /// Every file of the user's that was read, or looked for.
+  /// Every file of the user's or the system's that was read, or looked for.
   std::vector<Dependency> dependencies() const;
 
   llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override;
@@ -31,7 +32,11 @@ class FileSystem final : public llvm::vfs::FileSystem {
  private:
   std::optional<std::string_view> find(const std::string& path);
 
+  std::optional<std::string_view> find_embedded(std::string_view name) const;
+  std::optional<std::string_view> read(const std::string& path);
+
   const Files* files_;
+  bool has_system_headers_;
   std::map<std::string, std::string_view> added_;
   std::map<std::string, const std::string*> consulted_;
 };

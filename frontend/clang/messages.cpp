@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "frontend/clang/session.h"
+#include "frontend/clang/system_headers.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {
@@ -24,7 +25,8 @@ std::string_view advice_for(unsigned id, std::string_view text) {
                  : "";
     case clang::diag::err_pp_file_not_found:
       return ". Source sees include_dirs and a subset of the standard headers; on CPU targets, "
-             "__global__ source also has a subset of CUDA's";
+             "__global__ source also has a subset of CUDA's, and system_headers=true gives the "
+             "machine's own";
     case clang::diag::warn_deprecated_comma_subscript:
       return ". In C++, a[i, j] means a[j]: write a(i, j)";
     case clang::diag::warn_pragma_omp_ignored: return ". It has no effect: write a prange loop";
@@ -39,6 +41,11 @@ bool is_internal(const clang::SourceManager& sources, clang::SourceLocation plac
   if (at.isInvalid()) return true;
   const std::string_view file = at.getFilename();
   return file.starts_with(internal_folder) || file == "<built-in>" || file == "<command line>";
+}
+
+bool is_system(const clang::SourceManager& sources, clang::SourceLocation place) {
+  return sources.isInSystemHeader(sources.getFileLoc(place)) &&
+         sources.getFilename(sources.getFileLoc(place)).starts_with(system_folder);
 }
 
 Diagnostic locate(const clang::SourceManager& sources, clang::SourceLocation place,

@@ -10,6 +10,8 @@ namespace jitrun::frontend {
 
 /// Whether `place` is in our headers or in generated code. A macro counts where it is used.
 bool is_internal(const clang::SourceManager& sources, clang::SourceLocation place);
+/// Whether it is in a system header, which is internal too.
+bool is_system(const clang::SourceManager& sources, clang::SourceLocation place);
 Diagnostic locate(const clang::SourceManager& sources, clang::SourceLocation place,
                   std::string message = {}, Severity severity = Severity::error);
 

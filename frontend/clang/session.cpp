@@ -16,6 +16,7 @@
 #include "frontend/clang/constant_divisors.h"
 #include "frontend/clang/file_system.h"
 #include "frontend/clang/messages.h"
+#include "frontend/clang/system_headers.h"
 #include "frontend/clang/unwinding.h"
 #include "frontend/isolation.h"
 #include "runtime/support/limits.h"
@@ -31,7 +32,7 @@ constexpr std::string_view kernel_prelude = kernel_dialect.prelude;
 // The same for every compile, so that one precompiled prelude serves all. Options that change code
 // are applied to the IR instead.
 constexpr std::string_view fixed_flags =
-    "-std=c++20 -fno-cxx-modules -fgnuc-version=4.2.1 -fno-rtti -fc++-static-destructors=none "
+    "-std=c++20 -fno-cxx-modules -fgnuc-version=4.2.1 -fc++-static-destructors=none "
     "-nostdsysteminc "
     "-nobuiltininc -O2 -disable-llvm-passes -ffp-contract=off -mrelocation-model pic -pic-level 2 "
     "-fvisibility=hidden -funwind-tables=2 -discard-value-names -disable-llvm-verifier "
@@ -46,7 +47,9 @@ constexpr std::string_view kernel_flags =
     "-fdeclspec -Wno-error=c++11-narrowing -Wno-error=parentheses -Wno-error=return-type "
     "-Wno-error=deprecated-comma-subscript -Wno-register -fno-strict-return";
 
-std::vector<std::string> arguments_for(const Dialect& dialect, const Processor& processor) {
+std::vector<std::string> arguments_for(const Dialect& dialect, const Request& request) {
+  const Processor& processor = request.machine.processor;
+  const bool has_system_headers = request.settings.system_headers;
   std::vector<std::string> arguments{"-triple", processor.triple, "-target-cpu", processor.name};
   for (const std::string& feature : processor.features) {
     arguments.insert(arguments.end(), {"-target-feature", feature});
@@ -55,8 +58,15 @@ std::vector<std::string> arguments_for(const Dialect& dialect, const Processor& 
   if (dialect.prelude == kernel_prelude) {
     for (const std::string_view flag : split(kernel_flags, ' ')) arguments.emplace_back(flag);
     arguments.insert(arguments.end(), {"-I", fmt::format("{}/jitrun/toolkit", header_folder)});
-  } else {  // Destructors run when a call fails, though source can neither throw nor catch.
-    arguments.insert(arguments.end(), {"-fexceptions", "-U__EXCEPTIONS"});
+  } else {  // Destructors run when a call fails, even where source can neither throw nor catch.
+    arguments.insert(arguments.end(),
+                     {"-fexceptions", has_system_headers ? "-fcxx-exceptions" : "-U__EXCEPTIONS"});
+  }
+  if (has_system_headers) {
+    arguments.insert(arguments.end(), {"-D__JITRUN_SYSTEM_HEADERS__",
+                                       fmt::format("-fmacro-prefix-map={}=", system_folder)});
+  } else {
+    arguments.emplace_back("-fno-rtti");
   }
   arguments.insert(arguments.end(), {"-x", "c++", "-I", std::string(header_folder)});
   // CUDA mode would number lambdas too, but it also changes overload resolution.
@@ -70,19 +80,23 @@ void stop(clang::DiagnosticsEngine& engine, const std::string& reason) {
 }
 
 class InstantiationWatcher final : public clang::TemplateInstantiationCallback {
+ public:
+  explicit InstantiationWatcher(std::size_t limit) : limit_(limit) {}
+
+ private:
   void initialize(const clang::Sema&) override {}
   void finalize(const clang::Sema&) override {}
   void atTemplateBegin(const clang::Sema& sema, const clang::Sema::CodeSynthesisContext&) override {
     check_limits();
-    if (++steps_ < limits::instantiations) return;
+    if (++steps_ < limit_) return;
     const std::string reason =
-        fmt::format("the source needs over {} template instantiations", limits::instantiations);
-    if (steps_ > 2 * limits::instantiations) abandon(reason);
-    if (steps_ == limits::instantiations) stop(sema.getDiagnostics(), reason);
+        fmt::format("the source needs over {} template instantiations", limit_);
+    if (steps_ > 2 * limit_) abandon(reason);
+    if (steps_ == limit_) stop(sema.getDiagnostics(), reason);
   }
   void atTemplateEnd(const clang::Sema&, const clang::Sema::CodeSynthesisContext&) override {}
 
-  std::size_t steps_ = 0;
+  std::size_t limit_, steps_ = 0;
 };
 
 class TokenWatcher {
@@ -147,6 +161,7 @@ class Watched : public Action {
   using Action::Action;
 
   Observer* observer = nullptr;  // With one, the parse is tolerant.
+  std::size_t most_instantiations = limits::instantiations;
 
   void ExecuteAction() override {
     clang::CompilerInstance& instance = this->getCompilerInstance();
@@ -160,7 +175,8 @@ class Watched : public Action {
     }
     if (instance.hasASTConsumer()) {
       instance.createSema(this->getTranslationUnitKind(), nullptr);
-      instance.getSema().TemplateInstCallbacks.push_back(std::make_unique<InstantiationWatcher>());
+      instance.getSema().TemplateInstCallbacks.push_back(
+          std::make_unique<InstantiationWatcher>(most_instantiations));
     }
     Action::ExecuteAction();
   }
@@ -210,7 +226,7 @@ const std::string& precompiled(const Dialect& dialect, const Request& request) {
   std::string& bytes = known[dialect.prelude];
   if (!bytes.empty()) return bytes;
 
-  std::vector<std::string> arguments = arguments_for(dialect, request.machine.processor);
+  std::vector<std::string> arguments = arguments_for(dialect, request);
   arguments.push_back(fmt::format("{}/{}", header_folder, dialect.prelude));
   const auto precompile = [&] {
     PrecompileAction action;
@@ -227,29 +243,51 @@ bool is_cuda_toolkit(const std::string& folder, const Files& files) {
   return std::filesystem::exists(files.folder() / folder / "cuda_runtime_api.h", ignored);
 }
 
-std::vector<Diagnostic> compile(const TranslationUnit& unit, clang::FrontendAction& action,
+struct IncludePath {
+  std::vector<std::string> user, system;
+};
+
+IncludePath include_path(const Request& request) {
+  const Processor& processor = request.machine.processor;
+  const bool has_system_headers = request.settings.system_headers;
+  IncludePath path{{std::string(Files::memory_folder)}, {}};
+  for (const std::string& folder : request.settings.include_dirs) {
+    if (has_system_headers && is_system_directory(folder, processor)) {
+      path.system.push_back(fmt::format("{}{}", system_folder, Files::identity(folder)));
+    } else if (!is_cuda_toolkit(folder, request.files)) {
+      path.user.push_back(folder);
+    }
+  }
+  if (has_system_headers) llvm::append_range(path.system, system_include_path(processor));
+  return path;
+}
+
+template <class Action>
+std::vector<Diagnostic> compile(const TranslationUnit& unit, Watched<Action>& action,
                                 std::string_view extra_flags,
                                 std::vector<Dependency>* dependencies = nullptr) {
   const Request& request = unit.request;
+  if (request.settings.system_headers) action.most_instantiations = limits::system_instantiations;
   const std::string main =
       fmt::format("{}\n\n#line 1 \"{}generated\"\n{}", unit.main, internal_folder, unit.appendix);
-  const auto files = llvm::makeIntrusiveRefCnt<FileSystem>(&request.files);
+  const auto files =
+      llvm::makeIntrusiveRefCnt<FileSystem>(&request.files, request.settings.system_headers);
   for (const SourceFile& file : request.source.texts) files->add(file.path, file.text);
   files->add(request.source.texts[0].path, main);
   files->add(preamble_path, unit.preamble);
 
-  std::vector<std::string> arguments = arguments_for(unit.dialect, request.machine.processor);
-  if (action.usesPreprocessorOnly()) {
+  std::vector<std::string> arguments = arguments_for(unit.dialect, request);
+  // A precompiled prelude would not notice a change to the system's headers.
+  if (action.usesPreprocessorOnly() || request.settings.system_headers) {
     arguments.insert(arguments.end(), {"-include", unit.dialect.prelude});
   } else {
     files->add(precompiled_path, precompiled(unit.dialect, request));
     arguments.insert(arguments.end(), {"-fno-validate-pch", "-include-pch", precompiled_path});
   }
-  arguments.insert(arguments.end(),
-                   {"-include", preamble_path, "-I", std::string(Files::memory_folder)});
-  for (const std::string& folder : request.settings.include_dirs) {
-    if (!is_cuda_toolkit(folder, request.files)) arguments.insert(arguments.end(), {"-I", folder});
-  }
+  arguments.insert(arguments.end(), {"-include", preamble_path});
+  const auto [user, system] = include_path(request);
+  for (const std::string& folder : user) arguments.insert(arguments.end(), {"-I", folder});
+  for (const std::string& folder : system) arguments.insert(arguments.end(), {"-isystem", folder});
   for (const std::string_view flag : split(extra_flags, ' ')) arguments.emplace_back(flag);
   const std::string& path = request.source.texts[0].path;
   arguments.push_back(path.starts_with('-') ? "./" + path : path);
@@ -297,14 +335,19 @@ class GenerateAction : public clang::EmitLLVMOnlyAction {
 
 class PreprocessAction : public clang::PreprocessorFrontendAction {
  public:
+  explicit PreprocessAction(bool keeps_macros) : keeps_macros_(keeps_macros) {}
   std::string text;
 
   void ExecuteAction() override {
     clang::PreprocessorOutputOptions options;
     options.ShowCPP = options.ShowComments = options.UseLineDirectives = 1;
+    options.ShowMacros = keeps_macros_;
     llvm::raw_string_ostream out(text);
     clang::DoPrintPreprocessedInput(getCompilerInstance().getPreprocessor(), &out, options);
   }
+
+ private:
+  bool keeps_macros_;
 };
 
 }  // namespace
@@ -328,15 +371,20 @@ std::vector<Dependency> parse_tolerantly(const TranslationUnit& unit, Observer& 
 }
 
 std::string flatten(const TranslationUnit& unit) {
-  Watched<PreprocessAction> action;
+  // The user's macros may configure a system header.
+  Watched<PreprocessAction> action(/*keeps_macros=*/unit.request.settings.system_headers);
   compile(unit, action, "-w");
+  std::vector<std::string> folders = include_path(unit.request).system;
+  folders.emplace_back(header_folder);
+  std::ranges::sort(folders, std::greater());  // A folder comes before its parent.
   std::string text;
   bool in_user_file = false;
   for (const std::string_view line : split(action.text, '\n')) {
     if (line.starts_with("#line ")) {
       const std::string_view file = line.substr(line.find('"') + 1);
-      if (in_user_file && file.starts_with(header_folder)) {
-        const std::string_view name = file.substr(header_folder.size() + 1);
+      const auto home = llvm::find_if(folders, [&](auto& f) { return file.starts_with(f + "/"); });
+      if (in_user_file && home != folders.end()) {
+        const std::string_view name = file.substr(home->size() + 1);
         text += fmt::format("#include <{}>\n", name.substr(0, name.size() - 1));
       }
       in_user_file = !file.starts_with(internal_folder) && !file.starts_with("<built-in>") &&

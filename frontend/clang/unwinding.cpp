@@ -17,7 +17,7 @@ struct Definitions final : DynamicRecursiveASTVisitor {
   bool VisitFunctionDecl(FunctionDecl* function) override {
     if (function->doesThisDeclarationHaveABody() && !function->isTemplated() &&
         !is_ours(*function)) {
-      functions.insert(function);
+      if (!is_library(*function)) functions.insert(function);
       has_cleanups |= isa<CXXDestructorDecl>(function) && !function->isTrivial();
     }
     return true;

@@ -48,7 +48,7 @@ bool is_commutative(const FunctionDecl& function) {
   }
   const FunctionDecl* callee = Call(*call).callee;
   // Only a function declared earlier is followed, so that this ends.
-  return callee != nullptr && !is_ours(*callee) && !isa<CXXMethodDecl>(callee) &&
+  return callee != nullptr && !is_library(*callee) && !isa<CXXMethodDecl>(callee) &&
          function.getASTContext().getSourceManager().isBeforeInTranslationUnit(
              callee->getLocation(), function.getLocation()) &&
          is_commutative(*callee);

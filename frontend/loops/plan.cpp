@@ -29,7 +29,7 @@ const Stmt* sole_loop_in(const Stmt* body) {
 bool is_algorithm_call(const Stmt& code) {
   const auto* call = dyn_cast<CallExpr>(&code);
   const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
-  if (callee == nullptr || !callee->isInStdNamespace() || !is_ours(*callee) ||
+  if (callee == nullptr || !callee->isInStdNamespace() || !is_library(*callee) ||
       !callee->isTemplateInstantiation() || callee->getNumParams() < 2 ||
       is_our_function(callee,
                       "min max minmax clamp swap exchange distance advance next prev make_pair "
@@ -149,7 +149,7 @@ class Planner {
 
   static void for_each_loop(const FunctionDecl& function,
                             llvm::function_ref<void(const Stmt&)> visit) {
-    if (is_ours(function)) return;
+    if (is_library(function)) return;
     walk(function.getBody(), [&](const Stmt& code) {
       if (is_loop(code)) visit(code);
       return !isa<LambdaExpr>(code);
@@ -189,7 +189,7 @@ class Planner {
 
   bool plan_code(const Stmt* code, const FunctionDecl& function) {
     if (code == nullptr || isa<LambdaExpr>(code)) return false;
-    const bool is_candidate = is_loop(*code) && !is_ours(function);
+    const bool is_candidate = is_loop(*code) && !is_library(function);
     if (is_candidate && plan_loop(*code, function)) return true;
     const std::size_t earlier = round_.serial_code.size();
     bool found = false;
@@ -199,7 +199,7 @@ class Planner {
       found |= plan_code(stood_for(*expression).value_or(nullptr), function);
     if (is_parallel_call(*code)) return plan_algorithm(*cast<CallExpr>(code));
     for (const FunctionDecl* callee : functions_run_by(*code)) found |= plan_function(callee);
-    if ((is_candidate && !found) || (is_algorithm_call(*code) && !is_ours(function))) {
+    if ((is_candidate && !found) || (is_algorithm_call(*code) && !is_library(function))) {
       if (is_candidate) round_.serial_code.resize(earlier);  // One warning serves a whole nest.
       round_.serial_code.emplace_back(code, &function);
     }

@@ -175,7 +175,7 @@ Value Tracer::enter(const FunctionDecl& callee, Value self, ArrayRef<const Expr*
 
   const std::size_t first_access = effects_.accesses.size();
   const Expr* const outer_site = site_;
-  site_ = !is_ours(callee) ? nullptr : site_ != nullptr ? site_ : &site;
+  site_ = !is_library(callee) ? nullptr : site_ != nullptr ? site_ : &site;
   frames_.push_back({&callee, std::move(self), loops_.size()});
   for (const auto& [parameter, value] : llvm::zip(callee.parameters(), values)) {
     for (const Expr* bound : variable_bounds(*parameter)) evaluate(bound);

@@ -164,7 +164,7 @@ class Judge {
   // Without the private members of a class of ours.
   static std::string shown_name(Root root) {
     const auto is_hidden = [](const FieldDecl* member) {
-      return member->getAccess() != AS_public && is_ours(*member);
+      return member->getAccess() != AS_public && is_library(*member);
     };
     root.members.erase(llvm::find_if(root.members, is_hidden), root.members.end());
     return root.name();

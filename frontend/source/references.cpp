@@ -187,7 +187,7 @@ class Linker {
   bool is_in_prelude(StringRef name) const {
     const ASTContext& context = source_.context;
     return llvm::any_of(context.getTranslationUnitDecl()->lookup(&context.Idents.get(name)),
-                        [](const NamedDecl* found) { return is_ours(*found); });
+                        [](const NamedDecl* found) { return is_library(*found); });
   }
 
   void spread_host_use() {

@@ -11,7 +11,7 @@ namespace {
 
 // Those that decide what the preprocessor makes of the source.
 std::string reading_options(const Settings& settings) {
-  return fmt::format("{}\n{}\n\n{}", traits(settings.target).is_device,
+  return fmt::format("{} {}\n{}\n\n{}", traits(settings.target).is_device, settings.system_headers,
                      join(settings.defines, "\n"), join(settings.include_dirs, "\n"));
 }
 

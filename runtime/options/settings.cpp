@@ -217,7 +217,7 @@ Settings resolve_for_reading(const Options& caller, const fs::path& folder) {
     }
     return resolve({}, relevant, folder);
   };
-  const std::string names = "target parallel entry defines include_dirs cache";
+  const std::string names = "target parallel entry defines include_dirs system_headers cache";
   const Settings settings = resolve_only(names);
   return traits(settings.target).is_device ? resolve_only(names + " arch device") : settings;
 }

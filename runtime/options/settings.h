@@ -44,6 +44,7 @@ struct Settings {
   Inlining inlining = Inlining::automatic;
   std::vector<std::string> defines;
   std::vector<std::string> include_dirs;  ///< Absolute, or relative to the source's folder.
+  bool system_headers = false;
   std::vector<std::string> specialize;
   std::optional<int> threads;
   int device = 0;

@@ -13,6 +13,8 @@ inline constexpr std::size_t tokens = 8'000'000;
 inline constexpr std::size_t tokens_per_expression = 100'000;
 /// Deductions and substitutions count too.
 inline constexpr std::size_t instantiations = 200'000;
+/// With `system_headers`, whose libraries need many before the source has begun.
+inline constexpr std::size_t system_instantiations = 20'000'000;
 inline constexpr double compile_seconds = 120;
 /// The local variables of one function. Threads with smaller stacks exist, but few.
 inline constexpr std::size_t stack_frame_bytes = 1 << 20;

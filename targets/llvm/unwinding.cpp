@@ -17,12 +17,19 @@ using namespace llvm;
 constexpr StringRef may_fail = "__jitrun_may_fail";
 constexpr StringRef runs_in_cleanup = "jitrun-cleanup";
 
+bool terminates(const LandingPadInst& pad) {
+  return any_of(*pad.getParent(), [](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    return call != nullptr && call->getCalledOperand()->getName().contains("terminate");
+  });
+}
+
 // Clang calls std::terminate if a destructor throws during unwinding. Without those landing pads,
 // the new exception replaces the old one.
 void remove_terminations(Function& function) {
   for (BasicBlock& block : function) {
     auto* call = dyn_cast<InvokeInst>(block.getTerminator());
-    if (call == nullptr || call->getLandingPadInst()->isCleanup()) continue;
+    if (call == nullptr || !terminates(*call->getLandingPadInst())) continue;
     changeToCall(call);
   }
   EliminateUnreachableBlocks(function);
@@ -119,6 +126,14 @@ bool has_cleanups(const Module& module) {
   return any_of(module, std::mem_fn(&Function::hasPersonalityFn));
 }
 
+// Only source with `system_headers` can.
+bool catches(const Module& module) {
+  const Function* handler = module.getFunction("__cxa_begin_catch");
+  return handler != nullptr && any_of(handler->users(), [](const User* use) {
+           return cast<Instruction>(use)->getFunction()->getName() != "__clang_call_terminate";
+         });
+}
+
 }  // namespace
 
 void prepare_unwinding(Module& module) {
@@ -127,8 +142,8 @@ void prepare_unwinding(Module& module) {
   set_nounwind(module, !has_cleanups(module));
   if (!has_cleanups(module)) return;
   // If an exception comes from a call that was thought not to throw, C++'s personality routine ends
-  // the process. C's goes on unwinding.
-  module.getFunction("__gxx_personality_v0")->setName("__gcc_personality_v0");
+  // the process. C's goes on unwinding, but knows no handlers.
+  if (!catches(module)) module.getFunction("__gxx_personality_v0")->setName("__gcc_personality_v0");
   for (Function& function : module) {
     if (!function.hasPersonalityFn()) continue;
     remove_terminations(function);
@@ -146,6 +161,7 @@ void finish_unwinding(Module& module) {
   for (Function& function : module) {
     if (function.hasPersonalityFn()) route_failures(function);
   }
+  if (catches(module)) set_nounwind(module, false);  // The checks have made more of it throw.
   Function* marker = module.getFunction(may_fail);
   if (marker == nullptr) return;
   while (!marker->use_empty()) {

@@ -12,7 +12,7 @@ const clang::FunctionDecl* SpreadingTask::helper_called_by(const clang::Stmt& co
   const Call call(*expression);
   const clang::FunctionDecl* callee = call.callee;
   const bool may_change =
-      callee != nullptr && !call.is_virtual && callee->hasBody() && !is_ours(*callee) &&
+      callee != nullptr && !call.is_virtual && callee->hasBody() && !is_library(*callee) &&
       !callee->isConstexpr() && !callee->isDefaulted() &&
       !clang::isLambdaCallOperator(static_cast<const clang::DeclContext*>(callee));
   return may_change && !frozen.contains(text_of(*callee)) ? callee : nullptr;

@@ -20,7 +20,9 @@
 
 // The macro also expands inside `__attribute__((__noinline__))`, which Clang then reads as an
 // unknown attribute with an argument. Declaring that argument makes it a warning, not an error.
+#ifndef __JITRUN_SYSTEM_HEADERS__  // Those also write `[[__gnu__::__noinline__]]`.
 enum { __noinline__ };
 #define __noinline__ __attribute__((__noinline__))
+#endif
 
 #endif

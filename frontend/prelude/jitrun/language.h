@@ -1,4 +1,4 @@
-// Library names that the language itself leans on: moves, swaps, braced lists, placement new.
+// The most basic names of the library: moves, swaps, min and max, braced lists, placement new.
 
 #pragma once
 
@@ -73,6 +73,16 @@ constexpr void swap(T& a, T& b) noexcept {
 template <class T, size_t N>
 constexpr void swap(T (&a)[N], T (&b)[N]) noexcept {
   for (size_t i = 0; i < N; ++i) swap(a[i], b[i]);
+}
+
+template <class T>
+constexpr const T& min(const T& a, const T& b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+constexpr const T& max(const T& a, const T& b) {
+  return a < b ? b : a;
 }
 
 }  // namespace std

@@ -1,6 +1,6 @@
-// CUDA's global min and max, and the two-argument std::min and std::max.
+// CUDA's global min and max.
 //
-// The global pair converts mixed arguments as `a + b` does, and passes over a NaN as fmin does.
+// They convert mixed arguments as `a + b` does, and pass over a NaN as fmin does.
 
 #pragma once
 
@@ -34,17 +34,3 @@ constexpr auto max(A a, B b) {
     return fmax(x, y);
   }
 }
-
-namespace std {
-
-template <class T>
-constexpr const T& min(const T& a, const T& b) {
-  return b < a ? b : a;
-}
-
-template <class T>
-constexpr const T& max(const T& a, const T& b) {
-  return a < b ? b : a;
-}
-
-}  // namespace std

@@ -97,8 +97,8 @@ JITRUN_INLINE bool passes(Index i, Bound bound) {
 
 /// Counts the iterations of a loop whose index wraps around, by stepping as the loop would.
 template <int Direction, bool Inclusive, class Index, class Bound>
-__noinline__ int64_t count_by_stepping(Index first, Bound bound, int64_t step, const char* file,
-                                       int line) {
+__attribute__((noinline)) int64_t count_by_stepping(Index first, Bound bound, int64_t step,
+                                                    const char* file, int line) {
   int64_t count = 0;
   for (Index i = first; passes<Direction, Inclusive>(i, bound); ++count) {
     i = static_cast<Index>(i + static_cast<uint64_t>(step));

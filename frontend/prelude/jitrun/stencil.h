@@ -10,7 +10,7 @@ namespace jitrun::detail {
 enum class Border { none, wrap, reflect, nearest };
 
 /// Few reads come here. Inlined for each axis of each, it would take most of a compile.
-inline __noinline__ int64_t fold_back(int64_t i, int64_t extent, int64_t period) {
+inline __attribute__((noinline)) int64_t fold_back(int64_t i, int64_t extent, int64_t period) {
   i %= period;
   if (i < 0) i += period;
   return i < extent ? i : period - 1 - i;

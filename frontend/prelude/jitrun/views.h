@@ -55,7 +55,7 @@ struct Caller {
 };
 
 template <class... Parts>
-[[noreturn]] __noinline__ void fail_with(Caller caller, const Parts&... part) {
+[[noreturn]] __attribute__((noinline)) void fail_with(Caller caller, const Parts&... part) {
   Message message;
   fail((message << ... << part).text(), caller.file, caller.line);
 }

@@ -45,7 +45,8 @@ class CpuFunction final : public Callable, private abi::Caller {
         code_(artifact.shared_object, services, settings.debug || settings.lineinfo),
         checked_(connect_checks(code_)),
         threads_(threads),
-        racecheck_(settings.racecheck) {
+        racecheck_(settings.racecheck),
+        may_throw_(settings.system_headers) {
     const std::stop_token never;
     CpuCall call{{artifact.entries[0], nullptr, never}, 1};
     const host::CallScope scope(call);
@@ -53,6 +54,29 @@ class CpuFunction final : public Callable, private abi::Caller {
   }
 
   void call(const Invocation& invocation, const CallOptions& options) const override {
+    if (!may_throw_) [[likely]] {
+      return run(invocation, options);
+    }
+    // The source's own exception must not outlive the code that defines its type.
+    try {
+      run(invocation, options);
+    } catch (const Error&) {
+      throw;
+    } catch (const std::exception& exception) {
+      raise<KernelError>("{}: uncaught exception: {}", invocation.entry.name, exception.what());
+    } catch (...) {
+      raise<KernelError>("{}: uncaught exception", invocation.entry.name);
+    }
+  }
+
+  void* pointer(const EntryPoint& entry) override {
+    entry_ = &entry;
+    code_.provide(abi::caller_symbol, static_cast<abi::Caller*>(this));
+    return code_.find(abi::pointer_symbol);
+  }
+
+ private:
+  [[gnu::always_inline]] void run(const Invocation& invocation, const CallOptions& options) const {
     CpuCall call{{invocation.entry, &invocation, options.stop}, threads_};
     call.check_stop();
     std::optional<CheckedCall> checks;
@@ -68,13 +92,6 @@ class CpuFunction final : public Callable, private abi::Caller {
     take_returned(invocation, returned.data(), adopt_buffer);
   }
 
-  void* pointer(const EntryPoint& entry) override {
-    entry_ = &entry;
-    code_.provide(abi::caller_symbol, static_cast<abi::Caller*>(this));
-    return code_.find(abi::pointer_symbol);
-  }
-
- private:
   static void call_from_pointer(const abi::Caller* caller, const abi::Slot* arguments,
                                 void* result) {
     const auto& self = *static_cast<const CpuFunction*>(caller);
@@ -91,6 +108,7 @@ class CpuFunction final : public Callable, private abi::Caller {
   const abi::CheckedCode* checked_;
   int threads_;
   bool racecheck_;
+  bool may_throw_;
 };
 
 class CpuBackend final : public Backend {
