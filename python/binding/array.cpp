@@ -30,14 +30,14 @@ std::string_view place_of(const OwnedArray& self) {
 template <auto make>
 OwnedArray create(nb::handle shape, nb::handle dtype, std::string_view place, int device) {
   const nb::object model = imported("numpy", "empty")(0, dtype);
-  const ElementType type = BorrowedArrays(1).borrow(model, "The array to make").type();
+  const ElementType type = BorrowedArrays().borrow(model, "The array to make").type();
   const Dims dims = to_dims(shape, "A shape");
   return {without_gil([&] { return make(type, dims, to_place(place), device); }),
           model.attr("dtype")};
 }
 
 OwnedArray copy_to_device(nb::handle source, int device) {
-  BorrowedArrays borrowed(1);
+  BorrowedArrays borrowed;
   const View view = borrowed.borrow(source, "The array to copy");
   const bool names_fields = view.dtype() == DType::record && nb::hasattr(source, "dtype");
   return {without_gil([&] { return to_device(view, device); }),
@@ -49,7 +49,7 @@ enum class Direction { to, from };
 template <Direction direction>
 void copy(const OwnedArray& self, nb::handle other, nb::handle stream) {
   constexpr bool outward = direction == Direction::to;
-  BorrowedArrays borrowed(1);
+  BorrowedArrays borrowed;
   const View view = fit_record(borrowed.borrow(other, outward ? "The destination" : "The source"),
                                self.array.view().type());
   if (stream.is_none()) {

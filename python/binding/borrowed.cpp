@@ -15,6 +15,7 @@ struct Library {
   nb::object current_stream;
   nb::object from_dlpack;
   bool is_cupy;
+  bool is_scalar;
 
   bool is_known() const { return !current_stream.is_none(); }
 };
@@ -28,7 +29,7 @@ const Library& library_of(nb::handle array) {
   if (const auto known = libraries.find(type.ptr()); known != libraries.end()) return known->second;
   const nb::object found = imported("jitrun._libraries", "library_of")(type);
   type.inc_ref();  // So that no other type gets its address.
-  Library library{found[0], found[1], found[2], nb::cast<bool>(found[3])};
+  Library library{found[0], found[1], found[2], nb::cast<bool>(found[3]), nb::cast<bool>(found[4])};
   return libraries.try_emplace(type.ptr(), std::move(library)).first->second;
 }
 
@@ -54,13 +55,8 @@ View from_buffer(const Py_buffer& buffer) {
 
 }  // namespace
 
-BorrowedArrays::~BorrowedArrays() {
-  for (BorrowedArray& lent : borrowed_) PyBuffer_Release(&lent.buffer);
-}
-
 View BorrowedArrays::borrow(nb::handle array) {
-  BorrowedArray& lent = borrowed_.emplace_back();
-  lent.array = array;
+  BorrowedArray& lent = borrowed_.emplace_back(array);
   try {
     View view = view_of(lent);
     lent.data = view.data();
@@ -83,6 +79,7 @@ View BorrowedArrays::borrow(nb::handle array, std::string_view what) {
 
 View BorrowedArrays::view_of(BorrowedArray& lent) {
   const nb::handle array = lent.array;
+  if (const NumpyArray* numpy = NumpyArray::of(array)) return numpy->view();
   if (const OwnedArray* own = as_owned_array(array)) {
     has_own_device_array_ |= own->array.view().on_device();
     return own->array.view();
@@ -198,29 +195,13 @@ nb::list BorrowedArrays::lenders() const {
   return all;
 }
 
-std::optional<Arg> to_scalar(nb::handle object) {
-  PyObject* const value = object.ptr();
-  if (PyBool_Check(value)) return value == Py_True;
-  if (PyLong_Check(value)) {
-    int overflow = 0;
-    const std::int64_t number = PyLong_AsLongLongAndOverflow(value, &overflow);
-    if (overflow == 0) return number;
-    const std::uint64_t large = PyLong_AsUnsignedLongLong(value);
-    if (PyErr_Occurred() == nullptr) return large;
-    PyErr_Clear();
-    throw ArgumentError("an integer of more than 64 bits.");
-  }
-  // NumPy's float64 and complex128 derive from Python's types, but have a dtype to keep.
-  if (PyFloat_Check(value)) {
-    const double number = PyFloat_AS_DOUBLE(value);
-    return PyFloat_CheckExact(value) ? Arg(number) : Arg(&number, DType::float64);
-  }
-  if (PyComplex_Check(value)) {
-    const std::complex number(PyComplex_RealAsDouble(value), PyComplex_ImagAsDouble(value));
-    return PyComplex_CheckExact(value) ? Arg(number) : Arg(&number, DType::complex128);
-  }
-  if (object.is_none()) return Arg(nullptr);
-  return std::nullopt;
+bool is_numpy_scalar(nb::handle object) { return library_of(object).is_scalar; }
+
+std::uint64_t to_large_integer(nb::handle object) {
+  const std::uint64_t large = PyLong_AsUnsignedLongLong(object.ptr());
+  if (PyErr_Occurred() == nullptr) return large;
+  PyErr_Clear();
+  throw ArgumentError("an integer of more than 64 bits.");
 }
 
 }  // namespace jitrun::python

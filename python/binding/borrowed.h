@@ -1,6 +1,9 @@
 // Borrowing the memory of Python's arrays for one call, without a copy.
 #pragma once
 
+#include <list>
+
+#include "python/binding/numpy.h"
 #include "python/binding/streams.h"
 
 namespace jitrun::python {
@@ -15,14 +18,9 @@ struct NotAnArray : ArgumentError {
 /// An ArgumentError from here has a text that continues "the argument is ...".
 class BorrowedArrays {
  public:
-  /// For at most `count` arrays.
-  explicit BorrowedArrays(std::size_t count,
-                          std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
-      : borrowed_(memory), order_(memory) {
-    borrowed_.reserve(count);
-  }
+  explicit BorrowedArrays(std::pmr::memory_resource* memory = std::pmr::new_delete_resource())
+      : borrowed_(memory), order_(memory) {}
   BorrowedArrays(const BorrowedArrays&) = delete;
-  ~BorrowedArrays();
 
   /// Valid while this and `array` live.
   View borrow(nb::handle array);
@@ -44,11 +42,17 @@ class BorrowedArrays {
 
  private:
   struct BorrowedArray {
+    explicit BorrowedArray(nb::handle array) : array(array) { buffer.obj = nullptr; }
+    BorrowedArray(const BorrowedArray&) = delete;
+    ~BorrowedArray() {
+      if (buffer.obj != nullptr) PyBuffer_Release(&buffer);
+    }
+
     nb::handle array;
     const Library* library = nullptr;
     const void* data = nullptr;
     bool on_device = false;
-    Py_buffer buffer{};
+    Py_buffer buffer;  // Only `obj` is set, unless that is.
     nb::object capsule;
     nb::object stream;
   };
@@ -60,14 +64,46 @@ class BorrowedArrays {
   void follow_stream(BorrowedArray& lent, int device);
   std::optional<Stream> choose(nb::handle chosen);
 
-  std::pmr::vector<BorrowedArray> borrowed_;  // Never grows: a Py_buffer may point into itself.
+  std::pmr::list<BorrowedArray> borrowed_;  // They never move: a Py_buffer may point into itself.
   StreamOrder order_;
   const Library* asked_ = nullptr;  // For its current stream.
   int device_ = 0;
   bool has_own_device_array_ = false;
 };
 
-/// A Python bool, int, float or complex, or None, as an argument. Nothing for other objects.
-std::optional<Arg> to_scalar(nb::handle object);
+bool is_numpy_scalar(nb::handle object);
+/// For an int that is too large for int64.
+std::uint64_t to_large_integer(nb::handle object);
+
+/// If `object` is a Python bool, int, float or complex, or None, calls `take` with what makes an
+/// Arg of it, and returns true.
+template <class Take>
+bool with_scalar(nb::handle object, const Take& take) {
+  PyObject* const value = object.ptr();
+  if (PyBool_Check(value)) {
+    take(value == Py_True);
+  } else if (PyLong_Check(value)) {
+    int overflow = 0;
+    const std::int64_t number = PyLong_AsLongLongAndOverflow(value, &overflow);
+    overflow == 0 ? take(number) : take(to_large_integer(object));
+  } else if (PyFloat_CheckExact(value)) {
+    take(PyFloat_AS_DOUBLE(value));
+  } else if (object.is_none()) {
+    take(nullptr);
+  } else if (NumpyArray::of(object) != nullptr) {
+    return false;  // Sooner than the searches of its bases below would tell.
+  } else if (PyFloat_Check(value)) {
+    // NumPy's float64 and complex128 derive from Python's types, but have a dtype to keep.
+    const double number = PyFloat_AS_DOUBLE(value);
+    take(&number, ElementType::of<double>());
+  } else if (PyComplex_Check(value)) {
+    const std::complex number(PyComplex_RealAsDouble(value), PyComplex_ImagAsDouble(value));
+    PyComplex_CheckExact(value) ? take(number)
+                                : take(&number, ElementType::of<std::complex<double>>());
+  } else {
+    return false;
+  }
+  return true;
+}
 
 }  // namespace jitrun::python

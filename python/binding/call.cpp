@@ -120,7 +120,7 @@ void BoundFunction::check_struct(std::size_t position, nb::handle dtype) {
 }
 
 void BoundFunction::show_warnings(Cache cache) {
-  if (warnings_shown_ && cache == Cache::memory) return;
+  if (is_quiet || (warnings_shown_ && cache == Cache::memory)) return;
   const std::vector<std::string> all = without_gil([&] { return function.warnings(); });
   const std::size_t shown = warnings_shown_.value_or(0);
   warnings_shown_ = std::max(shown, all.size());
@@ -130,19 +130,30 @@ void BoundFunction::show_warnings(Cache cache) {
   }
 }
 
-Call::Call(BoundFunction& callee, nb::handle args, nb::handle keywords)
-    : callee_(callee),
-      borrowed_(nb::len(args) + (keywords.is_valid() ? nb::len(keywords) : 0), &memory_) {
-  const auto positional = nb::borrow<nb::tuple>(args);
-  args_.reserve(positional.size());
-  for (const nb::handle argument : positional) add(argument);
+BoundFunction& callable(BoundFunction& function) {
+  if (!function.function.is_global()) return function;
+  throw ArgumentError(function.function.entry() + " is a __global__ kernel, so it needs a grid. " +
+                      "Write kernel[grid, block](...) or kernel.forall(n)(...).");
+}
+
+Call::Call(BoundFunction& callee, Arguments& arguments, nb::handle args, nb::handle keywords)
+    : callee_(callee), borrowed_(arguments.borrowed), args_(arguments.values) {
+  const auto positional = items_of(args);
+  for (const auto& [position, view] : arguments.unsettled) {
+    try {
+      args_[position] = settle(position, positional[position], view);
+    } catch (const ArgumentError& error) {
+      refuse(position, error);
+    }
+  }
+  for (const nb::handle argument : positional.subspan(args_.size())) add(argument);
   if (keywords.is_valid() && nb::len(keywords) != 0) add_keywords(nb::borrow<nb::dict>(keywords));
 }
 
 // Of the first overload that has so many.
-const Parameter* Call::next_parameter() {
+const Parameter* Call::parameter_at(std::size_t position) {
   for (const Signature& signature : callee_.signatures()) {
-    if (args_.size() < signature.size()) return &signature[args_.size()];
+    if (position < signature.size()) return &signature[position];
   }
   return nullptr;
 }
@@ -175,14 +186,24 @@ void Call::add(nb::handle argument) {
 }
 
 void Call::add_one(nb::handle argument) {
+  const std::size_t position = args_.size();
+  const auto add_scalar = [&](auto... scalar) { args_.emplace_back(scalar...); };
   try {
-    args_.push_back(convert(argument));
+    if (with_scalar(argument, add_scalar)) return;
+    const View view = borrow(argument);
+    needs_parameter(view) ? args_.emplace_back(settle(position, argument, view))
+                          : args_.emplace_back(view);
   } catch (const ArgumentError& error) {
-    const Parameter* parameter = next_parameter();
-    const std::string name =
-        parameter != nullptr ? "'" + parameter->name + "'" : std::to_string(args_.size() + 1);
-    throw ArgumentError(callee_.function.entry() + ": argument " + name + " is " + error.what());
+    refuse(position, error);
   }
+}
+
+// The text of `error` continues "the argument is ...".
+void Call::refuse(std::size_t position, const ArgumentError& error) {
+  const Parameter* parameter = parameter_at(position);
+  const std::string name =
+      parameter != nullptr ? "'" + parameter->name + "'" : std::to_string(position + 1);
+  throw ArgumentError(callee_.function.entry() + ": argument " + name + " is " + error.what());
 }
 
 View Call::borrow(nb::handle argument) {
@@ -197,16 +218,12 @@ View Call::borrow(nb::handle argument) {
   }
 }
 
-Arg Call::convert(nb::handle argument) {
-  if (auto scalar = to_scalar(argument)) return *std::move(scalar);
-  View view = borrow(argument);
-  if (view.rank() != 0 && view.dtype() != DType::record) return view;
-
-  const Parameter* parameter = next_parameter();
+Arg Call::settle(std::size_t position, nb::handle argument, View view) {
+  const Parameter* parameter = parameter_at(position);
   if (parameter != nullptr && parameter->element) view = fit_record(view, *parameter->element);
   // The library reports a struct of another size.
   if (view.dtype() == DType::record && parameter != nullptr && view.type() == parameter->element)
-    callee_.check_struct(args_.size(), dtype_of(argument));
+    callee_.check_struct(position, dtype_of(argument));
   // NumPy's scalars arrive as arrays of no dimensions, but a parameter may want a real one.
   const bool wants_array = parameter != nullptr && (parameter->kind == Parameter::Kind::pointer ||
                                                     parameter->kind == Parameter::Kind::array);
@@ -284,7 +301,7 @@ Result Call::run(const Grid* grid) {
   if (grid != nullptr && stream_.is_none()) stream_ = grid->stream;
   // A CPU target should refuse a GPU's array as such, and not the stream that came with it.
   const bool has_stream = function.target() == Target::cuda || !stream_.is_none();
-  Result result = borrowed_.run(stream_, [&](const Stream& stream) {
+  return borrowed_.run(stream_, [&](const Stream& stream) {
     if (has_stream) options_.stream = stream;
     if (grid == nullptr) return function.call(args_, options_);
     LaunchConfig config = grid->config;
@@ -292,9 +309,9 @@ Result Call::run(const Grid* grid) {
     config.stop = options_.stop;
     return function.launch(config, args_);
   });
-  callee_.show_warnings(result.report().cache);
-  return result;
 }
+
+void Call::warn(const Result& result) { callee_.show_warnings(result.report().cache); }
 
 Cache Call::compile() {
   const Cache cache = without_gil([&] { return callee_.function.compile(args_); });

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "python/binding/borrowed.h"
+#include "python/binding/arguments.h"
 
 namespace jitrun::python {
 
@@ -23,12 +23,16 @@ class BoundFunction {
   void show_warnings(Cache cache);
 
   const Function function;
+  bool is_quiet = false;  ///< It leaves the compiler's warnings to whoever asks for them.
 
  private:
   std::optional<std::vector<Signature>> signatures_;
   std::optional<std::size_t> warnings_shown_;
   std::map<std::size_t, nb::object> checked_dtypes_;  // The last that passed, by position.
 };
+
+/// `function`, unless it is a `__global__` kernel, which is an ArgumentError.
+BoundFunction& callable(BoundFunction& function);
 
 /// What `kernel[grid, block]` has settled.
 struct Grid {
@@ -38,11 +42,16 @@ struct Grid {
 
 class Call {
  public:
-  /// `args` is a tuple; `keywords` is a dict or null.
-  Call(BoundFunction& callee, nb::handle args, nb::handle keywords);
+  /// `args` is a tuple, whose items `arguments` may hold already; `keywords` is a dict or null.
+  Call(BoundFunction& callee, Arguments& arguments, nb::handle args, nb::handle keywords = {});
+
+  /// One more positional argument.
+  void add(nb::handle argument);
 
   /// Launches over `grid`, or with none, calls.
-  Result run(const Grid* grid);
+  Result run(const Grid* grid = nullptr);
+  /// Issues the compiler's warnings about the code that gave `result`.
+  void warn(const Result& result);
   Cache compile();
   std::string inspect(Listing listing);
 
@@ -53,13 +62,14 @@ class Call {
 
  private:
   std::optional<nb::list> spread(nb::handle argument);
-  void add(nb::handle argument);
   void add_one(nb::handle argument);
-  Arg convert(nb::handle argument);
+  Arg settle(std::size_t position, nb::handle argument, View view);
+  [[noreturn]] void refuse(std::size_t position, const ArgumentError& error);
   View borrow(nb::handle argument);
   void add_keywords(const nb::dict& keywords);
   void set(std::string_view setting, nb::handle value);
-  const Parameter* next_parameter();
+  const Parameter* parameter_at(std::size_t position);
+  const Parameter* next_parameter() { return parameter_at(args_.size()); }
   View fit_output(nb::handle array);
   nb::object members_of(const Result& result) const;
   nb::tuple record_fields() const;
@@ -67,11 +77,8 @@ class Call {
   nb::object sole_output(const Array& array) const;
 
   BoundFunction& callee_;
-  std::byte scratch_[8 << 10];  // Enough that ordinary calls allocate nothing.
-  std::pmr::monotonic_buffer_resource memory_{scratch_, sizeof scratch_,
-                                              std::pmr::new_delete_resource()};
-  BorrowedArrays borrowed_;
-  std::pmr::vector<Arg> args_{&memory_};
+  BorrowedArrays& borrowed_;
+  std::pmr::vector<Arg>& args_;
   std::vector<nb::list> kept_;
   CallOptions options_;
   nb::handle stream_ = Py_None;

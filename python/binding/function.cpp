@@ -21,11 +21,7 @@ struct BoundResult {
 };
 
 struct Callee {
-  Callee(BoundFunction& bound) : function(bound) {
-    if (!bound.function.is_global()) return;
-    throw ArgumentError(bound.function.entry() + " is a __global__ kernel, so it needs a grid. " +
-                        "Write kernel[grid, block](...) or kernel.forall(n)(...).");
-  }
+  Callee(BoundFunction& bound) : function(callable(bound)) {}
   Callee(Launch& launch)
       : function(*nb::inst_ptr<BoundFunction>(launch.kernel)), grid(&launch.grid) {}
 
@@ -33,33 +29,22 @@ struct Callee {
   const Grid* grid = nullptr;
 };
 
-// Calls and launches are type slots. As bound methods they would cost a look-up each, and a copy
-// of the arguments into a new tuple and dict. This does for them what nanobind would have done.
-template <class Work>
-PyObject* as_slot(PyObject* self, const Work& work) {
-  try {
-    try {
-      if (!nb::inst_ready(self)) throw ArgumentError("Make functions with jitrun.jit().");
-      return work().release().ptr();
-    } catch (const Error&) {
-      translate_error(std::current_exception());
-    }
-  } catch (nb::python_error& error) {
-    error.restore();
-  } catch (const std::bad_alloc&) {
-    PyErr_NoMemory();
-  } catch (const std::exception& error) {
-    PyErr_SetString(PyExc_RuntimeError, error.what());
-  }
-  return nullptr;
+// An object that `__new__` alone has made holds nothing.
+template <class Self>
+Self& self_of(nb::handle self) {
+  if (!nb::inst_ready(self)) throw ArgumentError("Make functions with jitrun.jit().");
+  return *nb::inst_ptr<Self>(self);
 }
 
 template <class Self>
 PyObject* call_slot(PyObject* self, PyObject* args, PyObject* keywords) {
-  return as_slot(self, [&] {
-    const Callee callee(*nb::inst_ptr<Self>(self));
-    Call call(callee.function, args, keywords);
-    return call.value_of(call.run(callee.grid));
+  return as_slot([&] {
+    const Callee callee(self_of<Self>(self));
+    Arguments arguments(args);
+    Call call(callee.function, arguments, args, keywords);
+    const Result result = call.run(callee.grid);
+    call.warn(result);
+    return call.value_of(result);
   });
 }
 
@@ -69,8 +54,10 @@ nb::class_<Self> callable_class(nb::module_& module, const char* name, const cha
   const PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void*>(call_slot<Self>)}, another, {}};
   const auto call_for_result = [](Self& self, const nb::args& args, const nb::kwargs& keywords) {
     const Callee callee(self);
-    Call call(callee.function, args, keywords);
+    Arguments arguments(args);
+    Call call(callee.function, arguments, args, keywords);
     const Result result = call.run(callee.grid);
+    call.warn(result);
     return BoundResult{result, call.value_of(result), call.lenders()};
   };
   return nb::class_<Self>(module, name, nb::type_slots(slots), nb::is_final(), doc)
@@ -93,7 +80,7 @@ bool is_left_out(nb::handle object) {
 }
 
 Launch make_launch(nb::handle self, LaunchConfig config, nb::handle stream, nb::handle shared) {
-  const Function& kernel = nb::cast<BoundFunction&>(self).function;
+  const Function& kernel = self_of<BoundFunction>(self).function;
   if (!kernel.is_global()) {
     throw ArgumentError(kernel.entry() +
                         " is not a __global__ kernel, so it takes no grid. Call it instead.");
@@ -118,7 +105,7 @@ Launch over_grid(nb::handle self, nb::handle index) {
 }
 
 PyObject* subscript_slot(PyObject* self, PyObject* index) {
-  return as_slot(self, [&] { return nb::cast(over_grid(self, index)); });
+  return as_slot([&] { return nb::cast(over_grid(self, index)); });
 }
 
 Launch over_count(nb::handle self, nb::handle n, nb::handle block, nb::handle stream,
@@ -142,7 +129,8 @@ std::string inspect(BoundFunction& self, const nb::args& args, const nb::kwargs&
     throw ArgumentError("The first argument of inspect() says what to show: " + names + ".");
   }
   const nb::object rest = nb::steal(PyTuple_GetSlice(args.ptr(), 1, args.size()));
-  return Call(self, rest, keywords).inspect(static_cast<Listing>(found - listings));
+  Arguments arguments(rest);
+  return Call(self, arguments, rest, keywords).inspect(static_cast<Listing>(found - listings));
 }
 
 nb::list signatures(BoundFunction& self) {
@@ -189,7 +177,8 @@ void bind_functions(nb::module_& module) {
       .def(
           "compile",
           [](Self& self, const nb::args& args, const nb::kwargs& keywords) {
-            return name(Call(self, args, keywords).compile());
+            Arguments arguments(args);
+            return name(Call(self, arguments, args, keywords).compile());
           },
           "Compiles for these arguments, runs nothing, and says where the code came from.")
       .def("inspect", &inspect,
@@ -198,6 +187,9 @@ void bind_functions(nb::module_& module) {
       .def(
           "warnings", [](const Self& self) { return self.function.warnings(); }, ReleasesGil(),
           "The compiler's warnings so far.")
+      .def(
+          "_quiet", [](Self& self) { self.is_quiet = true; },
+          "Keeps it from issuing CompileWarnings.")
       .def_prop_ro("entry", [](const Self& self) { return self.function.entry(); })
       .def_prop_ro("target", [](const Self& self) { return name(self.function.target()); })
       .def_prop_ro("is_global", [](const Self& self) { return self.function.is_global(); })

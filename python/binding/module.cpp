@@ -9,5 +9,6 @@ NB_MODULE(_core, module) {
   bind_streams(module);
   bind_arrays(module);
   bind_functions(module);
+  bind_dispatcher(module);
   bind_runtime(module);
 }

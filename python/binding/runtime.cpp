@@ -88,10 +88,12 @@ Variable find_variable(const Module& module, std::string_view name) {
 }
 
 void set_variable(const Module& self, std::string_view name, nb::handle value) {
-  BorrowedArrays borrowed(1);
+  BorrowedArrays borrowed;
   const Arg argument = [&]() -> Arg {
     try {
-      if (auto scalar = to_scalar(value); scalar && !value.is_none()) return *scalar;
+      std::optional<Arg> number;
+      const auto keep = [&](auto... scalar) { number.emplace(scalar...); };
+      if (!value.is_none() && with_scalar(value, keep)) return *number;
       View view = borrowed.borrow(value);
       if (view.dtype() == DType::record) view = fit_record(view, find_variable(self, name).element);
       if (view.rank() != 0 || view.on_device()) return view;

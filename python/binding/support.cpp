@@ -6,12 +6,11 @@ namespace jitrun::python {
 namespace {
 
 template <class... Details>
-void set_error(const char* type, const Error& error, const Details&... details) {
+nb::object twin(const char* type, const Error& error, const Details&... details) {
   // A message may quote a file that is not UTF-8.
   const std::string_view text = error.what();
   const nb::object message = nb::steal(PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
-  const nb::object exception = imported("jitrun._errors", type)(message, details...);
-  PyErr_SetObject(exception.type().ptr(), exception.ptr());
+  return imported("jitrun._errors", type)(message, details...);
 }
 
 }  // namespace
@@ -25,25 +24,35 @@ WithoutGil::~WithoutGil() {
   }
 }
 
-void translate_error(const std::exception_ptr& error, void*) {
+nb::object to_exception(const std::exception_ptr& error) {
   try {
     std::rethrow_exception(error);
   } catch (const OptionError& e) {
-    set_error("OptionError", e);
+    return twin("OptionError", e);
   } catch (const ArgumentError& e) {
-    set_error("ArgumentError", e);
+    return twin("ArgumentError", e);
   } catch (const CompileError& e) {
-    set_error("CompileError", e, nb::steal(PyUnicode_DecodeFSDefault(e.file().c_str())), e.line(),
-              e.column());
+    return twin("CompileError", e, nb::steal(PyUnicode_DecodeFSDefault(e.file().c_str())), e.line(),
+                e.column());
   } catch (const TargetError& e) {
-    set_error("TargetError", e);
+    return twin("TargetError", e);
   } catch (const KernelError& e) {
-    set_error("KernelError", e);
+    return twin("KernelError", e);
   } catch (const Cancelled& e) {
-    set_error("Cancelled", e);
+    return twin("Cancelled", e);
   } catch (const Error& e) {
-    set_error("Error", e);
+    return twin("Error", e);
   }
+}
+
+void translate_error(const std::exception_ptr& error, void*) {
+  const nb::object exception = to_exception(error);
+  PyErr_SetObject(exception.type().ptr(), exception.ptr());
+}
+
+void raise_object(nb::handle exception) {
+  PyErr_SetObject(exception.type().ptr(), exception.ptr());
+  throw nb::python_error();
 }
 
 nb::object imported(const char* module, const char* name) {

@@ -15,6 +15,7 @@ namespace nb = nanobind;
 void bind_streams(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_functions(nb::module_& module);
+void bind_dispatcher(nb::module_& module);
 void bind_runtime(nb::module_& module);
 
 /// Lets other Python threads run for as long as it lives.
@@ -37,8 +38,32 @@ decltype(auto) without_gil(const Work& work) {
   return work();
 }
 
-/// Raises a jitrun::Error as its Python twin, and rethrows anything else.
+/// The Python twin of a jitrun::Error. Rethrows anything else.
+nb::object to_exception(const std::exception_ptr& error);
+/// Sets that as Python's current error.
 void translate_error(const std::exception_ptr& error, void* unused = nullptr);
+/// As `raise exception`.
+[[noreturn]] void raise_object(nb::handle exception);
+
+/// Calls are type slots. As bound methods they would cost a look-up each, and a copy of the
+/// arguments into a new tuple and dict. This does for them what nanobind would have done.
+template <class Work>
+PyObject* as_slot(const Work& work) {
+  try {
+    try {
+      return work().release().ptr();
+    } catch (const Error&) {
+      translate_error(std::current_exception());
+    }
+  } catch (nb::python_error& error) {
+    error.restore();
+  } catch (const std::bad_alloc&) {
+    PyErr_NoMemory();
+  } catch (const std::exception& error) {
+    PyErr_SetString(PyExc_RuntimeError, error.what());
+  }
+  return nullptr;
+}
 
 /// An attribute's name, made once: Python looks those up several times faster than fresh strings.
 class Name {

@@ -13,6 +13,8 @@ class Library(NamedTuple):
     from_dlpack: Callable[[object], object] | None = None
     # Its arrays have CuPy's attributes, which are quicker to read than a capsule is to make.
     is_cupy: bool = False
+    # It is one of NumPy's scalars, which lend their value as an array of no dimensions.
+    is_scalar: bool = False
 
 
 def library_of(array_type: type) -> Library:
@@ -26,7 +28,9 @@ def library_of(array_type: type) -> Library:
         cupy = sys.modules["cupy"]
         to_capsule = operator.methodcaller("__dlpack__", stream=-1)
         return Library(to_capsule, cupy.cuda.get_current_stream, cupy.from_dlpack, is_cupy=True)
-    return Library(_standard_capsule)
+    if bases & {"numpy.datetime64", "numpy.timedelta64"}:  # Their buffers pose as eight uint8s.
+        raise BufferError('kernels have no dates or times. Pass astype("int64").')
+    return Library(_standard_capsule, is_scalar="numpy.generic" in bases)
 
 
 def _standard_capsule(array: Any) -> object:
