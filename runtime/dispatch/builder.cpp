@@ -130,8 +130,11 @@ Built Builder::function(const Specialization& function) const {
   for (const ParameterInfo& argument : function.arguments)
     full.add("parameter", argument.before + argument.type + argument.after);
   if (function.has_pointer) full.add("pointer", "yes");
-  Built built = obtain(
-      full, [&](auto& compiler, auto& request) { return compiler.compile(request, function); });
+  return with_host_functions(obtain(
+      full, [&](auto& compiler, auto& request) { return compiler.compile(request, function); }));
+}
+
+Built Builder::with_host_functions(Built built) const {
   try {
     runtime_.host_functions.resolve(built.artifact);
   } catch (const Rejection& rejection) {
@@ -144,8 +147,9 @@ Built Builder::kernels(const KernelSet& kernels) const {
   std::vector<std::string_view> names;
   names.reserve(kernels.kernels.size());
   for (const KernelSet::Kernel& kernel : kernels.kernels) names.push_back(kernel.name);
-  return obtain(key(CacheKey::kernel, join(names)),
-                [&](auto& compiler, auto& request) { return compiler.compile(request, kernels); });
+  return with_host_functions(
+      obtain(key(CacheKey::kernel, join(names)),
+             [&](auto& compiler, auto& request) { return compiler.compile(request, kernels); }));
 }
 
 std::string Builder::inspect(const Specialization& function, Listing listing) const {

@@ -42,6 +42,8 @@ class Builder {
   Built obtain(const CacheKey& key, Compile compile) const;
   template <class Compile>
   auto run_compiler(Compile compile) const;
+  /// Looks up the addresses of those that the code calls.
+  Built with_host_functions(Built built) const;
 
   Access::RuntimeImpl& runtime_;
   Request request_;

@@ -84,6 +84,7 @@ std::vector<VectorizerNote> CodeGenerator::run_with_notes(std::span<const Pass> 
 }
 
 std::string CodeGenerator::shared_object() {
+  let_host_print(*module_, host_functions);
   std::string linked = link(emit(false), error_);
   check();
   return linked;

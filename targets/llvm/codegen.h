@@ -36,7 +36,7 @@ class CodeGenerator {
   /// For Listing::ir or Listing::assembly.
   std::string listing(Listing listing);
 
-  std::vector<HostFunction> host_functions;  ///< Those that the code calls.
+  std::vector<HostFunction> host_functions;  ///< Those that shared_object() calls.
 
  private:
   std::string emit(bool as_text);

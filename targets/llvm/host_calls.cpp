@@ -37,4 +37,18 @@ void call_host_through_variables(llvm::Module& module, std::vector<HostFunction>
   }
 }
 
+void let_host_print(llvm::Module& module, std::vector<HostFunction>& functions) {
+  constexpr std::pair<const char*, const char*> mangled_types[] = {
+      {"printf", "FiPKczE"}, {"puts", "FiPKcE"}, {"putchar", "FiiE"}};
+  std::vector<HostFunction> printers;
+  for (const auto& [name, type] : mangled_types) {
+    const llvm::Function* declared = module.getFunction(name);
+    if (declared == nullptr || !declared->isDeclaration() || declared->use_empty()) continue;
+    const HostFunction printer{.name = name, .symbol = name, .type = type, .sizes = {0, 0}};
+    if (module.getNamedGlobal(printer.variable()) == nullptr) printers.push_back(printer);
+  }
+  call_host_through_variables(module, printers);
+  llvm::append_range(functions, printers);
+}
+
 }  // namespace jitrun::codegen

@@ -50,6 +50,13 @@ class JITRUN_API Runtime {
     add_function(name, reinterpret_cast<void*>(function), typeid(R(P...)).name(),
                  {struct_size<R>(), struct_size<P>()...});
   }
+  /// The same for a variadic one. A "printf", "puts" or "putchar" takes the place of the C
+  /// library's, in `__global__` kernels on the CPU too. It must not throw.
+  template <class R, class... P>
+  void add_function(std::string_view name, R (*function)(P..., ...)) const {
+    add_function(name, reinterpret_cast<void*>(function), typeid(R(P..., ...)).name(),
+                 {struct_size<R>(), struct_size<P>()...});
+  }
 
   CacheInfo cache_info() const;
   /// The most recently used first.

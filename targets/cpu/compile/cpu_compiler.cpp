@@ -71,7 +71,8 @@ class CpuCompiler final : public Compiler {
     Build build(request, source.program, lowering_for(source));
     Artifact artifact{.warnings = std::move(source.program.warnings),
                       .shared_object = build.run().shared_object(),
-                      .variables = std::move(source.variables)};
+                      .variables = std::move(source.variables),
+                      .host_functions = build.generator.host_functions};
     for (auto [kernel, lowered] : llvm::zip(source.kernels, build.kernels()))
       artifact.entries.emplace_back(std::move(kernel.entry)).lanes =
           static_cast<int>(lowered.lanes);

@@ -52,7 +52,7 @@ class CpuKernels final : public Launchable {
     const std::stop_token never;
     CpuCall call{{loading, nullptr, never}, 1};
     const host::CallScope scope(call);
-    code_.initialize();
+    code_.initialize(artifact.host_functions);
   }
 
   void launch(int index, const Invocation& invocation, const LaunchConfig& config) const override {
