@@ -17,8 +17,8 @@ class Arguments {
     View view;
   };
 
-  /// With room for those in the tuple `args`.
-  explicit Arguments(nb::handle args) { values.reserve(PyTuple_GET_SIZE(args.ptr()) + 2); }
+  /// With room for `args`, and a little more.
+  explicit Arguments(Objects args) { values.reserve(args.size() + 2); }
 
   std::pmr::memory_resource* memory() { return &memory_; }
 
@@ -30,10 +30,6 @@ class Arguments {
 /// Whether the parameter has a say in how `view` is passed.
 inline bool needs_parameter(const View& view) {
   return view.rank() == 0 || view.dtype() == DType::record;
-}
-
-inline std::span<PyObject* const> items_of(nb::handle tuple) {
-  return {&PyTuple_GET_ITEM(tuple.ptr(), 0), static_cast<std::size_t>(Py_SIZE(tuple.ptr()))};
 }
 
 }  // namespace jitrun::python

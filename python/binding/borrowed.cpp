@@ -90,7 +90,10 @@ View BorrowedArrays::view_of(BorrowedArray& lent) {
 
   if (PyObject_CheckBuffer(array.ptr()) != 0) {
     if (PyObject_GetBuffer(array.ptr(), &lent.buffer, PyBUF_RECORDS_RO) == 0) {
-      return from_buffer(lent.buffer);
+      const View view = from_buffer(lent.buffer);
+      if (lent.library->is_scalar && view.rank() == 0)
+        NumpyScalar::learn(array.type(), view.type());
+      return view;
     }
     // A type may have a buffer for those of its arrays that are on the host.
     nb::python_error refusal;

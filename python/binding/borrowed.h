@@ -80,6 +80,7 @@ std::uint64_t to_large_integer(nb::handle object);
 template <class Take>
 bool with_scalar(nb::handle object, const Take& take) {
   PyObject* const value = object.ptr();
+  // NOLINTBEGIN(bugprone-branch-clone): each passes another type
   if (PyBool_Check(value)) {
     take(value == Py_True);
   } else if (PyLong_Check(value)) {
@@ -103,6 +104,7 @@ bool with_scalar(nb::handle object, const Take& take) {
   } else {
     return false;
   }
+  // NOLINTEND(bugprone-branch-clone)
   return true;
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "python/binding/elements.h"
+#include "python/binding/supervision.h"
 
 namespace jitrun::python {
 namespace {
@@ -65,6 +66,8 @@ std::optional<std::string> arrange(Keywords& keywords, const Signature& signatur
 }
 
 nb::object number_of(const Result& result, DType dtype) {
+  if (dtype == DType::float64) return nb::cast(result.value<double>());
+  if (dtype == DType::int64) return nb::cast(result.value<std::int64_t>());
   switch (dtype == DType::bfloat16 ? 'f' : kind_of(dtype)) {
     case 'b': return nb::cast(result.value<bool>());
     case 'i': return nb::cast(result.value<std::int64_t>());
@@ -119,7 +122,7 @@ void BoundFunction::check_struct(std::size_t position, nb::handle dtype) {
   checked_dtypes_[position] = nb::borrow(dtype);
 }
 
-void BoundFunction::show_warnings(Cache cache) {
+[[gnu::noinline]] void BoundFunction::show_warnings(Cache cache) {
   if (is_quiet || (warnings_shown_ && cache == Cache::memory)) return;
   const std::vector<std::string> all = without_gil([&] { return function.warnings(); });
   const std::size_t shown = warnings_shown_.value_or(0);
@@ -130,23 +133,34 @@ void BoundFunction::show_warnings(Cache cache) {
   }
 }
 
+// Flattened, so that the rest of the report is never made.
+[[gnu::flatten]] void BoundFunction::show_warnings(const Result& result) {
+  const Cache cache = result.report().cache;
+  if (!warnings_shown_ || cache != Cache::memory) show_warnings(cache);
+}
+
+nb::object plain_value_of(const Result& result) {
+  const auto type = result.type();
+  if (!result.arrays().empty() || (type && type->dtype == DType::record)) return {};
+  return type ? number_of(result, type->dtype) : nb::none();
+}
+
 BoundFunction& callable(BoundFunction& function) {
-  if (!function.function.is_global()) return function;
+  if (!function.is_global) return function;
   throw ArgumentError(function.function.entry() + " is a __global__ kernel, so it needs a grid. " +
                       "Write kernel[grid, block](...) or kernel.forall(n)(...).");
 }
 
-Call::Call(BoundFunction& callee, Arguments& arguments, nb::handle args, nb::handle keywords)
+Call::Call(BoundFunction& callee, Arguments& arguments, Objects args, nb::handle keywords)
     : callee_(callee), borrowed_(arguments.borrowed), args_(arguments.values) {
-  const auto positional = items_of(args);
   for (const auto& [position, view] : arguments.unsettled) {
     try {
-      args_[position] = settle(position, positional[position], view);
+      args_[position] = settle(position, args[position], view);
     } catch (const ArgumentError& error) {
       refuse(position, error);
     }
   }
-  for (const nb::handle argument : positional.subspan(args_.size())) add(argument);
+  for (const nb::handle argument : args.subspan(args_.size())) add(argument);
   if (keywords.is_valid() && nb::len(keywords) != 0) add_keywords(nb::borrow<nb::dict>(keywords));
 }
 
@@ -301,17 +315,16 @@ Result Call::run(const Grid* grid) {
   if (grid != nullptr && stream_.is_none()) stream_ = grid->stream;
   // A CPU target should refuse a GPU's array as such, and not the stream that came with it.
   const bool has_stream = function.target() == Target::cuda || !stream_.is_none();
-  return borrowed_.run(stream_, [&](const Stream& stream) {
+  const auto on_stream = [&](const Stream& stream) {
     if (has_stream) options_.stream = stream;
     if (grid == nullptr) return function.call(args_, options_);
     LaunchConfig config = grid->config;
     config.stream = options_.stream;
     config.stop = options_.stop;
     return function.launch(config, args_);
-  });
+  };
+  return supervise(options_.stop, [&](Pace) { return borrowed_.run(stream_, on_stream); });
 }
-
-void Call::warn(const Result& result) { callee_.show_warnings(result.report().cache); }
 
 Cache Call::compile() {
   const Cache cache = without_gil([&] { return callee_.function.compile(args_); });

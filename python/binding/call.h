@@ -12,7 +12,11 @@ using Signature = std::vector<Parameter>;
 /// Python's `jitrun.Function`. The GIL guards what it remembers.
 class BoundFunction {
  public:
-  explicit BoundFunction(Function function) : function(std::move(function)) {}
+  BoundFunction(const Function& function, vectorcallfunc entry)
+      : vectorcall(entry),
+        function(function),
+        target(function.target()),
+        is_global(function.is_global()) {}
 
   /// Asking may compile, so a plain call does without.
   const std::vector<Signature>& signatures();
@@ -21,8 +25,15 @@ class BoundFunction {
   void check_struct(std::size_t position, nb::handle dtype);
   /// Hands the compiler's new warnings to Python's `warnings`, after a look-up that gave `cache`.
   void show_warnings(Cache cache);
+  void show_warnings(const Result& result);
 
+  const vectorcallfunc vectorcall;  ///< Python looks for it in each object.
   const Function function;
+  const Target target;
+  const bool is_global;
+  /// Where an output may follow the inputs. `jitrun._ufunc` says so once it has seen the function,
+  /// which spares later calls the way through Python.
+  std::optional<std::size_t> out_position;
   bool is_quiet = false;  ///< It leaves the compiler's warnings to whoever asks for them.
 
  private:
@@ -30,6 +41,12 @@ class BoundFunction {
   std::optional<std::size_t> warnings_shown_;
   std::map<std::size_t, nb::object> checked_dtypes_;  // The last that passed, by position.
 };
+
+/// A new `jitrun.Function`.
+nb::object to_python(const Function& function);
+
+/// None or a number. Null for any other result, which takes a Call to convert.
+nb::object plain_value_of(const Result& result);
 
 /// `function`, unless it is a `__global__` kernel, which is an ArgumentError.
 BoundFunction& callable(BoundFunction& function);
@@ -42,16 +59,14 @@ struct Grid {
 
 class Call {
  public:
-  /// `args` is a tuple, whose items `arguments` may hold already; `keywords` is a dict or null.
-  Call(BoundFunction& callee, Arguments& arguments, nb::handle args, nb::handle keywords = {});
+  /// `arguments` may hold `args` already. `keywords` is a dict or null.
+  Call(BoundFunction& callee, Arguments& arguments, Objects args, nb::handle keywords = {});
 
   /// One more positional argument.
   void add(nb::handle argument);
 
   /// Launches over `grid`, or with none, calls.
   Result run(const Grid* grid = nullptr);
-  /// Issues the compiler's warnings about the code that gave `result`.
-  void warn(const Result& result);
   Cache compile();
   std::string inspect(Listing listing);
 

@@ -2,8 +2,13 @@
 // arguments before. It is a plain Python type, so that subclasses have no metaclass to agree with.
 #include <algorithm>
 
-#include "python/binding/call.h"
 #include "python/binding/description.h"
+#include "python/binding/plain_call.h"
+#include "python/binding/python_half.h"
+#include "python/binding/vectorcall.h"
+
+// This needs Python.h first.
+#include <structmember.h>
 
 namespace jitrun::python {
 namespace {
@@ -15,8 +20,9 @@ constexpr std::size_t most_routes = 256;
 
 struct Destination {
   nb::object function;
-  nb::object extra;   // A tuple.
-  nb::object finish;  // May be None.
+  BoundFunction* callee;  // What that holds.
+  nb::object extra;       // A tuple.
+  nb::object finish;      // May be None.
 };
 
 struct Route {
@@ -30,14 +36,13 @@ struct Dispatcher {
   }
 
   PyObject head;
+  vectorcallfunc vectorcall;
   std::vector<Route> routes;  // The GIL guards them.
 };
 
-bool try_to_read(Description& description, nb::handle args, Arguments& arguments) {
+bool try_to_read(Description& description, Objects args, Arguments& arguments) {
   // Tuples are common, and an exception would be a slow way to find them.
-  if (std::ranges::any_of(items_of(args), [](PyObject* item) { return PyTuple_Check(item); })) {
-    return false;
-  }
+  if (std::ranges::any_of(args, [](PyObject* item) { return PyTuple_Check(item); })) return false;
   try {
     description.read(args, arguments);
     return true;
@@ -46,24 +51,50 @@ bool try_to_read(Description& description, nb::handle args, Arguments& arguments
   }
 }
 
-// `destination` is a copy, as another thread may replace the route meanwhile.
-nb::object follow(const Destination destination, nb::handle args, Arguments& arguments) {
-  Call call(callable(*nb::inst_ptr<BoundFunction>(destination.function)), arguments, args);
-  for (const nb::handle argument : items_of(destination.extra)) call.add(argument);
-  nb::object value = call.value_of(call.run());
-  return destination.finish.is_none() ? value : destination.finish(args, value);
+// Finds the route for `description`, and returns what `run` makes of its function and its extra
+// arguments. Null if there is no route, or if that is.
+template <class Described, class Run>
+nb::object follow(nb::handle self, const Described& description, Objects args, const Run& run) {
+  const std::vector<Route>& routes = Dispatcher::routes_of(self);
+  const auto route = std::ranges::find_if(
+      routes, [&](const Route& each) { return description == each.description; });
+  if (route == routes.end()) return {};
+  // A copy, as another thread may replace the route meanwhile.
+  const auto [function, callee, extra, finish] = route->destination;
+  nb::object value;
+  try {
+    value = run(callable(*callee), items_of(extra));
+  } catch (const ArgumentError&) {
+    value = call_as_ufunc(function, nb::tuple(tuple_of(args) + extra), {});
+  }
+  return !value.is_valid() || finish.is_none() ? value : finish(tuple_of(args), value);
 }
 
-// Null if there is no route for these arguments.
-nb::object call_remembered(nb::handle self, nb::handle args) {
+nb::object call_if_plain(nb::handle self, Objects args) {
+  PlainCall call;
+  PlainDescription<PlainCall::most_arguments> description;
+  if (!call.add(args, [&](const auto&... parts) { description.add(parts...); })) return {};
+  return follow(self, description, args, [&](BoundFunction& callee, Objects extra) {
+    return call.add(extra) ? call.run(callee, Warnings::withheld, args, extra) : nb::object();
+  });
+}
+
+nb::object call_if_described(nb::handle self, Objects args) {
   Arguments arguments(args);
   Description description(arguments.memory());
   if (!try_to_read(description, args, arguments)) return {};
-  const std::vector<Route>& routes = Dispatcher::routes_of(self);
-  const auto route = std::ranges::find(routes, description, &Route::description);
-  if (route == routes.end()) return {};
+  return follow(self, description, args, [&](BoundFunction& callee, Objects extra) {
+    Call call(callee, arguments, args);
+    for (const nb::handle argument : extra) call.add(argument);
+    return call.value_of(call.run());
+  });
+}
+
+// Null if there is no route for these arguments.
+nb::object call_remembered(nb::handle self, Objects args) {
   try {
-    return follow(route->destination, args, arguments);
+    nb::object value = call_if_plain(self, args);
+    return value.is_valid() ? value : call_if_described(self, args);
   } catch (const Error&) {
     raise_object(self.attr("_explain")(to_exception(std::current_exception())));
   } catch (const nb::python_error& error) {
@@ -72,14 +103,31 @@ nb::object call_remembered(nb::handle self, nb::handle args) {
   }
 }
 
-PyObject* dispatch(PyObject* self, PyObject* args, PyObject* keywords) {
-  return as_slot([&] {
-    if (keywords == nullptr || PyDict_GET_SIZE(keywords) == 0) {
-      if (nb::object value = call_remembered(self, args); value.is_valid()) return value;
-    }
-    static const Name call("_call");
-    return nb::steal(PyObject_Call(call.of(self).ptr(), args, keywords));
-  });
+nb::object dispatch(nb::handle self, Objects args, nb::handle keywords) {
+  if (!has_any(keywords)) {
+    if (nb::object value = call_remembered(self, args); value.is_valid()) return value;
+  }
+  static const Name call("_call");
+  const nb::object value = nb::steal(
+      PyObject_VectorcallDict(call.of(self).ptr(), args.data(), args.size(), keywords.ptr()));
+  if (!value.is_valid()) throw nb::python_error();
+  return value;
+}
+
+// Python 3.11 neither gives vectorcall to a subclass, nor takes it away when `__call__` is
+// assigned.
+bool update_vectorcall(PyTypeObject* type) {
+  const bool inherits_call = type->tp_call == call_slot<dispatch>;
+  type->tp_flags &= ~Py_TPFLAGS_HAVE_VECTORCALL;
+  if (inherits_call) type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+  return inherits_call;
+}
+
+PyObject* vectorcall_dispatcher(PyObject* self, PyObject* const* values, std::size_t count,
+                                PyObject* names) {
+  const auto call =
+      update_vectorcall(Py_TYPE(self)) ? vectorcall_slot<dispatch> : PyObject_Vectorcall;
+  return call(self, values, count, names);
 }
 
 void remember(nb::handle self, const nb::tuple& args, nb::handle function, const nb::tuple& extra,
@@ -87,9 +135,12 @@ void remember(nb::handle self, const nb::tuple& args, nb::handle function, const
   if (!nb::isinstance<BoundFunction>(function) || !nb::inst_ready(function)) {
     throw ArgumentError("The function is " + describe_type(function) + ". Pass a jitrun.Function.");
   }
-  Route route{Description(std::pmr::new_delete_resource()),
-              {nb::borrow(function), extra, nb::borrow(finish)}};
-  if (Arguments arguments(args); !try_to_read(route.description, args, arguments)) return;
+  Route route{
+      Description(std::pmr::new_delete_resource()),
+      {nb::borrow(function), nb::inst_ptr<BoundFunction>(function), extra, nb::borrow(finish)}};
+  if (Arguments arguments(items_of(args));
+      !try_to_read(route.description, items_of(args), arguments))
+    return;
 
   // What a route lets go of may run Python, so that happens only once the list is in order.
   std::vector<Route>& routes = Dispatcher::routes_of(self);
@@ -106,14 +157,17 @@ void remember(nb::handle self, const nb::tuple& args, nb::handle function, const
 
 PyObject* new_dispatcher(PyTypeObject* type, PyObject*, PyObject*) {
   PyObject* self = type->tp_alloc(type, 0);
-  if (self != nullptr) std::construct_at(&Dispatcher::routes_of(self));
+  if (self == nullptr) return nullptr;
+  std::construct_at(&Dispatcher::routes_of(self));
+  reinterpret_cast<Dispatcher*>(self)->vectorcall = vectorcall_dispatcher;
+  update_vectorcall(type);
   return self;
 }
 
 int traverse_dispatcher(PyObject* self, visitproc visit, void* arg) {
   Py_VISIT(Py_TYPE(self));
   for (const Route& route : Dispatcher::routes_of(self)) {
-    const auto& [function, extra, finish] = route.destination;
+    const auto& [function, callee, extra, finish] = route.destination;
     for (const nb::handle held : {function.ptr(), extra.ptr(), finish.ptr()}) Py_VISIT(held.ptr());
   }
   return 0;
@@ -134,8 +188,11 @@ void delete_dispatcher(PyObject* self) {
 }  // namespace
 
 void bind_dispatcher(nb::module_& module) {
+  static PyMemberDef members[] = {
+      {"__vectorcalloffset__", T_PYSSIZET, offsetof(Dispatcher, vectorcall), READONLY}, {}};
   PyType_Slot slots[] = {{Py_tp_new, reinterpret_cast<void*>(new_dispatcher)},
-                         {Py_tp_call, reinterpret_cast<void*>(dispatch)},
+                         {Py_tp_call, reinterpret_cast<void*>(call_slot<dispatch>)},
+                         {Py_tp_members, members},
                          {Py_tp_traverse, reinterpret_cast<void*>(traverse_dispatcher)},
                          {Py_tp_clear, reinterpret_cast<void*>(clear_dispatcher)},
                          {Py_tp_dealloc, reinterpret_cast<void*>(delete_dispatcher)},

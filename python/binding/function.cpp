@@ -1,8 +1,10 @@
 // Python's `Function`, the `Launch` that a grid makes of one, and their `Result`.
 #include <algorithm>
 
-#include "python/binding/call.h"
 #include "python/binding/elements.h"
+#include "python/binding/plain_call.h"
+#include "python/binding/python_half.h"
+#include "python/binding/vectorcall.h"
 
 namespace jitrun::python {
 namespace {
@@ -37,30 +39,48 @@ Self& self_of(nb::handle self) {
 }
 
 template <class Self>
-PyObject* call_slot(PyObject* self, PyObject* args, PyObject* keywords) {
-  return as_slot([&] {
-    const Callee callee(self_of<Self>(self));
-    Arguments arguments(args);
-    Call call(callee.function, arguments, args, keywords);
-    const Result result = call.run(callee.grid);
-    call.warn(result);
-    return call.value_of(result);
-  });
+nb::object call_fully(nb::handle self, Objects args, nb::handle keywords) {
+  const Callee callee(self_of<Self>(self));
+  Arguments arguments(args);
+  Call call(callee.function, arguments, args, keywords);
+  const Result result = call.run(callee.grid);
+  callee.function.show_warnings(result);
+  return call.value_of(result);
 }
 
-template <class Self>
+nb::object call_function(nb::handle self, Objects args, nb::handle keywords) {
+  BoundFunction& callee = callable(self_of<BoundFunction>(self));
+  try {
+    if (callee.out_position == args.size() - 1 && !has_any(keywords) &&
+        NumpyArray::of(args.back())) {
+      const nb::dict out;
+      out["out"] = nb::handle(args.back());
+      return call_fully<BoundFunction>(self, args.first(args.size() - 1), out);
+    }
+    if (PlainCall plain; !has_any(keywords) && plain.add(args)) {
+      if (nb::object value = plain.run(callee, Warnings::issued, args); value.is_valid())
+        return value;
+    }
+    return call_fully<BoundFunction>(self, args, keywords);
+  } catch (const ArgumentError&) {
+    return call_as_ufunc(self, tuple_of(args), keywords);
+  }
+}
+
+template <class Self, CallHandler handler, class... Extra>
 nb::class_<Self> callable_class(nb::module_& module, const char* name, const char* doc,
-                                PyType_Slot another = {}) {
-  const PyType_Slot slots[] = {{Py_tp_call, reinterpret_cast<void*>(call_slot<Self>)}, another, {}};
+                                PyType_Slot another = {}, const Extra&... extra) {
+  const PyType_Slot slots[] = {
+      {Py_tp_call, reinterpret_cast<void*>(call_slot<handler>)}, another, {}};
   const auto call_for_result = [](Self& self, const nb::args& args, const nb::kwargs& keywords) {
     const Callee callee(self);
-    Arguments arguments(args);
-    Call call(callee.function, arguments, args, keywords);
+    Arguments arguments(items_of(args));
+    Call call(callee.function, arguments, items_of(args), keywords);
     const Result result = call.run(callee.grid);
-    call.warn(result);
+    callee.function.show_warnings(result);
     return BoundResult{result, call.value_of(result), call.lenders()};
   };
-  return nb::class_<Self>(module, name, nb::type_slots(slots), nb::is_final(), doc)
+  return nb::class_<Self>(module, name, nb::type_slots(slots), nb::is_final(), doc, extra...)
       .def("call", call_for_result, "As a plain call, but returns a Result, with its report.");
 }
 
@@ -128,7 +148,7 @@ std::string inspect(BoundFunction& self, const nb::args& args, const nb::kwargs&
     for (const std::string_view name : listings) names.append(names.empty() ? "" : ", ") += name;
     throw ArgumentError("The first argument of inspect() says what to show: " + names + ".");
   }
-  const nb::object rest = nb::steal(PyTuple_GetSlice(args.ptr(), 1, args.size()));
+  const Objects rest = items_of(args).subspan(1);
   Arguments arguments(rest);
   return Call(self, arguments, rest, keywords).inspect(static_cast<Listing>(found - listings));
 }
@@ -157,6 +177,22 @@ nb::object report_of(const BoundResult& self) {
 
 }  // namespace
 
+nb::object to_python(const Function& function) {
+  const nb::object object = nb::cast(BoundFunction(function, vectorcall_slot<call_function>));
+  // Only an object can show where nanobind puts the member.
+  PyTypeObject* type = Py_TYPE(object.ptr());
+  type->tp_vectorcall_offset =
+      reinterpret_cast<const char*>(&nb::inst_ptr<BoundFunction>(object)->vectorcall) -
+      reinterpret_cast<const char*>(object.ptr());
+  type->tp_flags |= Py_TPFLAGS_HAVE_VECTORCALL;
+
+  const std::string_view entry = function.entry();
+  const std::string_view qualified = entry.substr(0, entry.find('<'));
+  object.attr("__name__") = qualified.substr(qualified.rfind(':') + 1);
+  object.attr("__qualname__") = entry;
+  return object;
+}
+
 void bind_functions(nb::module_& module) {
   nb::class_<BoundResult>(module, "Result", "What a call returned, and where it really ran.")
       .def_ro("value", &BoundResult::value)
@@ -165,20 +201,24 @@ void bind_functions(nb::module_& module) {
           "wait", [](const BoundResult& self) { self.result.wait(); }, ReleasesGil(),
           "Blocks until an asynchronous cuda call has ended.");
 
-  callable_class<Launch>(module, "Launch", "A __global__ kernel and its grid. Call it to run it.");
+  callable_class<Launch, call_fully<Launch>>(
+      module, "Launch", "A __global__ kernel and its grid. Call it to run it.");
 
   using Self = BoundFunction;
-  callable_class<Self>(module, "Function",
-                       "C++ that is compiled on first use for each list of types. Launch a "
-                       "__global__ kernel as kernel[grid, block, stream, shared_bytes](...).",
-                       {Py_mp_subscript, reinterpret_cast<void*>(subscript_slot)})
+  auto function = callable_class<Self, call_function>(
+      module, "Function",
+      "C++ that is compiled on first use for each list of types. Launch a "
+      "__global__ kernel as kernel[grid, block, stream, shared_bytes](...).",
+      {Py_mp_subscript, reinterpret_cast<void*>(subscript_slot)}, nb::dynamic_attr(),
+      nb::is_weak_referenceable());
+  function
       .def("forall", &over_count, "n"_a, "block"_a = nb::none(), "stream"_a = nb::none(),
            "shared"_a = nb::none(), "A launch of at least `n` threads in one dimension.")
       .def(
           "compile",
           [](Self& self, const nb::args& args, const nb::kwargs& keywords) {
-            Arguments arguments(args);
-            return name(Call(self, arguments, args, keywords).compile());
+            Arguments arguments(items_of(args));
+            return name(Call(self, arguments, items_of(args), keywords).compile());
           },
           "Compiles for these arguments, runs nothing, and says where the code came from.")
       .def("inspect", &inspect,
@@ -190,6 +230,7 @@ void bind_functions(nb::module_& module) {
       .def(
           "_quiet", [](Self& self) { self.is_quiet = true; },
           "Keeps it from issuing CompileWarnings.")
+      .def("_take_out_at", [](Self& self, std::size_t position) { self.out_position = position; })
       .def_prop_ro("entry", [](const Self& self) { return self.function.entry(); })
       .def_prop_ro("target", [](const Self& self) { return name(self.function.target()); })
       .def_prop_ro("is_global", [](const Self& self) { return self.function.is_global(); })
@@ -197,10 +238,25 @@ void bind_functions(nb::module_& module) {
           "device",
           [](const Self& self) { return without_gil([&] { return self.function.device(); }); },
           "The name of the processor or GPU that it runs on.")
+      .def("reduce", in_python("jitrun._folds", "reduce"),
+           "reduce(array, axis=0, dtype=None, out=None, keepdims=False, initial=None), as a "
+           "ufunc's.")
+      .def("accumulate", in_python("jitrun._folds", "accumulate"),
+           "accumulate(array, axis=0, dtype=None, out=None), as a ufunc's.")
+      .def("outer", in_python("jitrun._folds", "outer"), "outer(a, b, out=None), as a ufunc's.")
+      .def("__reduce__", in_python("jitrun._origins", "pickle_function"))
       .def("__repr__", [](const Self& self) {
         return nb::str("<jitrun.Function {} on {}>")
             .format(self.function.entry(), name(self.function.target()));
       });
+
+  ComputedAttribute::bind(module);
+  function.attr("__doc__") =
+      ComputedAttribute{"jitrun._introspection", "docstring", function.attr("__doc__")};
+  function.attr("__signature__") = ComputedAttribute{"jitrun._introspection", "signature"};
+  function.attr("ctypes") = ComputedAttribute{"jitrun._callback", "pointer_to"};
+  function.attr("address") = ComputedAttribute{"jitrun._callback", "address_of"};
+  function.attr("_module") = nb::none();
 }
 
 }  // namespace jitrun::python

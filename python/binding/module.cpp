@@ -1,5 +1,6 @@
 // The extension module, which `jitrun/__init__.py` presents.
-#include "python/binding/support.h"
+#include "python/binding/interrupt.h"
+#include "python/binding/printing.h"
 
 NB_MODULE(_core, module) {
   using namespace jitrun::python;
@@ -10,5 +11,8 @@ NB_MODULE(_core, module) {
   bind_arrays(module);
   bind_functions(module);
   bind_dispatcher(module);
+  bind_callbacks(module);
   bind_runtime(module);
+  prepare_for_interrupts();
+  prepare_for_printing();
 }

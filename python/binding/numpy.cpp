@@ -1,6 +1,6 @@
 #include "python/binding/numpy.h"
 
-#include <span>
+#include <algorithm>
 
 namespace jitrun::python {
 namespace {
@@ -32,14 +32,41 @@ constexpr auto numpy_types = [] {
 // Known by its name, so that NumPy need not be imported. No class made in Python can pose as it.
 bool is_ndarray(PyTypeObject* type) {
   static constinit PyTypeObject* ndarray = nullptr;
-  if (ndarray == nullptr && PyType_HasFeature(type, Py_TPFLAGS_HEAPTYPE) == 0 &&
+  if (ndarray == nullptr && type->tp_name[0] == 'n' &&
+      PyType_HasFeature(type, Py_TPFLAGS_HEAPTYPE) == 0 &&
       std::string_view(type->tp_name) == "numpy.ndarray") {
     ndarray = type;
   }
   return type == ndarray;
 }
 
+struct ScalarType {
+  const PyTypeObject* type;
+  ElementType number;
+};
+constinit std::vector<ScalarType> scalar_types;  // The GIL guards it.
+
+const ScalarType* find_scalar_type(const PyTypeObject* type) {
+  const auto found = std::ranges::find(scalar_types, type, &ScalarType::type);
+  return found != scalar_types.end() ? &*found : nullptr;
+}
+
 }  // namespace
+
+const NumpyScalar* NumpyScalar::of(nb::handle object) {
+  const bool is_known = find_scalar_type(Py_TYPE(object.ptr())) != nullptr;
+  return is_known ? reinterpret_cast<const NumpyScalar*>(object.ptr()) : nullptr;
+}
+
+void NumpyScalar::learn(nb::handle type, ElementType number) {
+  auto* learnt = reinterpret_cast<PyTypeObject*>(type.ptr());
+  if (number.dtype != DType::record && PyType_HasFeature(learnt, Py_TPFLAGS_HEAPTYPE) == 0 &&
+      find_scalar_type(learnt) == nullptr) {
+    scalar_types.push_back({learnt, number});
+  }
+}
+
+ElementType NumpyScalar::type() const { return find_scalar_type(head_.ob_type)->number; }
 
 const NumpyArray* NumpyArray::of(nb::handle object) {
   if (!is_ndarray(Py_TYPE(object.ptr()))) return nullptr;

@@ -5,6 +5,8 @@
 #include "python/binding/array.h"
 #include "python/binding/call.h"
 #include "python/binding/elements.h"
+#include "python/binding/printing.h"
+#include "python/binding/python_half.h"
 
 namespace jitrun::python {
 namespace {
@@ -21,12 +23,46 @@ OptionValue to_option_value(nb::handle value) {
   return items;
 }
 
-Options to_options(const nb::kwargs& keywords) {
-  Options options;
-  for (const nb::handle pair : imported("jitrun._options", "flatten")(keywords)) {
-    options.push_back({nb::cast<std::string>(pair[0]), to_option_value(pair[1])});
+// Checked, and as `jitrun._options` flattens them.
+struct GivenOptions {
+  explicit GivenOptions(const nb::kwargs& keywords) {
+    for (const nb::handle pair : imported("jitrun._options", "flatten")(keywords)) {
+      options.push_back({nb::cast<std::string>(pair[0]), to_option_value(pair[1])});
+      flat[pair[0]] = pair[1];
+    }
   }
-  return options;
+
+  Options options;
+  nb::dict flat;
+};
+
+struct BoundRuntime {
+  template <class... Settings>
+  explicit BoundRuntime(const Runtime& runtime, const Settings&... settings)
+      : runtime(runtime), home(imported("jitrun._origins", "Home")(settings...)) {
+    without_gil([&] { redirect_printing(runtime); });
+  }
+
+  Runtime runtime;
+  nb::object home;  // What it takes to make its like in another process.
+};
+
+nb::object shared_default_runtime() {
+  // Not a guarded static: importing may let in another thread, which would wait with the GIL held.
+  static constinit PyObject* shared = nullptr;
+  if (shared == nullptr) {
+    nb::object made = nb::cast(BoundRuntime(without_gil(default_runtime)));
+    if (shared == nullptr) shared = made.release().ptr();
+  }
+  return nb::borrow(shared);
+}
+
+using python::to_python;
+
+nb::object to_python(const Module& module) {
+  const nb::object object = nb::cast(module);
+  object.attr("_set") = nb::set();
+  return object;
 }
 
 std::string_view to_source(nb::handle source) {
@@ -37,47 +73,57 @@ std::string_view to_source(nb::handle source) {
                            : "For a file, use load_file(path).function()."));
 }
 
-template <auto form>
-BoundFunction register_as(const Runtime& self, nb::handle source, const nb::kwargs& keywords) {
-  const Options options = to_options(keywords);
-  const std::string_view text = to_source(source);
-  return BoundFunction(without_gil([&] { return (self.*form)(text, options); }));
+// Calls `Runtime::form`, whose name is `method`.
+template <auto form, class... Layout>
+auto registering(const char* method) {
+  return [=](const BoundRuntime& self, nb::handle source, Layout... layout,
+             const nb::kwargs& keywords) {
+    const GivenOptions given(keywords);
+    const std::string_view text = to_source(source);
+    nb::object made = to_python(
+        without_gil([&] { return (self.runtime.*form)(text, layout..., given.options); }));
+    made.attr("_origin") =
+        imported("jitrun._origins", "Origin")(self.home, method, source, given.flat, layout...);
+    return made;
+  };
 }
 
-BoundFunction guvectorize(const Runtime& self, nb::handle source, std::string_view layout,
-                          const nb::kwargs& keywords) {
-  const Options options = to_options(keywords);
-  const std::string_view text = to_source(source);
-  return BoundFunction(without_gil([&] { return self.guvectorize(text, layout, options); }));
+nb::object load_file(const BoundRuntime& self, const std::filesystem::path& path,
+                     const nb::kwargs& keywords) {
+  const GivenOptions given(keywords);
+  const nb::object made =
+      to_python(without_gil([&] { return self.runtime.load_file(path, given.options); }));
+  made.attr("_origin") = imported("jitrun._origins", "of_file")(self.home, path, given.flat);
+  return made;
 }
 
-Module load(const Runtime& self, nb::handle source, const nb::kwargs& keywords) {
-  const Options options = to_options(keywords);
-  const std::string_view text = to_source(source);
-  return without_gil([&] { return self.load(text, options); });
+void add_header(BoundRuntime& self, std::string_view name, const std::string& text) {
+  without_gil([&] { self.runtime.add_header(name, text); });
+  self.home = self.home.attr("with_header")(name, text);
 }
 
-Module load_file(const Runtime& self, const std::filesystem::path& path,
-                 const nb::kwargs& keywords) {
-  const Options options = to_options(keywords);
-  return without_gil([&] { return self.load_file(path, options); });
-}
-
-nb::object cache_info(const Runtime& self) {
-  const CacheInfo info = without_gil([&] { return self.cache_info(); });
+nb::object cache_info(const BoundRuntime& self) {
+  const CacheInfo info = without_gil([&] { return self.runtime.cache_info(); });
   return named_tuple("CacheInfo", info.folder.empty() ? nb::none() : nb::cast(info.folder),
                      info.entries, info.bytes, info.max_bytes, info.memory_hits, info.disk_hits,
                      info.misses);
 }
 
-nb::list cache_entries(const Runtime& self) {
+nb::list cache_entries(const BoundRuntime& self) {
   nb::list entries;
-  for (const CacheEntry& entry : without_gil([&] { return self.cache_entries(); })) {
+  for (const CacheEntry& entry : without_gil([&] { return self.runtime.cache_entries(); })) {
     const std::chrono::duration<double> last_used = entry.last_used.time_since_epoch();
     entries.append(
         named_tuple("CacheEntry", entry.id, entry.description, entry.bytes, last_used.count()));
   }
   return entries;
+}
+
+nb::object function_of(nb::pointer_and_handle<Module> self, std::string_view name) {
+  const nb::object made = to_python(without_gil([&] { return self.p->function(name); }));
+  made.attr("_origin") = self.h.attr("_origin");
+  made.attr("_module") = self.h;
+  return made;
 }
 
 Variable find_variable(const Module& module, std::string_view name) {
@@ -87,7 +133,8 @@ Variable find_variable(const Module& module, std::string_view name) {
   return found != all.end() ? *found : Variable{std::string(name), DType::uint8};
 }
 
-void set_variable(const Module& self, std::string_view name, nb::handle value) {
+void set_variable(nb::pointer_and_handle<Module> module, std::string_view name, nb::handle value) {
+  const Module& self = *module.p;
   BorrowedArrays borrowed;
   const Arg argument = [&]() -> Arg {
     try {
@@ -103,6 +150,7 @@ void set_variable(const Module& self, std::string_view name, nb::handle value) {
     }
   }();
   without_gil([&] { self.set(name, argument); });
+  module.h.attr("_set").attr("add")(name);
 }
 
 nb::object get_variable(const Module& self, std::string_view name) {
@@ -127,14 +175,11 @@ Target to_target(const std::string& text) {
 }
 
 void bind_module(nb::module_& module) {
-  nb::class_<Module>(module, "Module", "Several kernels of one source, and their variables.")
-      .def(
-          "function",
-          [](const Module& self, std::string_view name) {
-            return BoundFunction(self.function(name));
-          },
-          "name"_a = "", ReleasesGil(),
-          "`name`, `ns::name` or `name<float, 16>`. With no name, the source's one entry.")
+  nb::class_<Module>(module, "Module", nb::dynamic_attr(), nb::is_weak_referenceable(),
+                     "Several kernels of one source, and their variables.")
+      .def("function", &function_of, "name"_a = "",
+           "`name`, `ns::name` or `name<float, 16>`. With no name, the source's one entry.")
+      .def("__reduce__", in_python("jitrun._origins", "pickle_module"))
       .def("entries", &Module::entries)
       .def("variables", &variables, "The __constant__ and __device__ variables.")
       .def("set", &set_variable, "name"_a, "value"_a,
@@ -148,33 +193,39 @@ void bind_module(nb::module_& module) {
 void bind_runtime(nb::module_& module) {
   bind_module(module);
 
-  nb::class_<Runtime>(module, "Runtime", "A cache, and in-memory headers.")
+  nb::class_<BoundRuntime>(module, "Runtime", "A cache, and in-memory headers.")
       .def(
           "__init__",
-          [](Runtime* self, const std::optional<std::filesystem::path>& folder,
+          [](BoundRuntime* self, const std::optional<std::filesystem::path>& folder,
              std::optional<std::int64_t> cap) {
-            new (self) Runtime({.cache_dir = folder.value_or(""), .cache_max_bytes = cap});
+            new (self) BoundRuntime(
+                Runtime({.cache_dir = folder.value_or(""), .cache_max_bytes = cap}), folder, cap);
           },
           nb::kw_only(), "cache_dir"_a = nb::none(), "cache_max_bytes"_a = nb::none())
-      .def("jit", &register_as<&Runtime::jit>)
-      .def("vectorize", &register_as<&Runtime::vectorize>)
-      .def("guvectorize", &guvectorize)
-      .def("reduce", &register_as<&Runtime::reduce>)
-      .def("stencil", &register_as<&Runtime::stencil>)
-      .def("load", &load)
+      .def("jit", registering<&Runtime::jit>("jit"))
+      .def("vectorize", registering<&Runtime::vectorize>("vectorize"))
+      .def("guvectorize", registering<&Runtime::guvectorize, std::string_view>("guvectorize"))
+      .def("reduce", registering<&Runtime::reduce>("reduce"))
+      .def("stencil", registering<&Runtime::stencil>("stencil"))
+      .def("load", registering<&Runtime::load>("load"))
       .def("load_file", &load_file)
-      .def("add_header", &Runtime::add_header, "name"_a, "text"_a, ReleasesGil(),
+      .def("add_header", &add_header, "name"_a, "text"_a,
            "Lets source registered from now on #include this text under `name`.")
       .def("cache_info", &cache_info)
       .def("cache_entries", &cache_entries, "The most recently used first.")
-      .def("prune_cache", &Runtime::prune_cache, "max_bytes"_a = nb::none(), ReleasesGil(),
-           "Trims the disk cache to `max_bytes`, by default its cap.")
-      .def("clear_cache", &Runtime::clear_cache, ReleasesGil(),
-           "Empties the memory and disk caches. Loaded functions keep working.");
+      .def(
+          "prune_cache",
+          [](const BoundRuntime& self, std::optional<std::int64_t> cap) {
+            self.runtime.prune_cache(cap);
+          },
+          "max_bytes"_a = nb::none(), ReleasesGil(),
+          "Trims the disk cache to `max_bytes`, by default its cap.")
+      .def(
+          "clear_cache", [](const BoundRuntime& self) { self.runtime.clear_cache(); },
+          ReleasesGil(), "Empties the memory and disk caches. Loaded functions keep working.");
 
-  module.def(
-      "default_runtime", [] { return default_runtime(); }, ReleasesGil(),
-      "The runtime that jit() and the like use.");
+  module.def("default_runtime", &shared_default_runtime,
+             "The runtime that jit() and the like use.");
   module.def(
       "available", [](const std::string& target) { return available(to_target(target)); },
       "target"_a, ReleasesGil(), "Whether kernels can run on `target` here.");

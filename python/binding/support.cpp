@@ -13,16 +13,29 @@ nb::object twin(const char* type, const Error& error, const Details&... details)
   return imported("jitrun._errors", type)(message, details...);
 }
 
-}  // namespace
-
-WithoutGil::~WithoutGil() {
+template <class Take>
+auto take_gil(const Take& take) {
   try {
-    PyEval_RestoreThread(state_);
+    return take();
   } catch (...) {
     // Python is exiting, and ends this daemon thread by unwinding it, which would abort.
     while (true) ::pause();
   }
 }
+
+}  // namespace
+
+WithoutGil::~WithoutGil() {
+  take_gil([&] { PyEval_RestoreThread(state_); });
+}
+
+WithoutGilIfHeld::WithoutGilIfHeld() {
+  // PyGILState_Check() always says yes in a process that has had a second interpreter.
+  const PyThreadState* own = PyGILState_GetThisThreadState();
+  if (own != nullptr && own == _PyThreadState_UncheckedGet()) released_.emplace();
+}
+
+WithGil::WithGil() : state_(take_gil(PyGILState_Ensure)) {}
 
 nb::object to_exception(const std::exception_ptr& error) {
   try {
@@ -57,6 +70,12 @@ void raise_object(nb::handle exception) {
 
 nb::object imported(const char* module, const char* name) {
   return nb::module_::import_(module).attr(name);
+}
+
+nb::tuple tuple_of(Objects items) {
+  nb::list all;
+  for (const nb::handle item : items) all.append(item);
+  return nb::tuple(all);
 }
 
 std::string describe_type(nb::handle object) {

@@ -7,15 +7,19 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 #include <jitrun/jitrun.hpp>
+#include <span>
 
 namespace jitrun::python {
 
 namespace nb = nanobind;
 
+using Objects = std::span<PyObject* const>;
+
 void bind_streams(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_functions(nb::module_& module);
 void bind_dispatcher(nb::module_& module);
+void bind_callbacks(nb::module_& module);
 void bind_runtime(nb::module_& module);
 
 /// Lets other Python threads run for as long as it lives.
@@ -27,6 +31,26 @@ class WithoutGil {
 
  private:
   PyThreadState* state_ = PyEval_SaveThread();
+};
+
+/// The same, on any thread.
+class WithoutGilIfHeld {
+ public:
+  WithoutGilIfHeld();
+
+ private:
+  std::optional<WithoutGil> released_;
+};
+
+/// Holds the GIL for as long as it lives, on any thread.
+class WithGil {
+ public:
+  WithGil();
+  WithGil(const WithGil&) = delete;
+  ~WithGil() { PyGILState_Release(state_); }
+
+ private:
+  PyGILState_STATE state_;
 };
 
 /// For a bound function that touches no Python object.
@@ -86,6 +110,11 @@ template <class... Fields>
 nb::object named_tuple(const char* name, const Fields&... fields) {
   return imported("jitrun._types", name)(fields...);
 }
+
+inline Objects items_of(nb::handle tuple) {
+  return {&PyTuple_GET_ITEM(tuple.ptr(), 0), static_cast<std::size_t>(Py_SIZE(tuple.ptr()))};
+}
+nb::tuple tuple_of(Objects items);
 
 /// For messages: "an object of type list".
 std::string describe_type(nb::handle object);

@@ -4,7 +4,7 @@ import collections
 import dataclasses
 import functools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise
 from typing import Any
 
@@ -166,9 +166,17 @@ def _freeze(node: object) -> object:
     values = [_freeze(child) for child in node.values()]
     if all(name.startswith("[") for name in node):
         return tuple(values)
-    return _struct_type(tuple(node))(*values)
+    return _struct(tuple(node), values)
 
 
 @functools.cache
-def _struct_type(names: tuple[str, ...]) -> Callable[..., object]:
-    return collections.namedtuple("Struct", names, rename=True)
+def _struct_type(names: tuple[str, ...]) -> Any:
+    make: Callable[..., Any] = collections.namedtuple
+    struct = make("Struct", names, rename=True)
+    # No module has the type under its name, where pickle would look.
+    struct.__reduce__ = lambda self: (_struct, (names, tuple(self)))
+    return struct
+
+
+def _struct(names: tuple[str, ...], values: Sequence[object]) -> object:
+    return _struct_type(names)(*values)

@@ -10,8 +10,9 @@ if TYPE_CHECKING:
 Target = Literal["cpu", "parallel", "cuda"]
 Cache = Literal["miss", "disk", "memory", "off"]
 # What an argument is: its dtype's name, its dimensions (-1 for a scalar), whether it is read-only,
-# a mask of its axes of extent 1, whether it is a negative integer, and whether it is on a GPU.
-Kind = tuple[str, int, bool, int, bool, bool]
+# a mask of its axes of extent 1, whether it is a negative integer, whether it is on a GPU, and
+# whether it is contiguous.
+Kind = tuple[str, int, bool, int, bool, bool, bool]
 
 
 class Report(NamedTuple):

@@ -16,7 +16,7 @@ NUMBERS = "?bBhHiIlLqQefdFD"
 
 
 def scalar(name, negative=False):
-    return (name, -1, False, 0, negative, False)
+    return (name, -1, False, 0, negative, False, False)
 
 
 class Counting(Dispatcher):
@@ -54,11 +54,11 @@ class Counting(Dispatcher):
         (np.float32(-1), scalar("float32")),
         (np.float64(-1), scalar("float64")),
         (np.zeros(1, POINT)[0], scalar("record")),
-        (np.array(-1), ("int64", 0, False, 0, False, False)),
-        (np.zeros((1, 3, 1), "f2"), ("float16", 3, False, 0b101, False, False)),
-        (np.broadcast_to(1.0, (2, 1)), ("float64", 2, True, 0b10, False, False)),
-        (np.zeros(2, POINT), ("record", 1, False, 0, False, False)),
-        (array.array("i", [1]), ("int32", 1, False, 1, False, False)),
+        (np.array(-1), ("int64", 0, False, 0, False, False, True)),
+        (np.zeros((1, 3, 1), "f2"), ("float16", 3, False, 0b101, False, False, True)),
+        (np.broadcast_to(1.0, (2, 1)), ("float64", 2, True, 0b10, False, False, False)),
+        (np.zeros(2, POINT), ("record", 1, False, 0, False, False, True)),
+        (array.array("i", [1]), ("int32", 1, False, 1, False, False, True)),
     ],
     ids=repr,
 )
@@ -72,13 +72,14 @@ def test_every_dtype_has_numpys_name(letter):
 
 
 def test_a_gpu_array_is_described(gpu):
-    assert describe(jitrun.Array.empty(2))[0] == (("float64", 1, False, 0, False, True),)
+    assert describe(jitrun.Array.empty(2))[0] == (("float64", 1, False, 0, False, True, True),)
 
 
-def test_overlap_is_that_of_the_bounds():
+def test_overlap_and_contiguity_are_numpys():
     a = np.zeros((6, 6))
     views = [a, a[:3], a[3:], a[::-1], a[2::-1], a[:, ::2], a[:0], a[5, 5:], a[0, 0, ...], a.copy()]
     for x in views:
+        assert describe(x)[0][0][6] == x.flags.c_contiguous
         for y in views:
             assert describe(x, 1, y)[1] == np.may_share_memory(x, y)
 
@@ -103,7 +104,7 @@ def test_only_like_calls_hit():
     unlike = [(1, a, b), (-1, a, b), (1.0, a, b), (1, a[:1], b), (1, a, a), (np.int8(1), a, b)]
     assert [f(*args)[0] for args in unlike] == ["missed"] * len(unlike)
     assert [f(*args) for args in unlike] == [args[0] + 0.5 for args in unlike]
-    assert f(np.int64(7), a[::2], b) == 7.5
+    assert f(np.int64(7), a[:2], b) == 7.5
     assert f(1, a, y=2)[::2] == ("missed", {"y": 2})
 
 
