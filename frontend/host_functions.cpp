@@ -1,5 +1,6 @@
 #include "frontend/host_functions.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/Mangle.h>
 
 #include "runtime/support/text.h"
@@ -16,6 +17,11 @@ std::size_t size_behind(QualType type, const ASTContext& context) {
   return type->isRecordType() && !type->isIncompleteType()
              ? context.getTypeSizeInChars(type).getQuantity()
              : 0;
+}
+
+bool is_llvm_intrinsic(const FunctionDecl& function) {
+  const auto* label = function.getAttr<AsmLabelAttr>();
+  return label != nullptr && label->getLabel().starts_with("llvm.");
 }
 
 HostFunction describe(const FunctionDecl& function) {
@@ -41,7 +47,7 @@ bool is_host_function(const Decl* declared) {
   const auto* function = dyn_cast_or_null<FunctionDecl>(declared);
   return function != nullptr && !function->isDefined() && !isa<CXXMethodDecl>(function) &&
          function->getIdentifier() != nullptr && !function->isTemplateInstantiation() &&
-         !is_library(*function->getFirstDecl());
+         !is_llvm_intrinsic(*function) && !is_library(*function->getFirstDecl());
 }
 
 std::vector<HostFunction> find_host_functions(const PointsTo& points_to, bool arrays_are_remote) {

@@ -134,7 +134,7 @@ class MistakeFinder {
   void check_defined(const CallExpr& call) const {
     const FunctionDecl& callee = *call.getDirectCallee();
     if (callee.isDefined() || is_host_function(&callee) || callee.isPureVirtual() ||
-        callee.isTrivial() || is_library(callee)) {
+        callee.isTrivial() || callee.isExternC() || is_library(callee)) {
       return;
     }
     throw Rejection(

@@ -142,7 +142,7 @@ TEST_CASE("DLPack, in and out, with no copy") {
   jit(add_one)(Array::from_dlpack(exported));
   CHECK(released);
   CHECK(std::vector(data, data + 6) == std::vector{0, 2, 2, 3, 5, 5});
-  tensor.dl_tensor.dtype = {kDLBfloat, 16, 1};
+  tensor.dl_tensor.dtype = {kDLFloat, 128, 1};
   CHECK_FAILS(ArgumentError, Array::from_dlpack(&tensor), "not an element type");
 
   on_gpu([] {

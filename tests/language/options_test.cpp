@@ -25,8 +25,7 @@ TEST_CASE("target_backend is refused at once, with the right spelling") {
       "Known options are: arch, axis, border, boundscheck, cache, cval, debug, defines, device, "
       "entry, error_model, fastmath, fma, forceinline, identity, include_dirs, inline, lineinfo, "
       "max_registers, neighborhood, nogil, nopython, opt, parallel, racecheck, reorder, "
-      "specialize, "
-      "target, threads";
+      "specialize, system_headers, target, threads";
   CHECK(refusal({{"target_backend", "cuda"}}) == expected);
   CHECK(refusal({}, "[[jit(target_backend='cuda')]] void f() { not even C++ }") == expected);
 }
@@ -81,6 +80,7 @@ TEST_CASE("every option, on every target, is accepted or refused") {
       {{"boundscheck", false}, all},
       {{"boundscheck", true}, all},
       {{"racecheck", true}, "cpu parallel"},
+      {{"system_headers", true}, "cpu parallel"},
       {{"debug", true}, all},
       {{"lineinfo", true}, all},
       {{"identity", 0}, "", "[[reduce]]"},

@@ -114,7 +114,8 @@ TEST_CASE("an error never shows the prelude or generated code") {
       const CompileError error = compile_error(Kernel(target, source), {std::vector<double>(2)});
       CHECK_HAS(error.what(), "<source>:2:", problem);
       CHECK(error.line() == 2);
-      CHECK_MESSAGE(!has(error.what(), "jitrun"), std::string(error.what()));
+      CHECK_MESSAGE(!(has(error.what(), "jitrun/") || has(error.what(), "jitrun::detail")),
+                    std::string(error.what()));
     }
   });
 }

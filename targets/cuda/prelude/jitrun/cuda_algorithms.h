@@ -66,8 +66,8 @@ template <class K, class V>
 struct ScatterByDigit {
   static constexpr int resident_blocks = 2;
   // The larger the tile, the longer the runs that it stores. This fills 32 KiB.
-  static constexpr int widest = max(sizeof(K), sizeof(V));
-  static constexpr int tile = max(1, min(32, 128 / widest)) * abi::gpu::block_size;
+  static constexpr int widest = std::max(sizeof(K), sizeof(V));
+  static constexpr int tile = std::max(1, std::min(32, 128 / widest)) * abi::gpu::block_size;
 
   Stretches stretches;
   ndarray<K> from_keys, to_keys;
