@@ -28,16 +28,15 @@ if(JITRUN_UNITY_BUILD OR NOT DEFINED JITRUN_UNITY_BUILD)
   set_target_properties(jitrun-python PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()
 
-file(GLOB python_files CONFIGURE_DEPENDS jitrun/*.py jitrun/*.pyi jitrun/py.typed)
 add_custom_target(jitrun-python-files
-  COMMAND ${CMAKE_COMMAND} -E make_directory ${package}
-  COMMAND ${CMAKE_COMMAND} -E copy_if_different ${python_files} ${package})
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${CMAKE_CURRENT_SOURCE_DIR}/jitrun ${package}
+  COMMAND Python::Interpreter -m compileall -q ${package})
 add_dependencies(jitrun-python jitrun-python-files)
 
 # A wheel has its own copy of the library, and of what the library finds beside itself.
 set(for_wheel DESTINATION jitrun COMPONENT python EXCLUDE_FROM_ALL)
 set(lib $<TARGET_FILE_DIR:jitrun::jitrun>)
 install(TARGETS jitrun-python LIBRARY ${for_wheel})
-install(FILES ${python_files} ${for_wheel})
+install(DIRECTORY jitrun/ ${for_wheel} PATTERN __pycache__ EXCLUDE)
 install(PROGRAMS $<TARGET_FILE:jitrun::jitrun> ${lib}/libjitrun-compiler.so ${lib}/jitrun-nvrtc
         ${for_wheel})

@@ -349,6 +349,7 @@ Objects PointsTo::evaluate_call(const CallExpr& expression) {
   // Following these into their bodies would merge all their callers.
   if (parts.object != nullptr && is_ndarray(parts.object->getType())) return targets(self);
   if (is_our_function(callee, "fail fail_with")) return {};
+  if (is_our_function(callee, "shared") && !arguments.empty()) return targets(arguments[0]);
   if (is_opaque(callee)) {
     const bool moves_pointers = llvm::any_of(parts.arguments, [](const Expr* argument) {
       return is_ndarray(argument->getType()) && holds_pointer(element_of(argument->getType()));

@@ -105,6 +105,7 @@ std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expr
   const std::string name = callee.getNameAsString();
   if (is_one_of(name, "move forward as_packed") && call.arguments.size() == 1)
     return evaluate(call.arguments[0]);
+  if (name == "shared" && !call.arguments.empty()) return read(*call.arguments[0]);
   const bool is_atomic = name.starts_with("atomic");
   const bool is_pure =
       takes_only_numbers(callee) && !callee.isVariadic() && !holds_pointer(expression.getType());

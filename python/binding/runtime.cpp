@@ -69,7 +69,7 @@ std::string_view to_source(nb::handle source) {
   if (nb::isinstance<nb::str>(source)) return nb::cast<std::string_view>(source);
   throw ArgumentError("The source must be C++ in a str, but is " + describe_type(source) + ". " +
                       (PyCallable_Check(source.ptr()) != 0
-                           ? "jitrun is not a decorator: it compiles no Python."
+                           ? "For a Python function, use jitrun.jit and its kin as decorators."
                            : "For a file, use load_file(path).function()."));
 }
 

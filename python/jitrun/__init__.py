@@ -1,15 +1,18 @@
-"""Compiles C++ at run time, and runs it on one core, on all cores or on an NVIDIA GPU.
+"""Compiles Python or C++ at run time, and runs it on one core, on all cores or on an NVIDIA GPU.
 
-total = jitrun.jit('''
-    double total(ndarray<const double> a) {
-      double sum = 0;
-      for (auto i : prange(a.size())) sum += a[i];
-      return sum;
-    }''', target="parallel")
+@jitrun.jit(target="parallel")
+def total(a):
+    result = 0.0
+    for i in range(a.size):
+        result += a[i]
+    return result
+
 total(numpy.ones(1000))
 """
 
+import importlib
 import os
+from typing import Any
 
 from jitrun._core import (
     Array,
@@ -27,6 +30,7 @@ from jitrun._core import (
     to_device,
 )
 from jitrun._core import version as _version
+from jitrun._decorators import cfunc, guvectorize, jit, njit, stencil, vectorize
 from jitrun._errors import (
     ArgumentError,
     Cancelled,
@@ -37,6 +41,7 @@ from jitrun._errors import (
     OptionError,
     TargetError,
 )
+from jitrun._markers import literal_unroll, literally, prange
 from jitrun._types import CacheEntry, CacheInfo, OptionInfo, Parameter, Report, Variable
 
 __version__ = _version()
@@ -66,12 +71,17 @@ __all__ = [
     "TargetError",
     "Variable",
     "available",
+    "cfunc",
     "default_runtime",
     "guvectorize",
     "jit",
     "known_options",
+    "literal_unroll",
+    "literally",
     "load",
     "load_file",
+    "njit",
+    "prange",
     "reduce",
     "stencil",
     "to_device",
@@ -79,29 +89,18 @@ __all__ = [
 ]
 
 
-def jit(source: str, /, **options: object) -> Function:
-    """The one entry of `source`. The options are checked now; it is compiled on first use."""
-    return default_runtime().jit(source, **options)
-
-
-def vectorize(source: str, /, **options: object) -> Function:
-    """A function of scalars, applied to each element of broadcast arrays."""
-    return default_runtime().vectorize(source, **options)
-
-
-def guvectorize(source: str, layout: str, /, **options: object) -> Function:
-    """A function of arrays with a layout such as "(m,n),(n)->(m)", applied over leading axes."""
-    return default_runtime().guvectorize(source, layout, **options)
+def __getattr__(name: str) -> Any:
+    """`cuda`, `types`, and each type, as in `jitrun.float64`. These need NumPy, so they load late."""
+    if name in ("cuda", "types"):
+        return importlib.import_module(f"jitrun.{name}")
+    if not name.startswith("_") and name in (types := __getattr__("types")).__all__:
+        return getattr(types, name)
+    raise AttributeError(f"module 'jitrun' has no attribute '{name}'")
 
 
 def reduce(source: str, /, **options: object) -> Function:
     """A function that combines two values, applied to all the elements of an array or an axis."""
     return default_runtime().reduce(source, **options)
-
-
-def stencil(source: str, /, **options: object) -> Function:
-    """A function of a window, applied around each element."""
-    return default_runtime().stencil(source, **options)
 
 
 def load(source: str, /, **options: object) -> Module:

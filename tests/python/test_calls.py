@@ -261,9 +261,9 @@ def test_options_take_python_values(tmp_path):
     assert "fastmath" in [option.name for option in jitrun.known_options()]
 
 
-def test_a_python_function_is_not_source():
-    with pytest.raises(TypeError, match="not a decorator"):
-        jitrun.jit(lambda a: a)
+def test_a_runtime_takes_no_python_function():
+    with pytest.raises(TypeError, match="as decorators"):
+        jitrun.Runtime().jit(lambda a: a)
 
 
 def test_a_compile_error_has_a_place_and_crosses_processes(tmp_path):

@@ -64,7 +64,21 @@ struct Owners {
     made.buffer_ = buffer;
     return made;
   }
+  template <class T, int N>
+  JITRUN_INLINE static abi::Buffer* retain(const array<T, N>& owner) {
+#ifndef __CUDACC_RTC__
+    if (owner.buffer_ != nullptr) __atomic_add_fetch(&owner.buffer_->references, 1, __ATOMIC_RELAXED);
+#endif
+    return owner.buffer_;
+  }
 };
+
+/// A view as an array, which keeps alive what its `owner`, if it has one, does.
+template <class T, int N, class... Owner>
+JITRUN_INLINE array<T, N> shared(const ndarray<const T, N>& view, const Owner&... owner) {
+  using Writable = ndarray<T, N>;
+  return Owners::own(__builtin_bit_cast(Writable, view), (nullptr, ..., Owners::retain(owner)));
+}
 
 /// A parallel loop's body gets an array that counts no reference.
 template <class T, int N>

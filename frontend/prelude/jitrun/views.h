@@ -115,12 +115,21 @@ class slice {
   }
   JITRUN_INLINE slice(Bound start, Bound stop, None) : start_(start), stop_(stop) {}
 
- private:
-  friend struct detail::Views;
-
   struct Range {
     int64_t first, count, step;
   };
+  /// The indices that such a slice takes from an axis.
+  JITRUN_INLINE static Range indices(Bound start, Bound stop, int64_t step, int64_t extent,
+                                     detail::Caller caller = {}) {
+    if (step == 0) detail::fail_with(caller, "a slice's step is 0");
+    slice asked(start, stop);
+    asked.step_ = step;
+    return asked.within(extent);
+  }
+
+ private:
+  friend struct detail::Views;
+
   JITRUN_INLINE Range within(int64_t extent) const {
     const int64_t lowest = step_ > 0 ? 0 : -1, highest = lowest + extent;
     const int64_t first = place(start_, step_ > 0 ? lowest : highest, extent, lowest);
@@ -235,6 +244,16 @@ struct Views {
       view.shape_[k] = whole.shape_[N - 1 - k];
       view.strides_[k] = whole.strides_[N - 1 - k];
     }
+    return view;
+  }
+
+  template <class T, int... Axis, class V, int N>
+  JITRUN_INLINE static ndarray<T, N> permuted(const ndarray<const V, N>& whole) {
+    may_make_strided_view<T>();
+    ndarray<T, N> view;
+    view.data_ = whole.data_;
+    int k = 0;
+    ((view.shape_[k] = whole.shape_[Axis], view.strides_[k++] = whole.strides_[Axis]), ...);
     return view;
   }
 

@@ -1,0 +1,287 @@
+"""`for` and `while`. Their bodies are translated until the types at the loop's head stop growing."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import dataclasses
+import itertools
+from collections.abc import Callable, Iterator
+
+from jitrun._translator import arrays, expressions, joins, liveness, operators, statements
+from jitrun._translator.bounds import Polynomial
+from jitrun._translator.emitter import Block
+from jitrun._translator.frame import Edge, Environment, Frame, Loop, RestartError
+from jitrun._translator.scalars import ZERO, Scalar, call, convert, count, literal
+from jitrun._translator.values import Iterable, Range, Value, View
+from jitrun.types import int64
+
+Opening = Callable[[Loop], contextlib.AbstractContextManager[object]]
+
+
+def as_iterable(f: Frame, steps: Range) -> Iterable:
+    start, stop, step = (convert(each, int64) for each in (steps.start, steps.stop, steps.step))
+    if step.constant in (1, -1):
+        length = operators.extreme(
+            f, "max", stop - start if step.constant == 1 else start - stop, ZERO
+        )
+    else:
+        length = count(call(int64, "jitrun::range_size", start, stop, step).code)
+    return Iterable(f.freeze(length, "n"), lambda k: convert(k * step + start, steps.dtype))
+
+
+def execute(f: Frame, node: ast.For | ast.While) -> bool:
+    if isinstance(node, ast.While):
+        return _iterate(f, node, lambda loop: _while(f, node, loop), is_parallel=False)
+    source = f.present(expressions.evaluate(f, node.iter))
+    is_parallel = isinstance(source, Range) and source.is_parallel and _spreads(f, node)
+    if not (isinstance(source, Range) and source.step.constant is not None):
+        source = expressions.iterable(f, joins.settle(f, source))
+    items = source
+    return _iterate(f, node, lambda loop: _for(f, node, items, loop), is_parallel)
+
+
+def _spreads(f: Frame, node: ast.For) -> bool:
+    """As in Numba, a prange is a range unless it is the outermost, in a function that is parallel."""
+    target = (f.function.options or {}).get("target", f.unit.target)
+    is_checked = f.unit.options.get("racecheck")
+    if f.in_parallel or ("cpu" in (target, f.unit.target) and not is_checked):
+        return False
+    if _is_left_early(node.body):
+        f.unit.warnings[f.place] = "this prange runs in order, since a break or a return leaves it"
+        return False
+    return True
+
+
+def _is_left_early(body: list[ast.stmt], in_inner_loop: bool = False) -> bool:
+    def leaves(node: ast.stmt) -> bool:
+        if isinstance(node, ast.If | ast.For | ast.While):
+            inner = in_inner_loop or not isinstance(node, ast.If)
+            return _is_left_early(node.body, inner) or _is_left_early(node.orelse, in_inner_loop)
+        return isinstance(node, ast.Return) or (isinstance(node, ast.Break) and not in_inner_loop)
+
+    return any(map(leaves, body))
+
+
+@contextlib.contextmanager
+def _for(f: Frame, node: ast.For, items: Range | Iterable, loop: Loop) -> Iterator[None]:
+    has_name = isinstance(items, Range) and isinstance(node.target, ast.Name)
+    name = f.fresh(ast.unparse(node.target) if has_name else "k")
+    if isinstance(items, Range):
+        start, stop, step = (
+            convert(items.start, int64),
+            convert(items.stop, int64),
+            items.step.constant,
+        )
+    else:
+        start, stop, step = ZERO, items.length, 1
+    is_natural = f.is_nonnegative(start if step > 0 else stop + 1)
+    is_small = start.polynomial.is_small and abs(step) < 2**16
+    index = Scalar(int64, name, is_stable=True, polynomial=Polynomial.unknown(is_natural, is_small))
+    allocations = f.effects.allocations
+
+    def is_parallel() -> bool:
+        if f.unit.target == "cuda" and f.effects.allocations != allocations:
+            loop.why_serial = (
+                "it makes arrays, which a GPU's threads cannot. The loops within it run on the GPU"
+            )
+        if loop.is_parallel and loop.why_serial:
+            f.unit.warnings[f.place] = f"this prange runs in order, since {loop.why_serial}"
+            f.unit.serial_places.add(f.place)
+            raise RestartError
+        return loop.is_parallel
+
+    with arrays.counted_loop(f, index, start, stop, step, is_parallel):
+        item = (
+            convert(index, items.dtype).knowing(is_stable=True, polynomial=index.polynomial)
+            if isinstance(items, Range)
+            else items.item(index)
+        )
+        statements.assign(f, node.target, item)
+        yield
+
+
+@contextlib.contextmanager
+def _while(f: Frame, node: ast.While, loop: Loop) -> Iterator[None]:
+    with f.into(Block()) as prelude:
+        test = expressions.condition(f, node.test)
+    loop.may_end = not (test.is_static and test.constant)
+    if prelude.is_empty:
+        with f.braces(f"while ({test})", *test.if_true):
+            yield
+        return
+    with f.braces("while (true)"):
+        f.block.append(prelude)
+        with f.braces(f"if ({operators.negation(test)})"):
+            if not node.orelse:  # The test may have bound names.
+                loop.may_end = False
+                leave(f, ast.Break())
+            elif liveness.rebound(node.test):
+                f.refuse("a while with an else cannot have := in its test")
+            else:
+                f.emit("break;")
+        f.facts += test.if_true
+        yield
+
+
+def leave(f: Frame, node: ast.Break | ast.Continue) -> None:
+    loop = f.loops[-1]
+    if isinstance(node, ast.Break):
+        loop.breaks.append(joins.live_edge(f, f.liveness.after[loop.node]))
+    else:
+        loop.continues.append(joins.live_edge(f, loop.carried))
+    f.emit(f"{ast.unparse(node)};")
+
+
+def _iterate(f: Frame, node: ast.For | ast.While, opening: Opening, is_parallel: bool) -> bool:
+    is_parallel &= f.place not in f.unit.serial_places
+    parts = [node.target if isinstance(node, ast.For) else node.test, *node.body]
+    changed = liveness.rebound(*parts)
+    changed |= {
+        name for name in liveness.augmented(*parts) if not isinstance(f.names.get(name), View)
+    }
+    carried = changed & f.liveness.at_head[node]
+    if is_parallel:
+        carried &= f.names.keys()
+    entry = joins.live_edge(f, carried)
+    types = _widen(f, f.head_types.get(node, {}), [entry.types])
+    apart = _pairs_apart(f, [entry], set(itertools.combinations(sorted(carried), 2)))
+    outer_names, outer_carried, was_parallel = f.names, f.carried, f.in_parallel
+    taken, since, returns, untyped = set(f.taken), len(f.allocated), len(f.returns), len(f.untyped)
+    while True:
+        loop = Loop(node, frozenset(carried), is_parallel)
+        f.carried = {name: each for name, each in outer_carried.items() if name not in changed}
+        with f.into(Block()) as block:
+            variables = {
+                name: _head_variable(f, name, kind, entry, outer_carried)
+                for name, kind in types.items()
+            }
+            before = f.placeholder()
+            head = {
+                name: value for name, value in outer_names.items() if name not in changed
+            } | variables
+            f.names = dict(head)
+            known_apart = {
+                _names_of(variables[a], variables[b])
+                for a, b in apart
+                if a in variables and b in variables
+            }
+            f.apart |= known_apart
+            f.loops.append(loop)
+            f.in_parallel |= is_parallel
+            with opening(loop):
+                if statements.execute(f, node.body):
+                    loop.continues.append(joins.live_edge(f, carried))
+            f.in_parallel = was_parallel
+            f.loops.pop()
+        for path in loop.continues:
+            for value in path.values.values():
+                joins.forbid_escape(f, value, since)
+        wider = _widen(f, types, [_aged(f, path.types, since) for path in loop.continues])
+        still_apart = _pairs_apart(f, loop.continues, apart)
+        if wider == types and still_apart == apart:
+            break
+        types, apart, f.taken = wider, still_apart, set(taken)
+        f.apart -= known_apart
+        del f.allocated[since:], f.returns[returns:], f.return_places[returns:], f.untyped[untyped:]
+    f.head_types[node] = types
+    f.block.append(block)
+    for path in loop.continues:
+        joins.move(f, path, variables)
+    f.names = dict(head)
+    goes_on = _exit(f, loop, before, head, since)
+    for name, variable in f.carried.items():
+        value = f.names.get(name)
+        if (
+            variable is not outer_carried.get(name)
+            and isinstance(value, Scalar)
+            and value.code == variable.code
+        ):
+            f.names[name] = value.knowing(is_stable=True)
+    f.carried = outer_carried
+    return goes_on
+
+
+def _head_variable(
+    f: Frame, name: str, kind: Value, entry: Edge, outer: dict[str, Scalar]
+) -> Value:
+    initial = entry.values.get(name)
+    if not isinstance(kind, Scalar):
+        return joins.declare(f, name, kind, initial)
+    if (
+        name in outer
+        and outer[name].dtype == kind.dtype
+        and isinstance(initial, Scalar)
+        and initial.code == outer[name].code
+    ):
+        f.carried[name] = outer[name]
+    else:
+        f.carried[name] = Scalar(kind.dtype, f.scalar(joins.declare(f, name, kind, initial)).code)
+    return joins.in_variable(kind, f.carried[name])
+
+
+def _widen(f: Frame, types: Environment, paths: list[Environment]) -> Environment:
+    def unbounded(leaf: joins.Leaf) -> Value:  # What a loop accumulates may overflow.
+        if isinstance(leaf, View):
+            return leaf
+        return joins.number_type(leaf.dtype, all(atom.natural for atom in leaf.polynomial.atoms))
+
+    paths = [types, *paths]
+    return {
+        name: joins.map_leaves(
+            joins.common_type(f, name, (each[name] for each in paths if name in each)), unbounded
+        )
+        for name in sorted({name for each in paths for name in each})
+    }
+
+
+def _aged(f: Frame, types: Environment, since: int) -> Environment:
+    """An array that an earlier iteration made is not the one that this iteration makes."""
+    made = set(f.allocated[since:])
+
+    def age(leaf: joins.Leaf) -> Value:
+        if isinstance(leaf, Scalar):
+            return leaf
+        roots = (
+            f"{site}@{len(f.loops)}" if (site := root.partition("@")[0]) in made else root
+            for root in leaf.memory.roots
+        )
+        return dataclasses.replace(
+            leaf, memory=dataclasses.replace(leaf.memory, roots=frozenset(roots))
+        )
+
+    return {name: joins.map_leaves(kind, age) for name, kind in types.items()}
+
+
+def _pairs_apart(f: Frame, paths: list[Edge], pairs: set[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Arrays that a loop swaps may each be either, but are never the same."""
+
+    def are_apart(a: Value | None, b: Value | None) -> bool:
+        return isinstance(a, View) and isinstance(b, View) and not f.may_alias(a.memory, b.memory)
+
+    return {
+        (a, b)
+        for a, b in pairs
+        if all(are_apart(path.values.get(a), path.values.get(b)) for path in paths)
+    }
+
+
+def _names_of(*values: Value) -> frozenset[str]:
+    return frozenset(joins.name_of(leaf) for value in values for leaf in joins.leaves(value))
+
+
+def _exit(f: Frame, loop: Loop, before: Block, head: Environment, since: int) -> bool:
+    if not loop.breaks:
+        return loop.may_end and statements.execute(f, loop.node.orelse)
+    paths = list(loop.breaks)
+    with f.into(Block()) as ended:
+        if loop.may_end and statements.execute(f, loop.node.orelse):
+            paths.append(joins.live_edge(f, f.liveness.after[loop.node]))
+    f.names = joins.join(f, paths, before, head, since)
+    if not ended.is_empty:
+        with f.into(before, is_earlier=True):
+            has_ended = f.variable(literal(True), "has_ended")
+        for path in loop.breaks:
+            path.block.append((f"{has_ended} = false;", f.place))
+        statements.emit_if(f, has_ended, ended, Block())
+    return True

@@ -1,0 +1,241 @@
+"""The whole text: the entry, what it calls, and the structs and tables that they need."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jitrun._translator import arrays, functions, indexing, joins, source
+from jitrun._translator.emitter import cxx_name
+from jitrun._translator.frame import Environment, Frame, NotYetTypedError, RestartError, Unit
+from jitrun._translator.functions import Specialization
+from jitrun._translator.library.random import GENERATOR
+from jitrun._translator.scalars import ONE, Scalar, literal
+from jitrun._translator.source import Function, Place
+from jitrun._translator.values import NONE, Constant, Text, Tuple, Value, View
+from jitrun.types import from_dtype
+
+
+class Passed(NamedTuple):
+    """In a result: the very array that was the entry's argument at this position."""
+
+    position: int
+
+
+@dataclasses.dataclass
+class Program:
+    text: str
+    entry: str
+    options: dict[str, Any]
+    result: Value  # Its type.
+    implicit: list[str | np.ndarray[Any, Any]]  # Further arguments: GENERATOR, STATE, or a table.
+    python_names: dict[str, str]
+    exceptions: dict[str, type[BaseException]]
+    warnings: dict[Place, str]
+
+
+def translate(function: Function, kinds: Environment) -> Program:
+    """Each array among the parameters' types has its position as a root."""
+    options = dict(function.options or {})
+    target = options.get("target", "cpu")
+    may_choose = "target" not in options and function.form == "jit"
+    unit = Unit(target, function.form, options, may_choose, function.constants)
+    unit.definitions[function.py_func] = source.parse(function.py_func)
+    are_final = False
+    while True:
+        unit.specializations, unit.tables = {}, {}
+        try:
+            entry = _write_entry(unit, function, kinds)
+        except RestartError:
+            continue
+        except NotYetTypedError as pending:
+            raise pending.error from None
+        # An array that is only read is const: it may be read-only, and need not come back from a GPU.
+        with_consts = {
+            name: _with_consts(kind, entry.effects.written) for name, kind in kinds.items()
+        }
+        if are_final or with_consts == kinds:
+            break
+        kinds, are_final = with_consts, True
+    assert entry.result is not None
+    implicit = [
+        unit.tables.get(name, name)
+        for name in entry.effects.implicit
+        if not _is_embedded(unit, name)
+    ]
+    return Program(
+        _assemble(unit, entry),
+        f"py::{entry.name}",
+        {**unit.options, "target": unit.target},
+        entry.result,
+        implicit,
+        unit.python_names,
+        unit.exceptions,
+        unit.warnings,
+    )
+
+
+def _with_consts(kind: Value, written: set[str]) -> Value:
+    def mark(leaf: joins.Leaf) -> Value:
+        if isinstance(leaf, Scalar) or any(root.isdigit() for root in leaf.memory.roots & written):
+            return leaf
+        return dataclasses.replace(leaf, memory=dataclasses.replace(leaf.memory, is_const=True))
+
+    return joins.map_leaves(kind, mark)
+
+
+def _is_embedded(unit: Unit, name: str) -> bool:
+    """An array function's parameters are fixed, so its tables are in its text."""
+    return name in unit.tables and unit.form not in ("jit", "kernel")
+
+
+def _write_entry(unit: Unit, function: Function, kinds: Environment) -> Specialization:
+    definition = unit.definitions[function.py_func]
+    python_name = getattr(definition, "name", "lambda")
+    name = re.sub(r"_\d+$", r"\g<0>_", cxx_name(python_name))  # Helpers' names end in a number.
+    entry = Specialization(name, python_name, kinds)
+    unit.python_names[name] = python_name
+    f = Frame(
+        unit,
+        function,
+        definition,
+        functions.place_of(function, definition),
+        in_parallel=unit.form != "jit",
+    )
+    qualifier = "__global__ " * (unit.form == "kernel")
+    functions.write(f, entry, definition, _hand_over, _implicit_parameters, qualifier)
+    if f.untyped:
+        raise f.untyped[0]
+    if unit.form in ("kernel", "guvectorize") and entry.result != NONE:
+        f.place = next(
+            place
+            for place, path in zip(f.return_places, f.returns, strict=True)
+            if path.values[""] != NONE
+        )
+        f.refuse(f"a {unit.form} function returns nothing. Write its result to an array")
+    return entry
+
+
+def _implicit_parameters(f: Frame) -> list[str]:
+    declared = []
+    for name, kind in f.effects.implicit.items():
+        if _is_embedded(f.unit, name):
+            f.emit(
+                f"const {kind} {name}({name}_elements, {', '.join(map(str, f.unit.tables[name].shape))});"
+            )
+        elif name == GENERATOR:
+            declared.append("uint64_t JITRUN_seed")
+            f.emit(f"jitrun::rng {GENERATOR}(JITRUN_seed);")
+        else:
+            declared.append(f"{kind} {name}")
+    return declared
+
+
+def _hand_over(f: Frame, results: list[Value]) -> list[Value]:
+    """Python gets back an argument as the object that it was, and any other array as its own."""
+    first = results[0] if results else NONE
+    if isinstance(first, View) and first.is_whole and all(each == first for each in results):
+        if first.memory.name in f.parameter_names:
+            return [Constant(Passed(f.parameter_names.index(first.memory.name)))] * len(results)
+    tuples = [each for each in results if isinstance(each, Tuple)]
+    if tuples == results and len({len(each.items) for each in tuples}) == 1 and tuples[0].items:
+        columns = [
+            _hand_over(f, list(items))
+            for items in zip(*(each.items for each in tuples), strict=True)
+        ]
+        if tuples[0].kind is Text or not isinstance(tuples[0].kind, type):
+            f.refuse("a string or a function cannot be returned")
+        return [
+            Tuple(items, each.kind)
+            for items, each in zip(zip(*columns, strict=True), tuples, strict=True)
+        ]
+
+    def owned(leaf: joins.Leaf) -> Value:
+        if isinstance(leaf, Scalar):
+            return leaf
+        is_borrowed = any(root[0].isdigit() or "JITRUN_" in root for root in leaf.memory.roots)
+        if leaf.shape and arrays.is_contiguous(leaf) and leaf.memory.owner and not is_borrowed:
+            return leaf
+        if leaf.shape:
+            return arrays.copy(f, leaf)
+        made = arrays.allocate(f, leaf.dtype, (ONE,))
+        record = indexing.subscripted(f, made, literal(0))
+        assert isinstance(record, View)
+        arrays.assign(f, record, leaf)
+        return record
+
+    handed = []
+    for result, path, f.place in zip(results, f.returns, f.return_places, strict=True):
+        if isinstance(result, Constant) and isinstance(result.value, str):
+            f.refuse("a string cannot be returned. Return a number that stands for it")
+        with f.into(path.block, is_earlier=True):
+            handed.append(joins.map_leaves(result, owned))
+    return handed
+
+
+def _struct(dtype: np.dtype[Any]) -> Iterator[str]:
+    """With the dtype's own offsets, whatever they are."""
+    members, end, is_aligned = [], 0, True
+    for name, (kind, offset, *_) in sorted(
+        (dtype.fields or {}).items(), key=lambda field: field[1][1]
+    ):
+        if kind.base.names:
+            yield from _struct(kind.base)
+        if kind.base.kind in "biufc" or kind.base.names:
+            members += [f"char JITRUN_gap_{end}[{offset - end}];"] * (offset > end)
+            members.append(
+                f"{from_dtype(kind.base).cxx} {cxx_name(name)}{''.join(f'[{n}]' for n in kind.shape)};"
+            )
+            is_aligned &= not (
+                offset % kind.alignment or dtype.itemsize % kind.alignment or kind.base.names
+            )
+            end = offset + kind.itemsize
+    members += [f"char JITRUN_gap_{end}[{dtype.itemsize - end}];"] * (dtype.itemsize > end)
+    text = f"struct {from_dtype(dtype).cxx} {{ {' '.join(members)} }};"
+    yield text if is_aligned else f"#pragma pack(push, 1)\n{text}\n#pragma pack(pop)"
+
+
+def _assemble(unit: Unit, entry: Specialization) -> str:
+    helpers = {each.name: each for each in unit.specializations.values()}
+    ordered: dict[str, Specialization] = {}
+    seen = set()
+
+    def visit(function: Specialization) -> None:
+        seen.add(function.name)
+        for name in re.findall(r"\bpy::(\w+)", function.definition):
+            if name in helpers and name not in seen:
+                visit(helpers[name])
+        ordered[function.name] = function
+
+    visit(entry)
+    parts = list(
+        dict.fromkeys(text for each in unit.records.values() for text in _struct(each.dtype))
+    )
+    for name, table in unit.tables.items():
+        if _is_embedded(unit, name):
+            elements = ", ".join(literal(each).code for each in table.flat)
+            parts.append(
+                f"constexpr {from_dtype(table.dtype).cxx} {name}_elements[] = {{{elements}}};"
+            )
+    parts += [each.declarations.rstrip() for each in ordered.values() if each.declarations]
+    parts += [each.definition for each in ordered.values()]
+    text = "namespace py {\n" + "\n".join(parts) + "\n}\n"
+    return (
+        "".join(
+            f"#include <{header}>\n" for header, uses in _HEADERS.items() if re.search(uses, text)
+        )
+        + text
+    )
+
+
+_HEADERS = {
+    "complex": r"std::complex",
+    "jitrun/stencil.h": r"bring_inside",
+    "jitrun/views.h": r"(?s)^(?!.*ndarray).*fail_with",
+    "jitrun/python.h": r"jitrun::(floor_|power|range_size|round_to|gcd|run_of|permuted|multiplies|dynamic_shared)",
+    "jitrun/array.h": r"jitrun::detail::shared",
+}

@@ -1,0 +1,299 @@
+"""Statements, other than loops."""
+
+from __future__ import annotations
+
+import ast
+import importlib
+import sys
+from collections.abc import Sequence
+
+from jitrun._errors import CompileError
+from jitrun._translator import (
+    arrays,
+    calls,
+    expressions,
+    indexing,
+    joins,
+    liveness,
+    loops,
+    operators,
+)
+from jitrun._translator.emitter import Block
+from jitrun._translator.frame import Frame, NotYetTypedError
+from jitrun._translator.scalars import Scalar
+from jitrun._translator.values import NONE, Constant, Lazy, Text, Tuple, Value, View, describe
+from jitrun.types import int64
+
+_REFUSALS: dict[type[ast.AST], str] = {
+    ast.ClassDef: "a class cannot be compiled. Use a named tuple, or a structured array",
+    ast.Global: "'global' cannot be compiled: a global is a constant. Return the value, or keep it in an array that is passed in",
+    ast.Nonlocal: "'nonlocal' cannot be compiled. Return the value, or keep it in an array",
+    ast.Try: "'try' cannot be compiled. Test the condition first, or catch the error in the caller",
+    ast.With: "'with' cannot be compiled",
+    ast.Match: "'match' cannot be compiled. Write if and elif",
+}
+
+
+def execute(f: Frame, body: Sequence[ast.stmt]) -> bool:
+    """Says whether any path reaches the end."""
+    try:
+        for node in body:
+            with f.at(node):
+                if not _execute(f, node):
+                    return False
+    except NotYetTypedError as pending:
+        f.untyped.append(pending.error)
+        return False
+    return True
+
+
+def _execute(f: Frame, node: ast.stmt) -> bool:
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Lambda() as inner) | (ast.FunctionDef(name) as inner):
+            f.names[name] = Constant(calls.define_inner(f, inner))
+        case ast.Assign([ast.Subscript(container, index)], source):
+            value, *place = expressions.operands(f, [source, container, index])
+            _store(f, place[0], place[1], value)
+        case ast.Assign([target], source) | ast.AnnAssign(target, value=ast.expr() as source):
+            assign(f, target, expressions.evaluate(f, source))
+        case ast.Assign(targets, source):
+            value = joins.settle(f, expressions.evaluate(f, source))
+            for target in targets:
+                assign(f, target, value)
+        case ast.AugAssign(target, symbol, source):
+            _update(f, target, expressions.SYMBOLS[type(symbol)], source)
+        case ast.If():
+            return _branch(f, node)
+        case ast.For() | ast.While():
+            return loops.execute(f, node)
+        case ast.Break() | ast.Continue():
+            loops.leave(f, node)
+            return False
+        case ast.Return(result):
+            give_back(f, NONE if result is None else expressions.evaluate(f, result))
+            return False
+        case ast.Raise(ast.Call(kind, arguments)):
+            _raise(f, expressions.evaluate(f, kind), arguments)
+            return False
+        case ast.Raise(ast.expr() as kind):
+            _raise(f, expressions.evaluate(f, kind), [])
+            return False
+        case ast.Assert(test, message):
+            holds = expressions.condition(f, test)
+            if holds.constant is not True and __debug__:
+                shown = message or ast.copy_location(ast.Constant(ast.unparse(test)), test)
+                with f.braces(f"if ({operators.negation(holds)})"):
+                    _raise(f, Constant(AssertionError), [shown])
+                f.facts += holds.if_true
+        case ast.Import(names):
+            for each in names:
+                module = importlib.import_module(each.name)
+                top = each.name.partition(".")[0]
+                f.names[each.asname or top] = Constant(module if each.asname else sys.modules[top])
+        case ast.ImportFrom(str() as name, names, 0):
+            module = importlib.import_module(name)
+            for each in names:
+                f.names[each.asname or each.name] = expressions.attribute(
+                    f, Constant(module), each.name
+                )
+        case ast.Expr(source):
+            f.discard(expressions.evaluate(f, source))
+        case ast.Delete(targets) if all(isinstance(each, ast.Name) for each in targets):
+            pass
+        case ast.Pass() | ast.AnnAssign():
+            pass
+        case _:
+            f.refuse(
+                _REFUSALS.get(
+                    type(node), f"this '{ast.unparse(node).split()[0]}' cannot be compiled"
+                )
+            )
+    return True
+
+
+def give_back(f: Frame, value: Value) -> None:
+    f.returns.append(
+        joins.edge(f, {"": value if isinstance(value, Scalar) else joins.settle(f, value)})
+    )
+    f.return_places.append(f.place)
+    f.returns[-1].block.append(("return;", f.place))  # Until the result's type is known.
+
+
+def bind(f: Frame, name: str, value: Value) -> None:
+    if name in f.function.locals and isinstance(value, Scalar):
+        value = f.cast(value, f.function.locals[name])
+    if isinstance(value, Scalar) and value.is_static and name in f.reassigned:
+        value = value.knowing(is_static=False)
+    variable = f.carried.get(name)
+    if variable and isinstance(value, Scalar) and value.dtype == variable.dtype:
+        if value.code != variable.code:
+            f.emit(f"{variable} = {value};")
+        f.names[name] = variable.knowing(polynomial=value.polynomial)
+    else:
+        f.names[name] = joins.settle(f, value, name)
+
+
+def assign(f: Frame, target: ast.expr, value: Value) -> None:
+    match target:
+        case ast.Name(name):
+            bind(f, name, value)
+        case ast.Tuple(targets) | ast.List(targets):
+            items = expressions.unpack(f, value, len(targets))
+            names = [each.id if isinstance(each, ast.Name) else "t" for each in targets]
+            items = [joins.settle(f, item, name) for item, name in zip(items, names, strict=True)]
+            for each, item in zip(targets, items, strict=True):
+                assign(f, each, item)
+        case ast.Subscript() | ast.Attribute():
+            _store(f, *_place(f, target), value)
+        case _:
+            f.refuse("a starred target cannot be compiled. Slice the tuple")
+
+
+def _place(f: Frame, target: ast.Subscript | ast.Attribute) -> tuple[Value, Value]:
+    if isinstance(target, ast.Attribute):
+        return expressions.evaluate(f, target.value), Constant(target.attr)
+    container, index = expressions.operands(f, [target.value, target.slice])
+    return container, index
+
+
+def _store(f: Frame, container: Value, index: Value, value: Value) -> None:
+    container = f.present(container)
+    if isinstance(container, Tuple) and container.kind is list:
+        f.refuse("a list cannot be changed. Use an array, as np.array([...]) or np.zeros(n) makes")
+    indexing.store(f, arrays.writable(f, container), index, value)
+
+
+def _update(f: Frame, target: ast.expr, symbol: str, source: ast.expr) -> None:
+    if isinstance(target, ast.Name):
+        old, change = expressions.operands(f, [target, source])
+        if not isinstance(old, View):
+            return bind(f, target.id, expressions.binary(f, symbol, old, change))
+        return _update_array(f, target, old, symbol, change)
+    assert isinstance(target, ast.Subscript | ast.Attribute)
+    key = (
+        target.slice
+        if isinstance(target, ast.Subscript)
+        else ast.copy_location(ast.Constant(target.attr), target)
+    )
+    container, index, change = expressions.operands(f, [target.value, key, source])
+    if isinstance(container, View):
+        part = indexing.subscripted(f, container, index)
+        if isinstance(part, View) and part.shape:
+            return _update_array(f, target, part, symbol, change)
+        if isinstance(part, View):
+            new = expressions.binary(f, symbol, arrays.element(f, part, []), change)
+            return arrays.set_element(f, arrays.writable(f, part), [], f.scalar(new))
+        change = expressions.binary(f, symbol, part, change)
+    return _store(f, container, index, change)
+
+
+def _update_array(f: Frame, target: ast.expr, view: View, symbol: str, change: Value) -> None:
+    """If all the iterations of a prange update the same elements, that is a reduction."""
+    view = arrays.writable(f, view)
+    names = {each.id for each in ast.walk(target) if isinstance(each, ast.Name)}
+    loop = next((each for each in f.loops if each.is_parallel), None)
+    if loop and not names & (liveness.rebound(loop.node) | loop.carried):
+        if symbol in ("+", "-") and view.dtype.kind in "iuf" and view.dtype.size >= 4:
+            function = "atomicAdd" if symbol == "+" else "atomicSub"
+
+            def add(f: Frame, view: View, at: Sequence[Scalar], value: Scalar) -> None:
+                f.emit(f"::{function}(&{arrays.lvalue(f, view, at)}, {f.cast(value, view.dtype)});")
+
+            return arrays.assign(f, view, change, add)
+        loop.why_serial = f"each iteration updates all of '{ast.unparse(target)}'"
+    result = expressions.binary(f, symbol, view, change)
+    if isinstance(result, Lazy) and "biufc".index(result.dtype.kind) > max(
+        2, "biufc".index(view.dtype.kind)
+    ):
+        f.refuse(
+            f"an array of {view.dtype} cannot be updated with {result.dtype}. Assign to a new name"
+        )
+    return arrays.assign(f, view, result)
+
+
+def _as_extremum(f: Frame, node: ast.If) -> bool:
+    """`if x > m: m = x` is `m = max(m, x)`, which a parallel loop can reduce."""
+    match node:
+        case ast.If(
+            ast.Compare(left, [ast.Gt() | ast.Lt() as order], [right]),
+            [ast.Assign([ast.Name(name)], new)],
+            [],
+        ) if name in f.carried:
+            sides = [ast.unparse(each) for each in (left, right)]
+            if sorted(sides) != sorted([name, ast.unparse(new)]):
+                return False
+            with f.into(Block()) as block:
+                stores = f.effects.stores + f.effects.draws
+                old, value = f.names.get(name), expressions.evaluate(f, new)
+            if not (
+                isinstance(old, Scalar) and isinstance(value, Scalar) and old.dtype == value.dtype
+            ):
+                return False
+            if stores != f.effects.stores + f.effects.draws:
+                return False
+            f.block.append(block)
+            keeps_greater = isinstance(order, ast.Gt) == (sides[1] == name)
+            bind(f, name, operators.extreme(f, "max" if keeps_greater else "min", old, value))
+            return True
+    return False
+
+
+def _branch(f: Frame, node: ast.If) -> bool:
+    if _as_extremum(f, node):
+        return True
+    test = expressions.condition(f, node.test)
+    if test.is_static:
+        return execute(f, node.body if test.constant else node.orelse)
+    before, outer, since = f.placeholder(), f.names, len(f.allocated)
+    arms, ends, paths = [], [], []
+    for body, facts in ((node.body, test.if_true), (node.orelse, test.if_false)):
+        f.names = dict(outer)
+        with f.into(Block(), *facts) as arm:
+            goes_on = execute(f, body)
+            ends.append((f.names, f.facts) if goes_on else None)
+            if goes_on:
+                paths.append(joins.live_edge(f, f.liveness.after[node]))
+        arms.append(arm)
+    if len(paths) == 1:  # The arm that goes on needs no braces, and so keeps its variables.
+        k = int(ends[0] is None)
+        emit_if(f, test if k else operators.negation(test), arms[1 - k], Block())
+        f.block.append(arms[k])
+        f.names, f.facts = next(filter(None, ends))
+        return True
+    f.names = joins.join(f, paths, before, outer, since)
+    emit_if(f, test, *arms)
+    return bool(paths)
+
+
+def emit_if(f: Frame, test: Scalar, then: Block, otherwise: Block) -> None:
+    f.emit(f"if ({test}) {{")
+    f.block.append(then)
+    if not otherwise.is_empty:
+        f.emit("} else {")
+        f.block.append(otherwise)
+    f.emit("}")
+
+
+def _raise(f: Frame, kind: Value, arguments: Sequence[ast.expr]) -> None:
+    thing = kind.value if isinstance(kind, Constant) else None
+    if not (isinstance(thing, type) and issubclass(thing, BaseException)):
+        f.refuse(f"only a class of exceptions can be raised, not {describe(kind)}")
+    f.unit.exceptions[thing.__name__] = thing
+    parts: list[str | Scalar] = []
+    for k, node in enumerate(arguments):
+        parts += [", "] * bool(k)
+        try:
+            with f.into(Block()) as block:
+                value = expressions.evaluate(f, node)
+        except CompileError:  # The message is then shown as it is written.
+            parts.append(ast.unparse(node))
+            continue
+        f.block.append(block)
+        for item in value.items if isinstance(value, Tuple) and value.kind is Text else [value]:
+            if isinstance(item, Scalar) and item.constant is None:
+                parts.append(f.cast(item, int64) if item.dtype.kind in "iu" else f"<{item.dtype}>")
+            elif isinstance(item, Scalar | Constant):
+                parts.append(str(item.constant if isinstance(item, Scalar) else item.value))
+            else:
+                parts.append(f"<{describe(item)}>")
+    f.fail(thing.__name__, *parts)
