@@ -21,7 +21,7 @@ BODIES = {
 
 def algorithms(target: str, dtype: str, size: str) -> Samples:
     xp: Any = importlib.import_module("cupy") if target == "cuda" else np
-    wait: Callable[[], None] = xp.cuda.Device().synchronize if target == "cuda" else lambda: None
+    wait: Callable[[], object] = xp.cuda.Device().synchronize if target == "cuda" else lambda: None
     x = xp.asarray(np.random.default_rng(0).normal(scale=1e8, size=int(size)).astype(dtype))
     peers: dict[str, Callable[[], Any]] = {
         "scan": lambda: xp.cumsum(x, dtype=dtype),

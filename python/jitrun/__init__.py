@@ -90,7 +90,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """`cuda`, `types`, and each type, as in `jitrun.float64`. These need NumPy, so they load late."""
+    """`cuda`, `types`, and each type, as `float64`. These need NumPy, so they load late."""
     if name in ("cuda", "types"):
         return importlib.import_module(f"jitrun.{name}")
     if not name.startswith("_") and name in (types := __getattr__("types")).__all__:

@@ -12,7 +12,7 @@ import numpy as np
 from jitrun import _core, types
 from jitrun._errors import ArgumentError
 from jitrun._translator import joins
-from jitrun._translator.program import Passed
+from jitrun._translator.entry import Passed
 from jitrun._translator.scalars import ONE, ZERO, Scalar
 from jitrun._translator.values import Constant, Foreign, Memory, Optional, Tuple, Value, View
 from jitrun._types import Kind
@@ -55,7 +55,7 @@ def flatten(value: Any, flat: list[Any]) -> Hashable:
     if isinstance(value, np.ndarray | np.void):
         record = value.dtype if value.dtype.names else None
         if value.ndim == 0 and record is None:
-            return flatten(value[()], flat)
+            return flatten(np.asarray(value)[()], flat)
         flat.append(value if value.ndim else np.asarray(value).reshape(1))
         return _Leaf(record, not value.ndim)
     if isinstance(value, tuple):

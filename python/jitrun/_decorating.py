@@ -67,7 +67,8 @@ def decorate(form: str, first: Any, options: dict[str, Any], **details: Any) -> 
         for signature in signatures:
             if len(signature.args) != count:
                 raise OptionError(
-                    f"The signature {signature} has {len(signature.args)} arguments, but {py_func.__name__} has {count}."
+                    f"The signature {signature} has {len(signature.args)} arguments, "
+                    f"but {py_func.__name__} has {count}."
                 )
         source_lines(py_func)
         return _CLASSES[form](Function(py_func, signatures, local_types, options, form, **details))

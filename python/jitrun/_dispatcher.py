@@ -1,7 +1,8 @@
-"""A decorated Python function. Each list of argument types gets its own C++, and its own Function."""
+"""A decorated Python function. Each list of argument types gets its own C++ and Function."""
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import inspect
 import itertools
@@ -17,7 +18,7 @@ import numpy as np
 from jitrun import _arguments, _core, _messages, _pickling, types
 from jitrun._errors import ArgumentError, CompileWarning, Error
 from jitrun._translator import joins, program, signatures
-from jitrun._translator.library.random import GENERATOR
+from jitrun._translator.frame import GENERATOR
 from jitrun._translator.source import Function
 from jitrun._translator.values import Value
 from jitrun._types import Cache, Report, Target
@@ -218,7 +219,7 @@ class Dispatcher(Decorated):
 
     def _prepare(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> _Prepared:
         names = self._signature.parameters
-        settings = {
+        settings: dict[str, Any] = {
             name: keywords.pop(name)
             for name in ("stream", "stop")
             if name in keywords and name not in names
@@ -326,7 +327,8 @@ class Kernel(Dispatcher):
     def __getitem__(self, config: tuple[Any, ...]) -> Launch:
         if not isinstance(config, tuple) or not 2 <= len(config) <= 4:
             raise ArgumentError(
-                f"A launch is kernel[grid, block, stream, shared_bytes], of which the last two may be left out, and not kernel[{config!r}]."
+                "A launch is kernel[grid, block, stream, shared_bytes], of which the last two "
+                f"may be left out, and not kernel[{config!r}]."
             )
         grid, block, stream, shared = (*config, None, None)[:4]
         return Launch(
@@ -341,16 +343,20 @@ class Kernel(Dispatcher):
 
     def call(self, /, *args: Any, **keywords: Any) -> Any:
         raise ArgumentError(
-            f"{self.__name__} is a CUDA kernel, so it needs a grid. Write kernel[grid, block](...) or kernel.forall(n)(...)."
+            f"{self.__name__} is a CUDA kernel, so it needs a grid. "
+            "Write kernel[grid, block](...) or kernel.forall(n)(...)."
         )
 
     _call = call
 
 
-class Launch(NamedTuple):
+@dataclasses.dataclass
+class Launch:
+    """A kernel and its grid. Call it to run it."""
+
     kernel: Kernel
     stream: Any
-    configure: Callable[[_core.Function, Any], _core.Launch]
+    configure: Callable[[Any, Any], _core.Launch]
 
     def call(self, /, *args: Any, **keywords: Any) -> Result:
         prepared = self.kernel._prepare(args, keywords)

@@ -84,7 +84,8 @@ class _ArrayFunction(Decorated):
         if self._function.signatures:
             declared = " or ".join(map(repr, self._function.signatures))
             raise ArgumentError(
-                f"{self.__name__} is declared as {declared}, and {tuple(given)} casts safely to none."
+                f"{self.__name__} is declared as {declared}, "
+                f"and {tuple(given)} casts safely to none."
             )
         return types.Signature(tuple(given))
 
@@ -201,7 +202,8 @@ class GUVectorized(_ArrayFunction):
         ]
         if len(self._ranks) != len(self._names):
             raise OptionError(
-                f"The layout {function.layout} is for {len(self._ranks)} parameters, but {self.__name__} has {len(self._names)}."
+                f"The layout {function.layout} is for {len(self._ranks)} parameters, "
+                f"but {self.__name__} has {len(self._names)}."
             )
 
     def _select(
@@ -213,7 +215,7 @@ class GUVectorized(_ArrayFunction):
             operands = [*args, *(out if isinstance(out, tuple) else [out])]
             if len(operands) != len(self._ranks):
                 raise ArgumentError(
-                    f"{self.__name__} has no signature, so its outputs must be given, to tell their types."
+                    f"{self.__name__} has no signature, so its outputs must be given."
                 )
             declared = (
                 types.Array(dtype, max(rank, 1)) if rank or k >= self.nin else dtype
@@ -281,7 +283,7 @@ class Reducer(_ArrayFunction):
 
     def _call(
         self, arr: Any, size: int | None = None, res: Any = None, init: Any = 0, stream: Any = None
-    ) -> Any:  # type: ignore[override]
+    ) -> Any:
         """As Numba's, it combines `init` with the elements. With `res`, that gets the result."""
         arr = arr if size is None else arr[:size]
         number = _element_type(arr).dtype.type

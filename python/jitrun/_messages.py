@@ -2,6 +2,7 @@
 
 import functools
 import re
+from typing import Any
 
 from jitrun._errors import CompileError, Error, KernelError
 from jitrun._translator.program import Program
@@ -66,7 +67,7 @@ def _also(kind: type[BaseException]) -> type[KernelError]:
     return type(f"KernelError[{kind.__name__}]", (KernelError, kind), members)
 
 
-def kernel_error(kind: type[BaseException], message: str) -> KernelError:
+def kernel_error(kind: Any, message: str) -> KernelError:
     """One that is also of this kind."""
     return _also(kind)(message)
 

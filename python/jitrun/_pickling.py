@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 import io
 import pickle
 import sys
@@ -21,11 +20,13 @@ _latest: deque[Any] = deque(maxlen=64)
 
 
 def _importable_name(decorated: Any) -> str | None:
-    module = sys.modules.get(decorated.__module__) if decorated.__module__ != "__main__" else None
-    found = functools.reduce(
-        lambda owner, name: getattr(owner, name, None), decorated.__qualname__.split("."), module
+    name: str = decorated.__qualname__
+    found: Any = (
+        sys.modules.get(decorated.__module__) if decorated.__module__ != "__main__" else None
     )
-    return decorated.__qualname__ if found is decorated else None
+    for part in name.split("."):
+        found = getattr(found, part, None)
+    return name if found is decorated else None
 
 
 def reduce(decorated: Any) -> Any:

@@ -75,7 +75,8 @@ class Writer:
             lambda: f"({part()} if {self.test(depth - 1)} else {part()})",
             lambda: f"({part()} {self.pick('and', 'or')} {part()})",
             lambda: (
-                f"{self.pick('int', 'round', 'math.floor')}(min(99.5, max(-99.5, {self.number(depth - 1)})))"
+                f"{self.pick('int', 'round', 'math.floor')}"
+                f"(min(99.5, max(-99.5, {self.number(depth - 1)})))"
             ),
             lambda: f"p[{self.index()}]",
             lambda: f"m[{self.index()}, {self.index()}]",
@@ -105,7 +106,8 @@ class Writer:
 
     def test(self, depth=1):
         def compare():
-            return f"{self.number(depth)} {self.pick('<', '<=', '>', '>=', '==', '!=')} {self.number(0)}"
+            relation = self.pick("<", "<=", ">", ">=", "==", "!=")
+            return f"{self.number(depth)} {relation} {self.number(0)}"
 
         return self.pick(
             compare,
@@ -135,8 +137,9 @@ class Writer:
             ]
             return [*head, f"    {counter} += 1", *body]
         index = f"j{depth}"
+        bounds = self.pick("n", "1, n - 1", "n - 1, -1, -1", "0, n, 2", "5, 0, -2")
         head = self.pick(
-            f"{index} in range({self.pick('n', '1, n - 1', 'n - 1, -1, -1', '0, n, 2', '5, 0, -2')})",
+            f"{index} in range({bounds})",
             f"{index}, {self.pick(*self.names[2:4])} in enumerate(a[{self.slice()}])",
             f"{index}, i1 in zip(range(n), p[{self.slice()}])",
         )

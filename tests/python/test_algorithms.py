@@ -48,7 +48,8 @@ def test_sorts_are_stable_and_put_nans_last(target, arrays, dtype):
 )
 def test_scans_and_select(target, arrays, dtype, wide):
     f = jitrun.jit(
-        """template <class S, class T> auto f(ndarray<const S> x, ndarray<T> a, ndarray<T> b, S no) {
+        """template <class S, class T>
+           auto f(ndarray<const S> x, ndarray<T> a, ndarray<T> b, S no) {
              jitrun::inclusive_scan(x, a);
              jitrun::assign(b, x);
              jitrun::exclusive_scan(b, b, 5);

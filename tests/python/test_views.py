@@ -141,7 +141,8 @@ def test_assign_reads_first(target, arrays):
 
 def test_temporaries_are_swapped_captured_and_returned_with_numbers(target, arrays):
     f = jit(
-        """struct State { int steps; jitrun::array<double> now; double first; jitrun::array<double> old; };
+        """struct State { int steps; jitrun::array<double> now;
+                          double first; jitrun::array<double> old; };
            State f(ndarray<const double> x, int steps) {
              State s{steps, jitrun::copy(x)};
              for (int t = 0; t < steps; ++t) {
@@ -195,7 +196,7 @@ def test_what_a_gpu_cannot_do_is_a_compile_error(gpu):
     source = (
         "auto f(ndarray<int> x, int k) { return jitrun::select(x, [&](int v) { return v > k; }); }"
     )
-    with pytest.raises(jitrun.CompileError, match="host's variable 'k'. Capture by value"):
+    with pytest.raises(jitrun.CompileError, match=r"host's variable 'k'\. Capture by value"):
         jit(source, "cuda")(np.zeros(2, "i4"), 1)
 
 
@@ -256,7 +257,8 @@ def test_boundscheck_knows_a_views_own_extent(target):
 def test_the_sources_own_names_keep_their_meaning():
     f = jitrun.jit("""int sort(ndarray<int>) { return 1; }
                       template <class A> int copy(A, A) { return 2; }
-                      int f() { auto a = jitrun::empty<int>(2); return sort(a) + 10 * copy(a, a); }""")
+                      int f() { auto a = jitrun::empty<int>(2);
+                                return sort(a) + 10 * copy(a, a); }""")
     assert f() == 21
 
 

@@ -29,6 +29,7 @@ JITRUN_INLINE T floor_divide(T a, T b) {
     const T rest = a % b;
     return a / b - (rest != 0 && (rest < 0) != (b < 0));
   } else {
+    if (b == 0) return a / b;
     // The remainder is exact, so this quotient is all but whole. floor(a / b) may be 1 too high.
     const T rest = std::fmod(a, b);
     const T whole = std::rint((a - rest) / b) - (rest != 0 && (rest < 0) != (b < 0));

@@ -226,7 +226,7 @@ def computed(dtype: DType) -> DType:
 
 
 def allocate(f: Frame, dtype: DType, shape: Shape, python_name: str = "t") -> View:
-    """Within a parallel loop, a small array of constant shape is a local, unless it would escape."""
+    """In a parallel loop, a small array of constant shape is a C array, unless it escapes."""
     if not shape:
         f.refuse("an array needs at least one dimension")
     shape = tuple(f.freeze(each, "n") for each in shape)

@@ -99,7 +99,7 @@ def _quotient(monomial: Monomial, divisor: Monomial) -> Monomial | None:
 
 
 def is_nonnegative(value: Polynomial, facts: Sequence[Polynomial], depth: int = 3) -> bool:
-    """Cancels a term of doubtful sign by subtracting a multiple of a fact, and goes on from there."""
+    """Cancels a term of doubtful sign by subtracting a multiple of a fact, and recurses."""
     doubtful = [(m, a) for m, a in value.terms if a < 0 or not all(atom.natural for atom in m)]
     if not doubtful or depth == 0:
         return not doubtful

@@ -11,7 +11,7 @@ import types
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from jitrun._translator import expressions, functions, joins, library, liveness, source
+from jitrun._translator import expressions, functions, joins, library, liveness, refusals, source
 from jitrun._translator.frame import Environment, Frame, NotConstantError, RestartError
 from jitrun._translator.scalars import Scalar
 from jitrun._translator.source import Definition, Function
@@ -78,6 +78,8 @@ def evaluate(f: Frame, node: ast.Call) -> Value:
         function_of(f, callee.value, ast.unparse(node.func))  # Its refusal comes before theirs.
     nodes = [*node.args, *(each.value for each in node.keywords)]
     values = expressions.operands(f, nodes, library_operand if is_library else expressions.evaluate)
+    if is_library:  # What gives its argument back must not pass for a literal.
+        values = [v.knowing(is_static=False) if isinstance(v, Scalar) else v for v in values]
     count = len(values) - len(names)
     return call(f, callee, values[:count], dict(zip(names, values[count:], strict=True)))
 
@@ -90,38 +92,18 @@ def function_of(f: Frame, thing: Any, spelling: str = "") -> Function | None:
         return None
     thing = getattr(thing, "py_func", thing)  # One that Numba has decorated.
     module = getattr(thing, "__module__", None) or type(thing).__module__
-    package = module.partition(".")[0]
-    is_foreign = package in ("numpy", "scipy", "pandas") or (
-        package in sys.stdlib_module_names
-        and package != "__main__"
-        and "site-packages"
-        not in (path := getattr(sys.modules.get(module), "__file__", None) or sys.base_prefix)
-        and path.startswith(sys.base_prefix)
-    )
-    if isinstance(thing, types.FunctionType) and not is_foreign:
+    if isinstance(thing, types.FunctionType) and not _is_library(module):
         return f.unit.helpers.setdefault(thing, Function(thing))
     name = spelling or getattr(thing, "__name__", type(thing).__name__)
-    if "linalg" in module:
-        advice = (
-            "Write np.sqrt(np.sum(x * x))"
-            if name.endswith("norm")
-            else "Call it from Python, around the compiled parts"
-        )
-        f.refuse(f"'{name}' cannot be compiled, nor can the rest of linalg. {advice}")
-    if thing in (list, dict, set, frozenset, str, repr, format) or "numba.typed" in module:
-        kind = getattr(thing, "__qualname__", "").lower()
-        f.refuse(
-            expressions.GROWING_LIST
-            if "list" in kind
-            else expressions.NO_DICTS
-            if "dict" in kind or "set" in kind
-            else expressions.NO_STRINGS
-        )
-    if isinstance(thing, type) and not is_foreign:
-        f.refuse(f"the class '{name}' cannot be compiled. Use a named tuple, or a structured array")
-    if isinstance(thing, types.MethodType) and not is_foreign:
-        f.refuse(f"'{name}' is a method of a class, which cannot be compiled. Make it a function")
-    f.refuse(f"'{name}' is not among the functions that can be compiled")
+    f.refuse(refusals.of_callee(thing, name, module, _is_library(module)))
+
+
+def _is_library(module: str) -> bool:
+    """Python's own modules and NumPy's are not read, though a user's file may have such a name."""
+    package = module.partition(".")[0]
+    path = getattr(sys.modules.get(module), "__file__", None) or sys.base_prefix
+    is_standard = package in sys.stdlib_module_names and path.startswith(sys.base_prefix)
+    return is_standard or package in ("numba", "numpy", "pandas", "scipy")
 
 
 def call(f: Frame, callee: Value, positional: Sequence[Value], named: Mapping[str, Value]) -> Value:
@@ -216,10 +198,10 @@ def bind(
     elif len(positional) > len(ordered):
         f.refuse(f"'{name}' takes {len(ordered)} arguments, but is given {len(positional)}")
     for keyword in named:
-        if keyword in bound or keyword not in liveness.parameters(definition):
-            f.refuse(
-                f"'{name}' {'is given twice' if keyword in bound else 'has no parameter'} '{keyword}'"
-            )
+        if keyword in bound:
+            f.refuse(f"'{name}' is given '{keyword}' twice")
+        if keyword not in liveness.parameters(definition):
+            f.refuse(f"'{name}' has no parameter '{keyword}'")
     bound = defaults | bound | dict(named)
     for parameter in liveness.parameters(definition):
         if parameter not in bound:

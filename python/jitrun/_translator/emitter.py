@@ -12,20 +12,21 @@ from jitrun._translator.bounds import Polynomial, is_nonnegative
 from jitrun._translator.scalars import Scalar
 from jitrun._translator.source import Place
 
-_RESERVED = re.compile(
-    """alignas alignof all and_eq asm auto bitand bitor bool case catch char char\\d+_t co_\\w+ compl
+_RESERVED_NAMES = r"""
+    alignas alignof all and_eq asm auto bitand bitor bool case catch char char\d+_t co_\w+ compl
     concept const const_cast consteval constexpr constinit decltype default delete do double
     dynamic_cast enum explicit export extern false float friend goto inline int long main mutable
     namespace new noexcept not_eq nullptr operator or_eq private protected public register
     reinterpret_cast requires short signed sizeof static static_assert static_cast struct switch
-    template this thread_local throw true typedef typeid typename typeof union unsigned using virtual
-    void volatile wchar_t xor xor_eq u?int\\d+_t ndarray prange jitrun std py random offsetof linux unix
-    errno std(in|out|err) threadIdx blockIdx blockDim gridDim warpSize NULL NAN INFINITY EOF
-    CHAR_BIT NDEBUG HUGE_VALF? M_[A-Z0-9_]+ [A-Z0-9_]+_M(IN|AX) (JITRUN|CUDA|CU|NV|cuda)\\w* __\\w*
-    """.strip()
-    .replace("\n    ", " ")
-    .replace(" ", "|")
-)
+    template this thread_local throw true typedef typeid typename typeof union unsigned using
+    virtual void volatile wchar_t xor xor_eq
+
+    u?int\d+_t ndarray prange jitrun std py random threadIdx blockIdx blockDim gridDim warpSize
+
+    offsetof linux unix errno std(in|out|err) NULL NAN INFINITY EOF CHAR_BIT NDEBUG HUGE_VALF?
+    M_[A-Z0-9_]+ [A-Z0-9_]+_M(IN|AX) (JITRUN|CUDA|CU|NV|cuda)\w* __\w*
+"""
+_RESERVED = re.compile("|".join(_RESERVED_NAMES.split()))
 
 
 def cxx_name(name: str) -> str:
@@ -141,9 +142,9 @@ class Emitter:
         """Raises a Python exception, as a KernelError whose message starts with its name."""
         if when is not None and when.constant is False:
             return
-        first, *rest = parts or [""]
-        texts = [f"{exception}: {first}"] if isinstance(first, str) else [f"{exception}: ", first]
-        listed = [quoted(part) if isinstance(part, str) else part.typed for part in texts + rest]
+        first, *rest = parts if parts and isinstance(parts[0], str) else ("", *parts)
+        listed = [quoted(f"{exception}: {first}")]
+        listed += [quoted(part) if isinstance(part, str) else part.typed for part in rest]
         call = (
             f"fail_with({{}}, {', '.join(listed)})"
             if listed[1:]

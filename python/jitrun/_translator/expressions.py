@@ -11,7 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from jitrun._translator import arrays, calls, indexing, joins, library, loops, operators, statements
+from jitrun._translator import (
+    arrays,
+    calls,
+    indexing,
+    joins,
+    library,
+    loops,
+    operators,
+    refusals,
+    statements,
+)
 from jitrun._translator.bounds import Polynomial
 from jitrun._translator.emitter import Block
 from jitrun._translator.frame import Frame, NotYetTypedError
@@ -43,26 +53,17 @@ SYMBOLS: dict[type[ast.AST], str] = {
     ast.RShift: ">>", ast.MatMult: "@", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
     ast.Eq: "==", ast.NotEq: "!=", ast.USub: "-", ast.UAdd: "+", ast.Invert: "~",
 }  # fmt: skip
-GROWING_LIST = (
-    "a list that grows cannot be compiled. Fill an array from np.empty(n), and slice it at the end"
-)
-NO_STRINGS = (
-    "a string can only be printed, raised or compared. Pass its characters as an array of uint8"
-)
-NO_DICTS = "a dict or set cannot be compiled. Use an array that the keys index, or sorted keys and np.searchsorted"
-_REFUSALS: dict[type[ast.AST], str] = {
-    **dict.fromkeys([ast.Dict, ast.DictComp, ast.Set, ast.SetComp], NO_DICTS),
-    **dict.fromkeys([ast.Yield, ast.YieldFrom], "a generator cannot be compiled. Return an array"),
-    **dict.fromkeys(
-        [ast.ListComp, ast.GeneratorExp],
-        "a list comprehension can only be an argument of a function such as np.array or sum",
-    ),
-}
 
 
 def evaluate(f: Frame, node: ast.expr) -> Value:
     with f.at(node):
-        return _evaluate(f, node)
+        value = _evaluate(f, node)
+    is_arithmetic = isinstance(node, ast.BinOp | ast.UnaryOp) and not isinstance(node.op, ast.Not)
+    if is_arithmetic and isinstance(value, Scalar) and value.constant is not None:
+        # Python itself folds arithmetic on literals. Numba folds no other.
+        has_names = any(isinstance(each, ast.Name) for each in ast.walk(node))
+        return value.knowing(is_static=not has_names)
+    return value
 
 
 def _evaluate(f: Frame, node: ast.expr) -> Value:
@@ -88,7 +89,7 @@ def _evaluate(f: Frame, node: ast.expr) -> Value:
                 f, condition(f, test), lambda: evaluate(f, then), lambda: evaluate(f, otherwise)
             )
         case ast.List([]):
-            f.refuse(GROWING_LIST)
+            f.refuse(refusals.LIST)
         case ast.Tuple(items) | ast.List(items):
             return Tuple(tuple(operands(f, items)), tuple if isinstance(node, ast.Tuple) else list)
         case ast.JoinedStr(parts):
@@ -113,7 +114,7 @@ def _evaluate(f: Frame, node: ast.expr) -> Value:
         case ast.NamedExpr(ast.Name(name), source):
             statements.bind(f, name, evaluate(f, source))
             return joins.settle(f, f.names[name])
-    f.refuse(_REFUSALS.get(type(node), f"'{ast.unparse(node)}' cannot be compiled"))
+    f.refuse(refusals.of_syntax(node))
 
 
 def operands(
@@ -155,7 +156,7 @@ def lookup(f: Frame, name: str) -> Value:
     def read() -> Any:
         if name in cells:
             return cells[name].cell_contents
-        return (function.__globals__ if name in function.__globals__ else function.__builtins__)[
+        return (function.__globals__ if name in function.__globals__ else vars(builtins))[
             name
         ]
 
@@ -210,11 +211,11 @@ def attribute(f: Frame, owner: Value, name: str) -> Value:
     owner = f.present(owner)
     match owner:
         case Constant(str() | bytes()):
-            f.refuse(NO_STRINGS)
+            f.refuse(refusals.STRING)
         case Constant(dict() | set()):
-            f.refuse(NO_DICTS)
+            f.refuse(refusals.DICT)
         case Constant(list()) | Tuple(kind=builtins.list):
-            f.refuse(GROWING_LIST)
+            f.refuse(refusals.LIST)
         case Constant(Foreign()):
             f.refuse(f"'.{name}' cannot be compiled for {describe(owner)}")
         case Constant(thing) if getter := library.find(thing, name):
@@ -224,7 +225,7 @@ def attribute(f: Frame, owner: Value, name: str) -> Value:
         case Tuple((view, *_), Window()):
             return attribute(f, view, name)
         case Tuple(items, kind) if name in getattr(kind, "_fields", ()):
-            return items[kind._fields.index(name)]
+            return items[int(kind._fields.index(name))]
         case View() if name in (owner.dtype.dtype.names or () if owner.dtype.kind == "V" else ()):
             return indexing.loaded(f, indexing.field(f, owner, name))
         case Scalar() | View() | Lazy() if name in library.PROPERTIES:
@@ -258,9 +259,7 @@ def binary(f: Frame, symbol: str, a: Value, b: Value) -> Value:
         case "*", Tuple(), Scalar() if b.constant is not None and b.constant <= 64:
             return Tuple(a.items * f.known(b, "a count"), a.kind)
         case "*", Tuple(), Scalar():
-            f.refuse(
-                "a list or tuple of this length cannot be compiled. Use np.zeros(n) or np.full(n, x)"
-            )
+            f.refuse("a list of this length cannot be compiled. Use np.zeros(n) or np.full(n, x)")
         case "==" | "!=", Tuple(), Tuple():
             tests = (
                 truth(f, binary(f, "==", x, y)) for x, y in zip(a.items, b.items, strict=False)
@@ -272,7 +271,7 @@ def binary(f: Frame, symbol: str, a: Value, b: Value) -> Value:
         case ("==" | "!=", Constant(None), _) | ("==" | "!=", _, Constant(None)):
             return static(symbol == "!=")
         case (_, Constant(str()), _) | (_, _, Constant(str())):
-            f.refuse(NO_STRINGS)
+            f.refuse(refusals.STRING)
     return arrays.elementwise(f, functools.partial(operators.elementwise, f, symbol), a, b)
 
 
@@ -442,9 +441,9 @@ def subscript(f: Frame, container: Value, index: Value) -> Value:
         case Iterable(length, item):
             return item(f.freeze(indexing.wrapped(f, index, length)))
         case Constant(str() | bytes()):
-            f.refuse(NO_STRINGS)
+            f.refuse(refusals.STRING)
         case Constant(dict()):
-            f.refuse(NO_DICTS)
+            f.refuse(refusals.DICT)
     f.refuse(f"only an array or a tuple can be indexed, but this is {describe(container)}")
 
 
@@ -483,7 +482,7 @@ def iterable(f: Frame, value: Value) -> Iterable:
             fixed = joins.settle(f, value)
             return Iterable(literal(len(items)), lambda k: subscript(f, fixed, k))
         case Constant(str() | dict() | set() as thing):
-            f.refuse(NO_STRINGS if isinstance(thing, str) else NO_DICTS)
+            f.refuse(refusals.STRING if isinstance(thing, str) else refusals.DICT)
     f.refuse(f"a sequence is needed here, but this is {describe(value)}")
 
 
@@ -504,7 +503,7 @@ def comprehension(f: Frame, node: ast.ListComp | ast.GeneratorExp) -> View:
     """As an array, which only the library's functions are given."""
     (first, *others) = node.generators
     if others or first.ifs:
-        f.refuse(GROWING_LIST)
+        f.refuse(refusals.LIST)
     items = iterable(f, evaluate(f, first.iter))
     outer = f.names, f.carried
 

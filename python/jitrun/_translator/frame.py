@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import dataclasses
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from jitrun._translator.values import Array, Lazy, Memory, Optional, Value, View
 from jitrun.types import DType, int64
 
 Environment = dict[str, Value]
+GENERATOR = "random"  # The C++ variable that random numbers come from.
 _OWN_EXCEPTIONS: dict[str, type[BaseException]] = {
     each.__name__: each for each in (IndexError, TypeError, ValueError, ZeroDivisionError)
 }
@@ -83,6 +84,7 @@ class Edge(NamedTuple):
     values: Environment
     types: Environment
     block: Block
+    place: Place
 
 
 @dataclasses.dataclass
@@ -112,7 +114,6 @@ class Frame(Emitter):
         self.in_parallel = in_parallel
         self.body = body_of(definition)
         self.local_names = liveness.local_names(definition)
-        self.reassigned = liveness.reassigned(definition)
         self.parameter_names: list[str] = []
         self.depth = 0  # Of the calls that led here.
         self.liveness = liveness.Liveness(self.body)
@@ -125,7 +126,6 @@ class Frame(Emitter):
             set()
         )  # Pairs of ndarrays that share roots, but no element.
         self.returns: list[Edge] = []
-        self.return_places: list[Place] = []
         self.untyped: list[CompileError] = []
         self.effects = Effects()
         self.reads: list[tuple[Memory, list[Polynomial]]] = []
@@ -141,13 +141,34 @@ class Frame(Emitter):
         finally:
             self.place = outer
 
+    @contextlib.contextmanager
+    def resuming(self, path: Edge) -> Iterator[None]:
+        """Goes back to the end of a path, to add to it."""
+        outer, self.place = self.place, path.place
+        with self.into(path.block, is_earlier=True):
+            yield
+        self.place = outer
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Gives what forgets all that a pass over a loop has added since."""
+        taken, apart = set(self.taken), set(self.apart)
+        lists: list[list[Any]] = [self.allocated, self.returns, self.untyped]
+        lengths = list(map(len, lists))
+
+        def rewind() -> None:
+            self.taken, self.apart = set(taken), set(apart)
+            for items, length in zip(lists, lengths, strict=True):
+                del items[length:]
+
+        return rewind
+
     def effect(self, value: Scalar) -> Scalar:
         """Evaluates code that writes to memory, or waits for other threads."""
         self.effects.stores += 1
         return self.freeze(value)
 
     def discard(self, value: Value) -> None:
-        """Drops the variable of an unused result, so that the compiler may gather an atomic update."""
+        """Drops an unused result's variable, so that the compiler may gather an atomic update."""
         if isinstance(value, Scalar) and self.block and isinstance(last := self.block[-1], tuple):
             self.block[-1] = last[0].removeprefix(f"const {value.dtype.cxx} {value} = "), last[1]
 

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from jitrun._errors import CompileError
-from jitrun._translator import joins, library, liveness, signatures, statements
-from jitrun._translator.emitter import Block, cxx_name
+from jitrun._translator import entry, joins, library, liveness, signatures, statements
+from jitrun._translator.emitter import cxx_name
 from jitrun._translator.frame import Effects, Environment, Frame, NotYetTypedError
 from jitrun._translator.scalars import Scalar, literal
 from jitrun._translator.source import Definition, Function, Place
 from jitrun._translator.values import NONE, Constant, Optional, Tuple, Value, View, describe
-from jitrun.types import DType
+from jitrun.types import DType, Type
 
 
 @dataclasses.dataclass
@@ -102,7 +101,7 @@ def specialize(
             f = Frame(unit, function, definition, place, caller.in_parallel)
             f.is_library, f.depth = is_library, caller.depth + 1
             assumed, made.definition = made.interface, ""
-            write(f, made, definition, lambda f, values: values)
+            write(f, made, definition)
             if not made.is_recursive or made.interface == assumed:
                 break
             unit.specializations = dict(earlier)
@@ -123,94 +122,85 @@ def place_of(function: Function, definition: Definition) -> Place:
     )
 
 
-def write(
-    f: Frame,
-    made: Specialization,
-    definition: Definition,
-    adapt_results: Callable[[Frame, list[Value]], list[Value]],
-    adapt_implicit: Callable[[Frame], list[str]] = lambda f: [
-        f"{kind} {name}" for name, kind in f.effects.implicit.items()
-    ],
-    qualifier: str = "",
-) -> None:
+def write(f: Frame, made: Specialization, definition: Definition, is_entry: bool = False) -> None:
     if definition.args.kwarg:
         f.refuse("**kwargs cannot be compiled. Name the parameters")
-    head = f.placeholder()
-    declared = []
+    head, opening = f.placeholder(), f.placeholder()
+    parameters, result_type = _bind_parameters(f, made, definition)
+    falls_off = statements.execute(f, f.body)
+    if falls_off:
+        statements.give_back(f, NONE)
+    _emit_returns(f, made, result_type, is_entry)
+    if falls_off and not joins.leaves(made.result or NONE):
+        f.returns[-1].block.clear()
+    f.emit("}")
+
+    members = list(map(joins.cxx_type, joins.leaves(made.result or NONE)))
+    result, struct = (members or ["void"])[0], ""
+    if members[1:]:
+        result = f"{made.name}_result"
+        listed = "".join(f"{kind} item{k}; " for k, kind in enumerate(members))
+        struct = f"struct {result} {{ {listed}}};\n"
+    with f.into(opening):
+        implicit = [f"{kind} {name}" for name, kind in f.effects.implicit.items()]
+        parameters += entry.implicit_parameters(f) if is_entry else implicit
+    qualifier = ("__global__ " if is_entry else "__device__ ") * (f.unit.form == "kernel")
+    prototype = f"{qualifier}{result} {made.name}({', '.join(parameters)})"
+    head.append((f"{prototype} {{", f.place))
+    made.effects = f.effects
+    made.declarations = struct + f"{prototype};\n" * made.is_recursive
+    made.definition = f.block.render()
+
+
+def _bind_parameters(
+    f: Frame, made: Specialization, definition: Definition
+) -> tuple[list[str], Type | None]:
+    """Gives their C++ declarations, and the result's type if a signature declares it."""
+    declarations = []
     values: Environment = {}
     for python_name, kind in made.parameters.items():
-        leaves = joins.leaves(kind)
-        names = [f.fresh(python_name) for _ in leaves]
+        names = []
+        for leaf in joins.leaves(kind):
+            names.append(f.fresh(python_name))
+            declarations.append(f"{joins.cxx_type(leaf)} {names[-1]}")
+            if leaf.dtype.kind == "V":
+                f.unit.records[leaf.dtype.name] = leaf.dtype
         f.parameter_names += names
-        declared += [
-            f"{joins.cxx_type(leaf)} {name}" for leaf, name in zip(leaves, names, strict=True)
-        ]
         values[python_name] = unpack_constants(joins.instantiate(kind, iter(names)))
-        f.unit.records |= {
-            leaf.memory.dtype.name: leaf.memory.dtype
-            for leaf in leaves
-            if leaf.dtype.kind == "V" and not isinstance(leaf, Scalar)
-        }
-    opening = f.placeholder()
-
     signature = None
-    if f.function.signatures:
+    if declared := f.function.signatures:
         given = [values[name] for name in liveness.parameters(definition)]
-        signature = signatures.choose(f.function.signatures, given)
+        signature = signatures.choose(declared, given)
         if signature is None:
-            f.refuse(signatures.mismatch(made.python_name, f.function.signatures, given))
+            f.refuse(signatures.mismatch(made.python_name, declared, given))
         for name, wanted in zip(liveness.parameters(definition), signature.args, strict=True):
             values[name] = signatures.convert(f, values[name], wanted)
     for name, value in values.items():
         statements.bind(f, name, value)
-    last = None
-    if statements.execute(f, f.body):
-        statements.give_back(f, NONE)
-        last = f.returns[-1]
+    return declarations, signature.return_type if signature else None
 
-    place = f.place
+
+def _emit_returns(f: Frame, made: Specialization, declared: Type | None, is_entry: bool) -> None:
+    if not f.returns and f.untyped:
+        raise NotYetTypedError(f.untyped[0])
+    results = []
     for path in f.returns:
         path.block.clear()
-    results = [path.values[""] for path in f.returns]
-    if signature and signature.return_type:
-        for k, f.place in enumerate(f.return_places):
-            with f.into(f.returns[k].block, is_earlier=True):
-                results[k] = signatures.convert(f, f.present(results[k]), signature.return_type)
-    kinds = [made.result] if made.result else []
-    for path, result, f.place in zip(
-        f.returns, adapt_results(f, results), f.return_places, strict=True
-    ):
-        joins.forbid_escape(f, result)
-        kinds.append(path.types[""] if result is path.values[""] else joins.type_of(f, result))
-        kinds = [joins.common_type(f, "", kinds)]
-        path.values[""] = result
-    if not kinds and f.untyped:
-        raise NotYetTypedError(f.untyped[0])
-    made.result = kinds[0] if kinds else NONE
-    if not isinstance(made.result, Scalar | View | Tuple | Optional | Constant):
-        f.refuse(f"{describe(made.result)} cannot be returned")
-    for path, f.place in zip(f.returns, f.return_places, strict=True):
-        with f.into(path.block, is_earlier=True):
-            parts = joins.codes(f, path.values[""], made.result)
-            if parts or path is not last:
-                f.emit(
-                    f"return {{{', '.join(parts)}}};"
-                    if parts[1:]
-                    else " ".join(["return", *parts]) + ";"
-                )
-    f.place = place
-
-    members = list(map(joins.cxx_type, joins.leaves(made.result)))
-    result_type, struct = (members or ["void"])[0], ""
-    if members[1:]:
-        result_type = f"{made.name}_result"
-        struct = f"struct {result_type} {{ {''.join(f'{kind} item{k}; ' for k, kind in enumerate(members))}}};\n"
-    with f.into(opening):
-        declared += adapt_implicit(f)
-    qualifier = qualifier or "__device__ " * (f.unit.form == "kernel")
-    prototype = f"{qualifier}{result_type} {made.name}({', '.join(declared)})"
-    head.append((f"{prototype} {{", place))
-    f.emit("}")
-    made.effects = f.effects
-    made.declarations = struct + f"{prototype};\n" * made.is_recursive
-    made.definition = Block(f.block).render()
+        with f.resuming(path):
+            result = path.values[""]
+            results.append(signatures.convert(f, result, declared) if declared else result)
+    if is_entry:
+        results = entry.hand_over(f, results)
+    for path, result in zip(f.returns, results, strict=True):
+        with f.resuming(path):
+            joins.forbid_escape(f, result)
+            if not isinstance(result, Scalar | View | Tuple | Optional | Constant):
+                f.refuse(f"{describe(result)} cannot be returned")
+            kind = path.types[""] if result is path.values[""] else joins.type_of(f, result)
+            made.result = joins.common_type(f, "", [made.result or kind, kind])
+    made.result = made.result or NONE
+    for path, result in zip(f.returns, results, strict=True):
+        with f.resuming(path):
+            parts = joins.codes(f, result, made.result)
+            listed = f"{{{', '.join(parts)}}}" if parts[1:] else "".join(parts)
+            f.emit(f"return {listed}".strip() + ";")

@@ -6,6 +6,7 @@ import dataclasses
 import functools
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
 from jitrun._translator import arrays, operators, promotion
 from jitrun._translator.arrays import Indices
@@ -122,7 +123,7 @@ def transposed(f: Frame, array: Array, order: Sequence[int]) -> Array:
 
 
 def field(f: Frame, view: View, name: str) -> View:
-    fields = view.dtype.dtype.fields or {}
+    fields: Any = view.dtype.dtype.fields or {}
     if name not in fields:
         f.refuse(f"{describe(view)} has no field '{name}'")
     kind = fields[name][0]

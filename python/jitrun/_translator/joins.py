@@ -214,9 +214,8 @@ def forbid_escape(f: Frame, value: Value, since: int = 0) -> None:
 
 
 def edge(f: Frame, values: Environment) -> Edge:
-    return Edge(
-        values, {name: type_of(f, value) for name, value in values.items()}, f.placeholder()
-    )
+    types = {name: type_of(f, value) for name, value in values.items()}
+    return Edge(values, types, f.placeholder(), f.place)
 
 
 def live_edge(f: Frame, names: Iterable[str]) -> Edge:
@@ -238,7 +237,7 @@ def declare(f: Frame, python_name: str, kind: Value, initial: Value | None = Non
 
 def move(f: Frame, path: Edge, variables: Environment) -> None:
     """Gives the variables the path's values, all at once."""
-    with f.into(path.block, is_earlier=True):
+    with f.resuming(path):
         moves = [
             (leaf, code)
             for name, variable in variables.items()

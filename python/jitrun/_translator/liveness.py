@@ -4,7 +4,6 @@ A name that no iteration leaves to the next is declared inside its loop, which m
 """
 
 import ast
-import collections
 from collections.abc import Iterable, Iterator, Sequence
 
 from jitrun._translator.source import Definition, body_of
@@ -49,16 +48,6 @@ def parameters(definition: Definition) -> list[str]:
 def local_names(definition: Definition) -> Names:
     body = body_of(definition)
     return rebound(*body) | augmented(*body) | frozenset(parameters(definition))
-
-
-def reassigned(definition: Definition) -> Names:
-    """Those that are bound in more than one place."""
-    nodes = _within_scope(body_of(definition))
-    stores = [
-        each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
-    ]
-    counts = collections.Counter(stores + parameters(definition))
-    return augmented(*body_of(definition)).union(name for name in counts if counts[name] > 1)
 
 
 def _read(node: ast.AST) -> Names:

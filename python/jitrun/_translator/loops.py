@@ -1,4 +1,4 @@
-"""`for` and `while`. Their bodies are translated until the types at the loop's head stop growing."""
+"""`for` and `while`. A body is translated until the types at the loop's head stop growing."""
 
 from __future__ import annotations
 
@@ -13,10 +13,11 @@ from jitrun._translator.bounds import Polynomial
 from jitrun._translator.emitter import Block
 from jitrun._translator.frame import Edge, Environment, Frame, Loop, RestartError
 from jitrun._translator.scalars import ZERO, Scalar, call, convert, count, literal
-from jitrun._translator.values import Iterable, Range, Value, View
+from jitrun._translator.values import Iterable, Range, Tuple, Value, View
 from jitrun.types import int64
 
-Opening = Callable[[Loop], contextlib.AbstractContextManager[object]]
+# Emits a loop's head and its closing brace. It gives what emits the end of an iteration.
+Opening = Callable[[Loop], contextlib.AbstractContextManager[Callable[[], None]]]
 
 
 def as_iterable(f: Frame, steps: Range) -> Iterable:
@@ -32,7 +33,8 @@ def as_iterable(f: Frame, steps: Range) -> Iterable:
 
 def execute(f: Frame, node: ast.For | ast.While) -> bool:
     if isinstance(node, ast.While):
-        return _iterate(f, node, lambda loop: _while(f, node, loop), is_parallel=False)
+        opening = _do_while if _surely_starts(f, node) else _while
+        return _iterate(f, node, lambda loop: opening(f, node, loop), is_parallel=False)
     source = f.present(expressions.evaluate(f, node.iter))
     is_parallel = isinstance(source, Range) and source.is_parallel and _spreads(f, node)
     if not (isinstance(source, Range) and source.step.constant is not None):
@@ -42,7 +44,7 @@ def execute(f: Frame, node: ast.For | ast.While) -> bool:
 
 
 def _spreads(f: Frame, node: ast.For) -> bool:
-    """As in Numba, a prange is a range unless it is the outermost, in a function that is parallel."""
+    """As in Numba, a prange is a range unless it is the outermost in a parallel function."""
     target = (f.function.options or {}).get("target", f.unit.target)
     is_checked = f.unit.options.get("racecheck")
     if f.in_parallel or ("cpu" in (target, f.unit.target) and not is_checked):
@@ -64,7 +66,9 @@ def _is_left_early(body: list[ast.stmt], in_inner_loop: bool = False) -> bool:
 
 
 @contextlib.contextmanager
-def _for(f: Frame, node: ast.For, items: Range | Iterable, loop: Loop) -> Iterator[None]:
+def _for(
+    f: Frame, node: ast.For, items: Range | Iterable, loop: Loop
+) -> Iterator[Callable[[], None]]:
     has_name = isinstance(items, Range) and isinstance(node.target, ast.Name)
     name = f.fresh(ast.unparse(node.target) if has_name else "k")
     if isinstance(items, Range):
@@ -98,30 +102,52 @@ def _for(f: Frame, node: ast.For, items: Range | Iterable, loop: Loop) -> Iterat
             else items.item(index)
         )
         statements.assign(f, node.target, item)
-        yield
+        yield lambda: None
 
 
 @contextlib.contextmanager
-def _while(f: Frame, node: ast.While, loop: Loop) -> Iterator[None]:
+def _while(f: Frame, node: ast.While, loop: Loop) -> Iterator[Callable[[], None]]:
     with f.into(Block()) as prelude:
         test = expressions.condition(f, node.test)
     loop.may_end = not (test.is_static and test.constant)
     if prelude.is_empty:
         with f.braces(f"while ({test})", *test.if_true):
-            yield
+            yield lambda: None
         return
+    if node.orelse and liveness.rebound(node.test):
+        f.refuse("a while with an else cannot have := in its test")
     with f.braces("while (true)"):
         f.block.append(prelude)
-        with f.braces(f"if ({operators.negation(test)})"):
-            if not node.orelse:  # The test may have bound names.
-                loop.may_end = False
-                leave(f, ast.Break())
-            elif liveness.rebound(node.test):
-                f.refuse("a while with an else cannot have := in its test")
-            else:
-                f.emit("break;")
-        f.facts += test.if_true
-        yield
+        _leave_unless(f, test, node)
+        yield lambda: None
+
+
+@contextlib.contextmanager
+def _do_while(f: Frame, node: ast.While, loop: Loop) -> Iterator[Callable[[], None]]:
+    with f.braces("while (true)"):
+        loop.may_end = False
+        yield lambda: _leave_unless(f, expressions.condition(f, node.test), node)
+
+
+def _leave_unless(f: Frame, test: Scalar, node: ast.While) -> None:
+    with f.braces(f"if ({operators.negation(test)})"):
+        if node.orelse:
+            f.emit("break;")
+        else:  # As any break, it takes along the names that the test has bound.
+            f.loops[-1].may_end = False
+            leave(f, ast.Break())
+    f.facts += test.if_true
+
+
+def _surely_starts(f: Frame, node: ast.While) -> bool:
+    """Numba sees that from a comparison of constants, and then the earlier types end there."""
+    if node.orelse or not isinstance(node.test, ast.Compare) or liveness.rebound(node.test):
+        return False
+    if any(isinstance(each, ast.Continue) for each in ast.walk(node)):
+        return False
+    with f.into(Block()):
+        test = expressions.condition(f, node.test)
+    return test.is_static and test.constant is True
 
 
 def leave(f: Frame, node: ast.Break | ast.Continue) -> None:
@@ -136,70 +162,61 @@ def leave(f: Frame, node: ast.Break | ast.Continue) -> None:
 def _iterate(f: Frame, node: ast.For | ast.While, opening: Opening, is_parallel: bool) -> bool:
     is_parallel &= f.place not in f.unit.serial_places
     parts = [node.target if isinstance(node, ast.For) else node.test, *node.body]
-    changed = liveness.rebound(*parts)
-    changed |= {
+    updated = (
         name for name in liveness.augmented(*parts) if not isinstance(f.names.get(name), View)
-    }
+    )
+    changed = liveness.rebound(*parts).union(updated)
     carried = changed & f.liveness.at_head[node]
     if is_parallel:
-        carried &= f.names.keys()
+        carried = carried.intersection(f.names)
     entry = joins.live_edge(f, carried)
     types = _widen(f, f.head_types.get(node, {}), [entry.types])
     apart = _pairs_apart(f, [entry], set(itertools.combinations(sorted(carried), 2)))
-    outer_names, outer_carried, was_parallel = f.names, f.carried, f.in_parallel
-    taken, since, returns, untyped = set(f.taken), len(f.allocated), len(f.returns), len(f.untyped)
+    unchanged = {name: value for name, value in f.names.items() if name not in changed}
+    outer, since, rewind = f.carried, len(f.allocated), f.checkpoint()
     while True:
-        loop = Loop(node, frozenset(carried), is_parallel)
-        f.carried = {name: each for name, each in outer_carried.items() if name not in changed}
+        loop = Loop(node, carried, is_parallel)
+        f.carried = {name: each for name, each in outer.items() if name not in changed}
         with f.into(Block()) as block:
-            variables = {
-                name: _head_variable(f, name, kind, entry, outer_carried)
-                for name, kind in types.items()
-            }
+            variables = {name: _head_variable(f, name, types[name], entry, outer) for name in types}
+            f.apart |= {_names_of(variables[a], variables[b]) for a, b in apart}
             before = f.placeholder()
-            head = {
-                name: value for name, value in outer_names.items() if name not in changed
-            } | variables
-            f.names = dict(head)
-            known_apart = {
-                _names_of(variables[a], variables[b])
-                for a, b in apart
-                if a in variables and b in variables
-            }
-            f.apart |= known_apart
-            f.loops.append(loop)
-            f.in_parallel |= is_parallel
-            with opening(loop):
-                if statements.execute(f, node.body):
-                    loop.continues.append(joins.live_edge(f, carried))
-            f.in_parallel = was_parallel
-            f.loops.pop()
+            f.names = unchanged | variables
+            _run_body(f, loop, opening)
         for path in loop.continues:
-            for value in path.values.values():
-                joins.forbid_escape(f, value, since)
+            joins.forbid_escape(f, Tuple(tuple(path.values.values())), since)
         wider = _widen(f, types, [_aged(f, path.types, since) for path in loop.continues])
         still_apart = _pairs_apart(f, loop.continues, apart)
-        if wider == types and still_apart == apart:
+        if (wider, still_apart) == (types, apart):
             break
-        types, apart, f.taken = wider, still_apart, set(taken)
-        f.apart -= known_apart
-        del f.allocated[since:], f.returns[returns:], f.return_places[returns:], f.untyped[untyped:]
+        types, apart = wider, still_apart
+        rewind()
     f.head_types[node] = types
     f.block.append(block)
     for path in loop.continues:
         joins.move(f, path, variables)
-    f.names = dict(head)
-    goes_on = _exit(f, loop, before, head, since)
+    goes_on = _exit(f, loop, before, unchanged | variables, since)
     for name, variable in f.carried.items():
-        value = f.names.get(name)
-        if (
-            variable is not outer_carried.get(name)
-            and isinstance(value, Scalar)
-            and value.code == variable.code
-        ):
-            f.names[name] = value.knowing(is_stable=True)
-    f.carried = outer_carried
+        if variable is not outer.get(name) and _is_in(f.names.get(name), variable):
+            f.names[name] = f.scalar(f.names[name]).knowing(is_stable=True)
+    f.carried = outer
     return goes_on
+
+
+def _run_body(f: Frame, loop: Loop, opening: Opening) -> None:
+    was_parallel = f.in_parallel
+    f.loops.append(loop)
+    f.in_parallel |= loop.is_parallel
+    with opening(loop) as finish_iteration:
+        if statements.execute(f, loop.node.body):
+            finish_iteration()
+            loop.continues.append(joins.live_edge(f, loop.carried))
+    f.in_parallel = was_parallel
+    f.loops.pop()
+
+
+def _is_in(value: Value | None, variable: Scalar) -> bool:
+    return isinstance(value, Scalar) and value.code == variable.code
 
 
 def _head_variable(
@@ -208,12 +225,7 @@ def _head_variable(
     initial = entry.values.get(name)
     if not isinstance(kind, Scalar):
         return joins.declare(f, name, kind, initial)
-    if (
-        name in outer
-        and outer[name].dtype == kind.dtype
-        and isinstance(initial, Scalar)
-        and initial.code == outer[name].code
-    ):
+    if name in outer and outer[name].dtype == kind.dtype and _is_in(initial, outer[name]):
         f.carried[name] = outer[name]
     else:
         f.carried[name] = Scalar(kind.dtype, f.scalar(joins.declare(f, name, kind, initial)).code)
@@ -271,6 +283,7 @@ def _names_of(*values: Value) -> frozenset[str]:
 
 
 def _exit(f: Frame, loop: Loop, before: Block, head: Environment, since: int) -> bool:
+    f.names = dict(head)
     if not loop.breaks:
         return loop.may_end and statements.execute(f, loop.node.orelse)
     paths = list(loop.breaks)

@@ -20,7 +20,7 @@ from jitrun._translator.scalars import (
     infix,
     literal,
 )
-from jitrun.types import DType, boolean, float64, int64, uint64
+from jitrun.types import DType, boolean, float64, int8, int64, uint64
 
 RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
@@ -68,7 +68,7 @@ def elementwise(f: Frame, symbol: str, a: Scalar, b: Scalar) -> Scalar:
     elif dtype == boolean and symbol == "-":
         f.refuse("booleans cannot be subtracted. Use ^")
     elif dtype == boolean and symbol not in ("+", "*", "&", "|", "^"):
-        dtype = promotion.NUMBERS["int8"]
+        dtype = int8
     return convert(_compute(f, symbol, promotion.widened(dtype), a, b), dtype)
 
 

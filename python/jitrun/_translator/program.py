@@ -5,25 +5,19 @@ from __future__ import annotations
 import dataclasses
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from jitrun._translator import arrays, functions, indexing, joins, source
+from jitrun._translator import functions, joins, source
 from jitrun._translator.emitter import cxx_name
+from jitrun._translator.entry import is_embedded
 from jitrun._translator.frame import Environment, Frame, NotYetTypedError, RestartError, Unit
 from jitrun._translator.functions import Specialization
-from jitrun._translator.library.random import GENERATOR
-from jitrun._translator.scalars import ONE, Scalar, literal
+from jitrun._translator.scalars import Scalar, literal
 from jitrun._translator.source import Function, Place
-from jitrun._translator.values import NONE, Constant, Text, Tuple, Value, View
+from jitrun._translator.values import NONE, Value
 from jitrun.types import from_dtype
-
-
-class Passed(NamedTuple):
-    """In a result: the very array that was the entry's argument at this position."""
-
-    position: int
 
 
 @dataclasses.dataclass
@@ -54,7 +48,7 @@ def translate(function: Function, kinds: Environment) -> Program:
             continue
         except NotYetTypedError as pending:
             raise pending.error from None
-        # An array that is only read is const: it may be read-only, and need not come back from a GPU.
+        # An array that is only read is const: it may be read-only, and is not copied from a GPU.
         with_consts = {
             name: _with_consts(kind, entry.effects.written) for name, kind in kinds.items()
         }
@@ -65,7 +59,7 @@ def translate(function: Function, kinds: Environment) -> Program:
     implicit = [
         unit.tables.get(name, name)
         for name in entry.effects.implicit
-        if not _is_embedded(unit, name)
+        if not is_embedded(unit, name)
     ]
     return Program(
         _assemble(unit, entry),
@@ -88,93 +82,21 @@ def _with_consts(kind: Value, written: set[str]) -> Value:
     return joins.map_leaves(kind, mark)
 
 
-def _is_embedded(unit: Unit, name: str) -> bool:
-    """An array function's parameters are fixed, so its tables are in its text."""
-    return name in unit.tables and unit.form not in ("jit", "kernel")
-
-
 def _write_entry(unit: Unit, function: Function, kinds: Environment) -> Specialization:
     definition = unit.definitions[function.py_func]
     python_name = getattr(definition, "name", "lambda")
     name = re.sub(r"_\d+$", r"\g<0>_", cxx_name(python_name))  # Helpers' names end in a number.
     entry = Specialization(name, python_name, kinds)
     unit.python_names[name] = python_name
-    f = Frame(
-        unit,
-        function,
-        definition,
-        functions.place_of(function, definition),
-        in_parallel=unit.form != "jit",
-    )
-    qualifier = "__global__ " * (unit.form == "kernel")
-    functions.write(f, entry, definition, _hand_over, _implicit_parameters, qualifier)
+    place = functions.place_of(function, definition)
+    f = Frame(unit, function, definition, place, in_parallel=unit.form != "jit")
+    functions.write(f, entry, definition, is_entry=True)
     if f.untyped:
         raise f.untyped[0]
-    if unit.form in ("kernel", "guvectorize") and entry.result != NONE:
-        f.place = next(
-            place
-            for place, path in zip(f.return_places, f.returns, strict=True)
-            if path.values[""] != NONE
-        )
-        f.refuse(f"a {unit.form} function returns nothing. Write its result to an array")
+    for path in f.returns:
+        if unit.form in ("kernel", "guvectorize") and path.values[""] != NONE:
+            raise path.place.error("this function can return nothing. Write to an array")
     return entry
-
-
-def _implicit_parameters(f: Frame) -> list[str]:
-    declared = []
-    for name, kind in f.effects.implicit.items():
-        if _is_embedded(f.unit, name):
-            f.emit(
-                f"const {kind} {name}({name}_elements, {', '.join(map(str, f.unit.tables[name].shape))});"
-            )
-        elif name == GENERATOR:
-            declared.append("uint64_t JITRUN_seed")
-            f.emit(f"jitrun::rng {GENERATOR}(JITRUN_seed);")
-        else:
-            declared.append(f"{kind} {name}")
-    return declared
-
-
-def _hand_over(f: Frame, results: list[Value]) -> list[Value]:
-    """Python gets back an argument as the object that it was, and any other array as its own."""
-    first = results[0] if results else NONE
-    if isinstance(first, View) and first.is_whole and all(each == first for each in results):
-        if first.memory.name in f.parameter_names:
-            return [Constant(Passed(f.parameter_names.index(first.memory.name)))] * len(results)
-    tuples = [each for each in results if isinstance(each, Tuple)]
-    if tuples == results and len({len(each.items) for each in tuples}) == 1 and tuples[0].items:
-        columns = [
-            _hand_over(f, list(items))
-            for items in zip(*(each.items for each in tuples), strict=True)
-        ]
-        if tuples[0].kind is Text or not isinstance(tuples[0].kind, type):
-            f.refuse("a string or a function cannot be returned")
-        return [
-            Tuple(items, each.kind)
-            for items, each in zip(zip(*columns, strict=True), tuples, strict=True)
-        ]
-
-    def owned(leaf: joins.Leaf) -> Value:
-        if isinstance(leaf, Scalar):
-            return leaf
-        is_borrowed = any(root[0].isdigit() or "JITRUN_" in root for root in leaf.memory.roots)
-        if leaf.shape and arrays.is_contiguous(leaf) and leaf.memory.owner and not is_borrowed:
-            return leaf
-        if leaf.shape:
-            return arrays.copy(f, leaf)
-        made = arrays.allocate(f, leaf.dtype, (ONE,))
-        record = indexing.subscripted(f, made, literal(0))
-        assert isinstance(record, View)
-        arrays.assign(f, record, leaf)
-        return record
-
-    handed = []
-    for result, path, f.place in zip(results, f.returns, f.return_places, strict=True):
-        if isinstance(result, Constant) and isinstance(result.value, str):
-            f.refuse("a string cannot be returned. Return a number that stands for it")
-        with f.into(path.block, is_earlier=True):
-            handed.append(joins.map_leaves(result, owned))
-    return handed
 
 
 def _struct(dtype: np.dtype[Any]) -> Iterator[str]:
@@ -187,9 +109,8 @@ def _struct(dtype: np.dtype[Any]) -> Iterator[str]:
             yield from _struct(kind.base)
         if kind.base.kind in "biufc" or kind.base.names:
             members += [f"char JITRUN_gap_{end}[{offset - end}];"] * (offset > end)
-            members.append(
-                f"{from_dtype(kind.base).cxx} {cxx_name(name)}{''.join(f'[{n}]' for n in kind.shape)};"
-            )
+            extents = "".join(f"[{n}]" for n in kind.shape)
+            members.append(f"{from_dtype(kind.base).cxx} {cxx_name(name)}{extents};")
             is_aligned &= not (
                 offset % kind.alignment or dtype.itemsize % kind.alignment or kind.base.names
             )
@@ -216,7 +137,7 @@ def _assemble(unit: Unit, entry: Specialization) -> str:
         dict.fromkeys(text for each in unit.records.values() for text in _struct(each.dtype))
     )
     for name, table in unit.tables.items():
-        if _is_embedded(unit, name):
+        if is_embedded(unit, name):
             elements = ", ".join(literal(each).code for each in table.flat)
             parts.append(
                 f"constexpr {from_dtype(table.dtype).cxx} {name}_elements[] = {{{elements}}};"
@@ -236,6 +157,6 @@ _HEADERS = {
     "complex": r"std::complex",
     "jitrun/stencil.h": r"bring_inside",
     "jitrun/views.h": r"(?s)^(?!.*ndarray).*fail_with",
-    "jitrun/python.h": r"jitrun::(floor_|power|range_size|round_to|gcd|run_of|permuted|multiplies|dynamic_shared)",
+    "jitrun/python.h": r"jitrun::(floor_|power|range_|round_|gcd|run_of|permuted|multi|dynamic_)",
     "jitrun/array.h": r"jitrun::detail::shared",
 }

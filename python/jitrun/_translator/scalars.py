@@ -7,6 +7,7 @@ import enum
 import math
 import operator
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,11 @@ class Binds(enum.IntEnum):
 
 _BINDS = dict.fromkeys("+-", Binds.SUM) | dict.fromkeys("*/%", Binds.PRODUCT)
 _BINDS |= dict.fromkeys(["<", "<=", ">", ">=", "==", "!="], Binds.RELATION)
-_FOLDS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_FOLDS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+}
 _OFFSET = re.compile(r"([\w.]+(?:\(\d\))?) ([-+]) (\d{1,9})")
 
 Facts = tuple[Polynomial, ...]
@@ -183,9 +188,9 @@ def _integer_operation(symbol: str, a: Scalar, b: Scalar) -> Scalar:
     if symbol != "*" and b.constant is not None and (found := _OFFSET.fullmatch(a.code)):
         base, offset = found[1], int(found[2] + found[3])
         base_value = a.knowing(code=base, binds=Binds.PRIMARY, polynomial=a.polynomial - offset)
-        return base_value + _FOLDS[symbol](offset, b.constant)
+        return base_value + int(_FOLDS[symbol](offset, b.constant))
     if symbol == "+" and b.constant is not None and -(2**63) < b.constant < 0:
-        return a - -b.constant
+        return a - int(-b.constant)
     return infix(int64, a, symbol, b).knowing(polynomial=polynomial.or_unknown())
 
 

@@ -52,10 +52,12 @@ def choose(
 
 
 def mismatch(name: str, signatures: Sequence[types.Signature], values: Sequence[Value]) -> str:
-    return f"'{name}' is declared as {' or '.join(map(repr, signatures))}, but is given {', and '.join(map(describe, values))}"
+    declared, given = " or ".join(map(repr, signatures)), ", and ".join(map(describe, values))
+    return f"'{name}' is declared as {declared}, but is given {given}"
 
 
 def convert(f: Frame, value: Value, wanted: types.Type) -> Value:
+    value = f.present(value)
     if _cost(value, wanted) >= _IMPOSSIBLE:
         f.refuse(f"the signature declares {wanted}, but this is {describe(value)}")
     match value, wanted:

@@ -96,7 +96,7 @@ def _find_lambda(tree: ast.AST, code: types.CodeType, place: Place) -> ast.Lambd
 
     def holds_code(node: ast.Lambda) -> bool:
         first, last = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
-        return node.lineno == place.line and all(first <= each <= last for each in starts)  # type: ignore[operator]
+        return node.lineno == place.line and all(first <= each <= last for each in starts)
 
     found = [node for node in ast.walk(tree) if isinstance(node, ast.Lambda) and holds_code(node)]
     if not found or (len(found) > 1 and not starts):

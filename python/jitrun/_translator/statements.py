@@ -17,21 +17,13 @@ from jitrun._translator import (
     liveness,
     loops,
     operators,
+    refusals,
 )
 from jitrun._translator.emitter import Block
 from jitrun._translator.frame import Frame, NotYetTypedError
 from jitrun._translator.scalars import Scalar
 from jitrun._translator.values import NONE, Constant, Lazy, Text, Tuple, Value, View, describe
 from jitrun.types import int64
-
-_REFUSALS: dict[type[ast.AST], str] = {
-    ast.ClassDef: "a class cannot be compiled. Use a named tuple, or a structured array",
-    ast.Global: "'global' cannot be compiled: a global is a constant. Return the value, or keep it in an array that is passed in",
-    ast.Nonlocal: "'nonlocal' cannot be compiled. Return the value, or keep it in an array",
-    ast.Try: "'try' cannot be compiled. Test the condition first, or catch the error in the caller",
-    ast.With: "'with' cannot be compiled",
-    ast.Match: "'match' cannot be compiled. Write if and elif",
-}
 
 
 def execute(f: Frame, body: Sequence[ast.stmt]) -> bool:
@@ -103,11 +95,7 @@ def _execute(f: Frame, node: ast.stmt) -> bool:
         case ast.Pass() | ast.AnnAssign():
             pass
         case _:
-            f.refuse(
-                _REFUSALS.get(
-                    type(node), f"this '{ast.unparse(node).split()[0]}' cannot be compiled"
-                )
-            )
+            f.refuse(refusals.of_syntax(node))
     return True
 
 
@@ -115,15 +103,12 @@ def give_back(f: Frame, value: Value) -> None:
     f.returns.append(
         joins.edge(f, {"": value if isinstance(value, Scalar) else joins.settle(f, value)})
     )
-    f.return_places.append(f.place)
     f.returns[-1].block.append(("return;", f.place))  # Until the result's type is known.
 
 
 def bind(f: Frame, name: str, value: Value) -> None:
     if name in f.function.locals and isinstance(value, Scalar):
         value = f.cast(value, f.function.locals[name])
-    if isinstance(value, Scalar) and value.is_static and name in f.reassigned:
-        value = value.knowing(is_static=False)
     variable = f.carried.get(name)
     if variable and isinstance(value, Scalar) and value.dtype == variable.dtype:
         if value.code != variable.code:

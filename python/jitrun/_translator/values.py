@@ -14,7 +14,7 @@ Shape = tuple[Scalar, ...]
 
 @dataclasses.dataclass(frozen=True)
 class Constant:
-    """A Python object that only the translation sees: None, a string, a module, a function, a type."""
+    """A Python object that only the translation sees: None, a string, a function, a type."""
 
     value: Any
 
@@ -116,7 +116,7 @@ class View:
 
 @dataclasses.dataclass(frozen=True)
 class Lazy:
-    """An array expression. It is computed in the loop nest that uses it, and outlives no statement."""
+    """An array expression, computed in the loop nest that uses it. It outlives no statement."""
 
     dtype: DType
     shape: Shape

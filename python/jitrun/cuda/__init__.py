@@ -34,7 +34,7 @@ def _for_cuda(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def jit(first: Any = None, /, device: bool | int = False, **options: Any) -> Any:
-    """Decorates a kernel, or with `device=True` a function that kernels call. A number picks a GPU."""
+    """Decorates a kernel, or with `device=True` a function for kernels. A number picks a GPU."""
     if device is True:
         return decorate("device", first, _for_cuda(options))
     chosen = {} if device is False else {"device": device}

@@ -1,7 +1,7 @@
 """Device arrays and streams, with the methods of Numba's.
 
 An array lives on the GPU if there is one, and otherwise in the host's memory. So a program whose
-kernels ask for a CPU target runs with no GPU, while one that asks for cuda still says why it cannot.
+kernels ask for a CPU target runs with no GPU, while one that asks for cuda is told why it cannot.
 """
 
 from __future__ import annotations

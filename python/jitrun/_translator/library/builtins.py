@@ -283,8 +283,8 @@ def _constant_function(function: Any, f: Frame, dtype: Value) -> Value:
     return Constant(function(as_dtype(f, dtype).dtype))
 
 
-for _function in (np.finfo, np.iinfo, np.dtype):
-    implements(_function)(functools.partial(_constant_function, _function))
+for _class in (np.finfo, np.iinfo, np.dtype):
+    implements(_class)(functools.partial(_constant_function, _class))
 
 
 def _format(f: Frame, value: Value, arguments: list[str]) -> str:

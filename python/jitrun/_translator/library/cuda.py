@@ -10,7 +10,7 @@ from jitrun._translator.library.registry import as_dtype, implements
 from jitrun._translator.scalars import Scalar, call, convert, count, expression, literal
 from jitrun._translator.values import NONE, Memory, Shape, Tuple, Value, View
 from jitrun.cuda import _intrinsics as cuda
-from jitrun.types import DType, boolean, int32, int64, uint32, uint64
+from jitrun.types import NUMBERS, DType, boolean, int32, int64, uint32, uint64
 
 
 def _require_kernel(f: Frame) -> None:
@@ -76,9 +76,8 @@ def _shared_array(f: Frame, shape: Value, dtype: Value) -> Value:
         return arrays.local(f, kind, extents, "shared", "__shared__ ")
     name = f.fresh("shared")
     f.emit("extern __shared__ __align__(16) char JITRUN_dynamic[];")
-    f.emit(
-        f"const ndarray<{kind.cxx}> {name}(({kind.cxx}*)JITRUN_dynamic, jitrun::dynamic_shared_bytes() / {kind.size});"
-    )
+    size = f"jitrun::dynamic_shared_bytes() / {kind.size}"
+    f.emit(f"const ndarray<{kind.cxx}> {name}(({kind.cxx}*)JITRUN_dynamic, {size});")
     return View.of(
         Memory(
             name,
@@ -117,8 +116,8 @@ def _atomic(name: str, f: Frame, ary: Value, idx: Value, *values: Value) -> Valu
 
 
 for _name, _spellings in {
-    "Add": "add", "Sub": "sub", "And": "and_", "Or": "or_", "Xor": "xor", "Inc": "inc", "Dec": "dec",
-    "Exch": "exch", "Min": "min nanmin", "Max": "max nanmax", "CAS": "cas",
+    "Add": "add", "Sub": "sub", "And": "and_", "Or": "or_", "Xor": "xor", "Inc": "inc",
+    "Dec": "dec", "Exch": "exch", "Min": "min nanmin", "Max": "max nanmax", "CAS": "cas",
 }.items():  # fmt: skip
     implements(*(getattr(cuda.atomic, each) for each in _spellings.split()))(
         functools.partial(_atomic, _name)
@@ -200,13 +199,12 @@ implements(cuda.lanemask_lt)(lambda f: expression(uint32, f"((1U << {_index(f, _
 def _bits(name: str, f: Frame, x: Value) -> Value:
     dtype = f.scalar(x).dtype
     word = uint64 if dtype.size == 8 else uint32
-    unsigned = promotion.NUMBERS[f"uint{8 * dtype.size}"]
-    code = f"::__{name}{'ll' * (word == uint64)}({convert(convert(f.integer(x), unsigned), word).typed})"
-    extra = f" - {32 - 8 * dtype.size}" * (name == "clz" and dtype.size < 4)
-    return expression(
-        uint32 if name == "ffs" else dtype,
-        f"{(uint32 if name == 'ffs' else dtype).cxx}({code}{extra})",
-    )
+    bits = convert(convert(f.integer(x), NUMBERS[f"uint{8 * dtype.size}"]), word)
+    code = call(word, f"::__{name}{'ll' * (word == uint64)}", bits).code
+    if name == "clz" and dtype.size < 4:
+        code += f" - {32 - 8 * dtype.size}"
+    result = uint32 if name == "ffs" else dtype
+    return expression(result, f"{result.cxx}({code})")
 
 
 for _name in ("popc", "clz", "ffs", "brev"):

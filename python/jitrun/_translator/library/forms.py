@@ -17,7 +17,7 @@ from jitrun._translator import (
 )
 from jitrun._translator.frame import Frame
 from jitrun._translator.library.registry import FORMS
-from jitrun._translator.scalars import ZERO, Scalar, expression, literal
+from jitrun._translator.scalars import ZERO, Scalar, call, expression, literal
 from jitrun._translator.source import Function
 from jitrun._translator.values import NONE, Slice, Tuple, Value, View, Window
 from jitrun.types import Array, int64
@@ -171,10 +171,8 @@ def read_window(f: Frame, window: Tuple, index: Value) -> Value:
             reach[:] = min(reach[0], bounds[0].constant), max(reach[1], bounds[-1].constant)
         first = centre + bounds[0]
         if border != "constant":
-            first = expression(
-                int64,
-                f"jitrun::detail::bring_inside({first}, {view.shape[axis]}, jitrun::detail::Border::{border})",
-            )
+            mode = expression(int64, f"jitrun::detail::Border::{border}")
+            first = call(int64, "jitrun::detail::bring_inside", first, view.shape[axis], mode)
         first = f.freeze(first) if isinstance(offset, Slice) else first
         f.facts.append(first.polynomial)
         items.append(

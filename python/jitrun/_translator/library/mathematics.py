@@ -98,29 +98,27 @@ for _name in (_REAL + " " + _COMPLEX_TOO).split():
 _on_numbers(math.gamma)(functools.partial(_math, "tgamma"))
 ufunc(np.rint)(functools.partial(_numpy, "rint"))
 
-for _symbol, _name in zip(
-    [*operators.ARITHMETIC, *operators.RELATIONS],
-    ["add", "subtract", "multiply", "divide", "floor_divide", "remainder", "power", "bitwise_and", "bitwise_or", "bitwise_xor", "left_shift", "right_shift", "less", "less_equal", "greater", "greater_equal", "equal", "not_equal"],
-    strict=True,
-):
-    ufunc(getattr(np, _name))(
-        functools.partial(lambda symbol, f, a, b: operators.elementwise(f, symbol, a, b), _symbol)
-    )
-for _symbol, _ufunc in (("-", np.negative), ("+", np.positive), ("~", np.invert)):
-    ufunc(_ufunc)(
-        functools.partial(
-            lambda symbol, f, x: convert(operators.unary(f, symbol, x), x.dtype), _symbol
-        )
-    )
-for _symbol, _ufunc in (("&&", np.logical_and), ("||", np.logical_or), ("!=", np.logical_xor)):
-    ufunc(_ufunc)(
-        functools.partial(
-            lambda symbol, f, a, b: infix(
-                boolean, convert(a, boolean), symbol, convert(b, boolean)
-            ),
-            _symbol,
-        )
-    )
+
+def _operator(symbol: str, f: Frame, a: Scalar, b: Scalar | None = None) -> Scalar:
+    if b is None:
+        return convert(operators.unary(f, symbol, a), a.dtype)
+    return operators.elementwise(f, symbol, a, b)
+
+
+def _logical(symbol: str, f: Frame, a: Scalar, b: Scalar) -> Scalar:
+    return infix(boolean, convert(a, boolean), symbol, convert(b, boolean))
+
+
+for _name, _symbol in {
+    "add": "+", "subtract": "-", "multiply": "*", "divide": "/", "floor_divide": "//",
+    "remainder": "%", "power": "**", "bitwise_and": "&", "bitwise_or": "|", "bitwise_xor": "^",
+    "left_shift": "<<", "right_shift": ">>", "less": "<", "less_equal": "<=", "greater": ">",
+    "greater_equal": ">=", "equal": "==", "not_equal": "!=", "negative": "-", "positive": "+",
+    "invert": "~",
+}.items():  # fmt: skip
+    ufunc(getattr(np, _name))(functools.partial(_operator, _symbol))
+for _name, _symbol in {"logical_and": "&&", "logical_or": "||", "logical_xor": "!="}.items():
+    ufunc(getattr(np, _name))(functools.partial(_logical, _symbol))
 ufunc(np.logical_not)(lambda f, x: operators.negation(convert(x, boolean)))
 ufunc(np.absolute)(absolute)
 ufunc(np.float_power)(

@@ -14,13 +14,12 @@ import numpy as np
 
 from jitrun._translator import arrays, operators
 from jitrun._translator.bounds import Polynomial
-from jitrun._translator.frame import Frame
+from jitrun._translator.frame import GENERATOR, Frame
 from jitrun._translator.library.registry import as_shape, implements
 from jitrun._translator.scalars import ONE, ZERO, Scalar, call, expression, infix
 from jitrun._translator.values import NONE, Tuple, Value
 from jitrun.types import DType, boolean, float64, int64, uint64
 
-GENERATOR = "random"
 STATE = "JITRUN_random_state"  # The seed and the number of calls since, which outlive a call.
 
 

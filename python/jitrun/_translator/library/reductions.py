@@ -192,9 +192,8 @@ def _place_of_extreme(
         best = f.fresh("best")
         f.emit(f"jitrun::{name}<{dtype.cxx}> {best};")
         with arrays.nest(f, shape) as at:
-            f.emit(
-                f"{best}.update({f.cast(element(at), promotion.real_of(dtype))}, {arrays.ravel(at, shape)});"
-            )
+            value = f.cast(element(at), promotion.real_of(dtype))
+            f.emit(f"{best}.update({value}, {arrays.ravel(at, shape)});")
         return f.freeze(count(f"{best}.index"))
 
     return _reduce(f, array, axis, keepdims, int64, loops)

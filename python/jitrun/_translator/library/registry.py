@@ -1,4 +1,4 @@
-"""An implementation takes the Frame, and then a Value for each of the Python function's arguments."""
+"""An implementation takes the Frame, and then a Value for each of the call's arguments."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ _BY_IDENTITY: dict[tuple[int, str], tuple[object, Implementation]] = {}
 
 
 def implements(*things: Any, attribute: str = "") -> Callable[[T], T]:
-    """A string among them names a method. With `attribute`, it gives that attribute of the things."""
+    """A string among them names a method. With `attribute`, it gives that attribute of each."""
 
     def register(implementation: T) -> T:
         for thing in things:
