@@ -58,12 +58,11 @@ def alternate(
 
 
 def warm_call() -> Samples:
-    """Both sides release the GIL, as ours always does."""
     import numba
 
     import jitrun
 
-    ours, theirs = jitrun.jit(INCREMENT), numba.njit(nogil=True)(increment)
+    ours, theirs = jitrun.jit(INCREMENT), numba.njit(increment)
     a = np.zeros(10)
     samples = alternate(
         {"jitrun": lambda: ours(a), "numba": lambda: theirs(a)}, CALLS, lambda: None

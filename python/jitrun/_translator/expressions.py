@@ -156,9 +156,7 @@ def lookup(f: Frame, name: str) -> Value:
     def read() -> Any:
         if name in cells:
             return cells[name].cell_contents
-        return (function.__globals__ if name in function.__globals__ else vars(builtins))[
-            name
-        ]
+        return (function.__globals__ if name in function.__globals__ else vars(builtins))[name]
 
     try:
         return _constant(f, function, name, read)

@@ -40,7 +40,29 @@ def execute(f: Frame, node: ast.For | ast.While) -> bool:
     if not (isinstance(source, Range) and source.step.constant is not None):
         source = expressions.iterable(f, joins.settle(f, source))
     items = source
-    return _iterate(f, node, lambda loop: _for(f, node, items, loop), is_parallel)
+
+    def version() -> bool:
+        return _iterate(f, node, lambda loop: _for(f, node, items, loop), is_parallel)
+
+    if isinstance(items, Range) and _seldom_wraps(f, node, items):
+        return statements.branch(
+            f, node, operators.compare(f, ">=", items.start, ZERO), version, version
+        )
+    return version()
+
+
+def _seldom_wraps(f: Frame, node: ast.For, steps: Range) -> bool:
+    """Whether it is worth a second version, for a start that is not negative: a sparse row, say."""
+    if (
+        steps.step.constant != 1
+        or steps.start.constant is not None
+        or f.is_nonnegative(steps.start)
+    ):
+        return False
+    nodes = [each for statement in node.body for each in ast.walk(statement)]
+    subscripts = (ast.unparse(each.slice) for each in nodes if isinstance(each, ast.Subscript))
+    is_innermost = not any(isinstance(each, ast.For | ast.While) for each in nodes)
+    return is_innermost and ast.unparse(node.target) in subscripts
 
 
 def _spreads(f: Frame, node: ast.For) -> bool:

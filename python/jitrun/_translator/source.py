@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import dataclasses
 import inspect
 import linecache
+import sys
 import types
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -52,20 +54,32 @@ def keep_lines(function: types.FunctionType, lines: list[str], first: int) -> No
     function.__dict__["_jitrun_lines"] = function.__code__.co_name, lines, first
 
 
+def _file_of(function: types.FunctionType) -> list[str]:
+    code = function.__code__
+    if code.co_filename != "<string>" or sys.argv[:1] != ["-c"]:
+        with contextlib.suppress(OSError):
+            return inspect.findsource(code)[0]
+        return []
+    # The program of `python -c` is among the process's arguments. Code from exec() is not.
+    command = sys.orig_argv[-len(sys.argv)]
+    pending = [compile(command, "<string>", "exec", dont_inherit=True)]
+    while pending and code not in pending:
+        pending += [each for each in pending.pop().co_consts if isinstance(each, types.CodeType)]
+    return command.splitlines(keepends=True) if pending else []
+
+
 def source_lines(function: types.FunctionType) -> tuple[list[str], int] | None:
     """Its text, and the number of the first line. A lambda's is its whole file."""
     code = function.__code__
-    if (
-        function.__dict__.get("_jitrun_lines", [""])[0] != code.co_name
-    ):  # functools.wraps copies it.
-        try:
-            is_lambda = code.co_name == "<lambda>"
-            lines, first = (
-                (inspect.findsource(code)[0], 1) if is_lambda else inspect.getsourcelines(code)
-            )
-        except OSError:
+    # functools.wraps copies what is kept, so the name is checked.
+    if function.__dict__.get("_jitrun_lines", [""])[0] != code.co_name:
+        lines, first = _file_of(function), code.co_firstlineno
+        if len(lines) < first:
             return None
-        keep_lines(function, lines, first)
+        if code.co_name == "<lambda>":
+            keep_lines(function, lines, 1)
+        else:
+            keep_lines(function, inspect.getblock(lines[first - 1 :]), first)
     _, lines, first = function.__dict__["_jitrun_lines"]
     return lines, first
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+import functools
 import importlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from jitrun._errors import CompileError
 from jitrun._translator import (
@@ -55,7 +56,7 @@ def _execute(f: Frame, node: ast.stmt) -> bool:
         case ast.AugAssign(target, symbol, source):
             _update(f, target, expressions.SYMBOLS[type(symbol)], source)
         case ast.If():
-            return _branch(f, node)
+            return _if(f, node)
         case ast.For() | ast.While():
             return loops.execute(f, node)
         case ast.Break() | ast.Continue():
@@ -223,18 +224,25 @@ def _as_extremum(f: Frame, node: ast.If) -> bool:
     return False
 
 
-def _branch(f: Frame, node: ast.If) -> bool:
+def _if(f: Frame, node: ast.If) -> bool:
     if _as_extremum(f, node):
         return True
-    test = expressions.condition(f, node.test)
+    then, otherwise = (functools.partial(execute, f, each) for each in (node.body, node.orelse))
+    return branch(f, node, expressions.condition(f, node.test), then, otherwise)
+
+
+def branch(
+    f: Frame, node: ast.stmt, test: Scalar, then: Callable[[], bool], otherwise: Callable[[], bool]
+) -> bool:
+    """Each arm emits its statements, and says whether a path reaches its end."""
     if test.is_static:
-        return execute(f, node.body if test.constant else node.orelse)
+        return then() if test.constant else otherwise()
     before, outer, since = f.placeholder(), f.names, len(f.allocated)
     arms, ends, paths = [], [], []
-    for body, facts in ((node.body, test.if_true), (node.orelse, test.if_false)):
+    for emit_arm, facts in ((then, test.if_true), (otherwise, test.if_false)):
         f.names = dict(outer)
         with f.into(Block(), *facts) as arm:
-            goes_on = execute(f, body)
+            goes_on = emit_arm()
             ends.append((f.names, f.facts) if goes_on else None)
             if goes_on:
                 paths.append(joins.live_edge(f, f.liveness.after[node]))
