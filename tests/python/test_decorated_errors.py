@@ -3,6 +3,9 @@
 import inspect
 import pickle
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -124,9 +127,22 @@ def test_target_backend_is_refused_at_the_decorator():
 
 def test_cuda_without_a_gpu_says_so():
     if jitrun.available("cuda"):
-        return
+        pytest.skip("there is a GPU")
     with pytest.raises(jitrun.TargetError):
         jit(lambda a: a + 1, target="cuda")(np.ones(3))
+
+
+def test_the_sample_runs_where_it_is_asked(target):
+    sample = Path(__file__).parents[2] / "samples" / "increment.py"
+    done = subprocess.run([sys.executable, sample, target], capture_output=True, text=True)
+    assert done.stdout.endswith("the sum is 30000000\n"), done.stderr
+
+
+def test_source_from_exec_is_refused():
+    scope = {}
+    exec("def f(x): return x", scope)
+    with pytest.raises(jitrun.CompileError, match="source of 'f' cannot be read"):
+        njit(scope["f"])(1)
 
 
 class OddError(Exception):

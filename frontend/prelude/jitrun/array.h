@@ -67,7 +67,8 @@ struct Owners {
   template <class T, int N>
   JITRUN_INLINE static abi::Buffer* retain(const array<T, N>& owner) {
 #ifndef __CUDACC_RTC__
-    if (owner.buffer_ != nullptr) __atomic_add_fetch(&owner.buffer_->references, 1, __ATOMIC_RELAXED);
+    if (owner.buffer_ != nullptr)
+      __atomic_add_fetch(&owner.buffer_->references, 1, __ATOMIC_RELAXED);
 #endif
     return owner.buffer_;
   }

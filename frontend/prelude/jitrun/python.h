@@ -52,7 +52,9 @@ JITRUN_INLINE T power(T base, int64_t exponent) {
     for (; left != 0; left >>= 1, base *= base) {
       if ((left & 1) != 0) product *= base;
     }
-    return exponent >= 0 ? product : product == T(0) && detail::Integer<T> ? product : T(1) / product;
+    return exponent >= 0                           ? product
+           : product == T(0) && detail::Integer<T> ? product
+                                                   : T(1) / product;
   }
 }
 

@@ -1,6 +1,6 @@
-// Scans, select and sorts on a GPU. Each block takes one stretch of the array, tile by tile, twice:
-// once to learn what the stretch adds, and once to write it where the earlier ones end. No block
-// waits for another, so a floating-point scan has the same bits on every run.
+// Scans, select and sorts on a GPU. In the first two, each block takes one stretch of the array,
+// tile by tile, twice: once to learn what the stretch adds, and once to write it where the earlier
+// ones end. No block waits for another, so a floating-point scan has the same bits on every run.
 //
 // Both halves read this. The kernels' code is in <jitrun/cuda_block_algorithms.h>.
 #pragma once
@@ -12,11 +12,11 @@ namespace jitrun::detail {
 /// How an array is dealt out to blocks.
 struct Stretches {
   static constexpr int most = 4 * abi::gpu::block_size;
+  static constexpr int64_t unit = 16 * abi::gpu::block_size;  // Every tile's size divides it.
 
   int64_t size, length;
 
-  /// The length is a multiple of `unit`, which the size of a tile should divide.
-  JITRUN_INLINE explicit Stretches(int64_t size, int64_t unit = 16 * abi::gpu::block_size)
+  JITRUN_INLINE explicit Stretches(int64_t size)
       : size(size), length((size + most * unit - 1) / (most * unit) * unit) {}
   JITRUN_INLINE int64_t count() const { return (size + length - 1) / length; }
 };
@@ -43,36 +43,30 @@ struct SelectStretch {
   void operator()();
 };
 
-/// In a sort, counts(digit, stretch) becomes where that stretch's keys start among those of that
-/// digit. The last column gets each digit's total.
+/// totals(place, digit) gains the keys that have that digit there.
 template <class K>
 struct CountDigits {
   Stretches stretches;
   ndarray<K> keys;
-  ndarray<int64_t, 2> counts;
-  int place;
+  ndarray<uint64_t, 2> totals;
 
   void operator()();
 };
 
-template <class Count>
-struct PlaceDigits {
-  ndarray<Count, 2> counts;
-
-  void operator()();
-};
-
+/// One pass of a sort. Each block takes the next tile, and learns from those before it where its
+/// keys go. This is Adinets and Merrill's "Onesweep" (2022).
 template <class K, class V>
 struct ScatterByDigit {
   static constexpr int resident_blocks = 2;
-  // The larger the tile, the longer the runs that it stores. This fills 32 KiB.
+  // The larger the tile, the longer the runs that it stores. This takes up to 40 KiB.
   static constexpr int widest = std::max(sizeof(K), sizeof(V));
-  static constexpr int tile = std::max(1, std::min(32, 128 / widest)) * abi::gpu::block_size;
+  static constexpr int tile = std::max(1, std::min(32, 160 / widest)) * abi::gpu::block_size;
 
-  Stretches stretches;
   ndarray<K> from_keys, to_keys;
   ndarray<V> from_values, to_values;
-  ndarray<int64_t, 2> counts;
+  ndarray<uint64_t> totals;       ///< Of each digit.
+  ndarray<uint64_t, 2> progress;  ///< For each tile and digit. See look_back().
+  uint64_t* tiles_taken;
   int place;
 
   void operator()();
@@ -115,17 +109,20 @@ array<T> select_on_target(ndarray<const T> x, F keeps, Caller caller) {
 template <class K, class V>
 void sort_on_target(ndarray<K> keys, ndarray<V> values, Caller caller) {
   if (is_on_gpu) return InPlaceSort<K, V>(keys, values).run();
-  const Stretches stretches(keys.size(), ScatterByDigit<K, V>::tile);
-  const auto counts = opaque::allocate<int64_t>({radix, stretches.count() + 1}, caller);
+  using Scatter = ScatterByDigit<K, V>;
+  constexpr int places = digit_count<K>;
+  const int64_t tiles = (keys.size() + Scatter::tile - 1) / Scatter::tile;
+  // Its rows are the totals of each place, the tiles that each pass has taken, and each tile's.
+  const auto counts = opaque::zeros<uint64_t, 2>({places + 1 + tiles, radix}, caller);
+  const auto progress =
+      Views::packed<uint64_t>(counts.data() + (places + 1) * radix, {tiles, radix});
+  const Stretches stretches(keys.size());
+  run_blocks<sort_loop>(stretches.count(), CountDigits<K>{stretches, keys, counts});
   SortBuffers<K, V> buffers(keys, values, caller);
-  for (int place = 0; place < digit_count<K>; ++place) {
-    run_blocks<sort_loop>(stretches.count(),
-                          CountDigits<K>{stretches, buffers.from_keys, counts, place});
-    run_blocks<sort_loop>(radix, PlaceDigits<int64_t>{counts});
+  for (int place = 0; place < places; ++place) {
     run_blocks<sort_loop>(
-        stretches.count(),
-        ScatterByDigit<K, V>{stretches, buffers.from_keys, buffers.to_keys, buffers.from_values,
-                             buffers.to_values, counts, place});
+        tiles, Scatter{buffers.from_keys, buffers.to_keys, buffers.from_values, buffers.to_values,
+                       counts[place], progress, counts[places].data() + place, place});
     buffers.end_pass();
   }
   buffers.finish();

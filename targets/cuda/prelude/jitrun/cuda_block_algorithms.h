@@ -181,39 +181,64 @@ static_assert(radix == abi::gpu::block_size, "a thread looks after one digit");
 template <class K>
 void CountDigits<K>::operator()() {
   using namespace block;
-  constexpr int each = items_each<K>;
-  __shared__ unsigned of_warp[warps][radix];
-  for (auto& own : of_warp) own[threadIdx.x] = 0;
+  constexpr int each = items_each<K>, places = digit_count<K>;
+  __shared__ unsigned counts[places][radix];
+  for (auto& of_place : counts) of_place[threadIdx.x] = 0;
   __syncthreads();
   const int64_t end = end_of(stretches);
   for (int64_t k = first_of(stretches) + threadIdx.x; k < end; k += each * block_size) {
-    unsigned digits[each];
+    Maybe<K> own[each];
 #pragma unroll
-    for (int n = 0; n < each; ++n)
-      digits[n] = digit_of(keys[min(k + n * block_size, end - 1)], place);
+    for (int n = 0; n < each; ++n) own[n] = Maybe<K>(keys[min(k + n * block_size, end - 1)]);
 #pragma unroll
     for (int n = 0; n < each; ++n) {
-      if (k + n * block_size < end) atomicAdd(&of_warp[warp()][digits[n]], 1);
+      if (k + n * block_size >= end) break;
+#pragma unroll
+      for (int place = 0; place < places; ++place)
+        atomicAdd(&counts[place][digit_of(own[n].value, place)], 1);
     }
   }
   __syncthreads();
-  int64_t total = 0;
-  for (const auto& own : of_warp) total += own[threadIdx.x];
-  counts(threadIdx.x, blockIdx.x) = total;
+  for (int place = 0; place < places; ++place)
+    atomicAdd(&totals(place, threadIdx.x), counts[place][threadIdx.x]);
 }
 
-template <class Count>
-void PlaceDigits<Count>::operator()() {
-  const ndarray<Count> row = counts[blockIdx.x];
-  const int stretches = row.size() - 1;
-  Count total = 0;
-  for (int first = 0; first < stretches; first += block::block_size) {
-    const int k = first + threadIdx.x;
-    const Count before = block::exclusive_sum(k < stretches ? row[k] : 0, total);
-    if (k < stretches) row[k] = before;
+namespace block {
+
+/// What a tile tells the later ones of a digit: its own count, and then the sum up to its end.
+/// Above the count lies a stage, which grows from pass to pass, so that no word needs clearing.
+class Progress {
+ public:
+  JITRUN_INLINE Progress(uint64_t* word, int place) : word_(word), counted_(2 * place + 1) {}
+
+  JITRUN_INLINE void publish_count(int64_t count) const { *word_ = counted_ << bits | count; }
+
+  /// Adds up the earlier tiles, as far back as one that knows its sum. They have all started.
+  JITRUN_INLINE int64_t look_back(int64_t tile, int64_t count) const {
+    int64_t sum = 0;
+    for (int64_t back = 1; back <= tile;) {
+      uint64_t words[at_once];
+#pragma unroll
+      for (int n = 0; n < at_once; ++n) words[n] = word_[-min(back + n, tile) * radix];
+#pragma unroll
+      for (const uint64_t word : words) {
+        if (back > tile || word >> bits < counted_) break;
+        sum += word % (uint64_t{1} << bits);
+        back = word >> bits == counted_ ? back + 1 : tile + 1;
+      }
+    }
+    *word_ = (counted_ + 1) << bits | (sum + count);
+    return sum;
   }
-  if (threadIdx.x == 0) row[stretches] = total;
-}
+
+ private:
+  static constexpr int bits = 56, at_once = 4;
+
+  volatile uint64_t* word_;
+  uint64_t counted_;
+};
+
+}  // namespace block
 
 // A tile is first sorted by the digit in shared memory, so that neighbours store side by side.
 template <class K, class V>
@@ -225,15 +250,17 @@ void ScatterByDigit<K, V>::operator()() {
   __shared__ short ranks[warps][radix];
   __shared__ int64_t shifts[radix];  // From a place in the sorted tile to one in the output.
 
-  int64_t all = 0;
-  int64_t next =
-      exclusive_sum(counts(threadIdx.x, gridDim.x), all) + counts(threadIdx.x, blockIdx.x);
+  if (threadIdx.x == 0) shifts[0] = atomicAdd(tiles_taken, 1);
+  uint64_t all = 0;
+  const int64_t first_of_digit = exclusive_sum(totals[threadIdx.x], all);
+  const int64_t number = shifts[0], first = number * tile;
+  const Progress own_progress(&progress(number, threadIdx.x), place);
   const int start = warp() * each * warp_size + lane();
   short* const own_ranks = ranks[warp()];
   // Until the tile is staged, that memory holds a mask of the lanes with each digit.
   unsigned* const lanes_of = reinterpret_cast<unsigned*>(staged) + warp() * radix;
 
-  const auto scatter = [&](int64_t first, int count, bool is_whole) JITRUN_INLINE {
+  const auto scatter = [&](int count, bool is_whole) JITRUN_INLINE {
     const auto item = [&](int n) JITRUN_INLINE {
       return first + start + (is_whole ? n * warp_size : min(n * warp_size, count - 1 - start));
     };
@@ -241,7 +268,6 @@ void ScatterByDigit<K, V>::operator()() {
     unsigned places[each];  // At first a rank within the warp, with the digit in its low byte.
 #pragma unroll
     for (int n = 0; n < each; ++n) keys[n] = Maybe<K>(from_keys[item(n)]);
-    __syncthreads();
 #pragma unroll
     for (int k = 0; k < radix; k += warp_size) own_ranks[k + lane()] = lanes_of[k + lane()] = 0;
     __syncwarp();
@@ -263,9 +289,9 @@ void ScatterByDigit<K, V>::operator()() {
 
     int of_digit = 0, in_tile = 0;
     for (const auto& own : ranks) of_digit += own[threadIdx.x];
-    int rank = exclusive_sum(of_digit, in_tile);
-    shifts[threadIdx.x] = next - rank;
-    next += of_digit;
+    own_progress.publish_count(of_digit);
+    const int first_rank = exclusive_sum(of_digit, in_tile);
+    int rank = first_rank;
     for (auto& own : ranks) {
       const int of_warp = own[threadIdx.x];
       own[threadIdx.x] = rank;
@@ -279,6 +305,7 @@ void ScatterByDigit<K, V>::operator()() {
       places[n] = places[n] / radix + own_ranks[places[n] % radix];
       sorted[places[n]] = keys[n].value;
     }
+    shifts[threadIdx.x] = first_of_digit + own_progress.look_back(number, of_digit) - first_rank;
     __syncthreads();
     [[maybe_unused]] unsigned digits[each];
 #pragma unroll
@@ -300,10 +327,7 @@ void ScatterByDigit<K, V>::operator()() {
       }
     }
   };
-  int64_t first = first_of(stretches);
-  const int64_t end = end_of(stretches);
-  for (; first + tile <= end; first += tile) scatter(first, tile, true);
-  if (first < end) scatter(first, end - first, false);
+  first + tile <= from_keys.size() ? scatter(tile, true) : scatter(from_keys.size() - first, false);
 }
 
 }  // namespace jitrun::detail
