@@ -11,7 +11,7 @@ struct ArgumentKind {
 
   DType dtype = DType::record;
   std::int8_t rank = scalar;
-  std::uint16_t unit_axes = 0;  ///< Bit k is set if extent k is 1.
+  std::uint16_t unit_axes = 0;  ///< Bit k is set if extent k is 1. Bit 0 is for the int 1, too.
   bool read_only = false;
   bool negative = false;
   bool on_device = false;
@@ -44,7 +44,7 @@ struct Reach {
 // These take what Arg's constructors do.
 inline ArgumentKind kind_of_argument(std::nullptr_t) { return {.rank = ArgumentKind::none}; }
 inline ArgumentKind kind_of_argument(std::int64_t value) {
-  return {.dtype = DType::int64, .negative = value < 0};
+  return {.dtype = DType::int64, .unit_axes = value == 1, .negative = value < 0};
 }
 template <Element T>
 ArgumentKind kind_of_argument(T) {

@@ -112,7 +112,11 @@ nb::object to_numpy(const Array& array, nb::handle dtype) {
   nb::object shared = array.dtype() == DType::record
                           ? imported("numpy", "asarray")(to_python(array))
                           : numpy_over(array);
-  if (dtype) shared = shared.attr("view")(dtype);
+  if (dtype) {
+    shared = shared.attr("view")(dtype);
+  } else if (array.dtype() == DType::int64 || array.dtype() == DType::uint64) {
+    shared = shared.attr("view")(to_numpy_dtype(array.view().type()));  // It came as `long long`.
+  }
   if (array.shape().size() == 0) return shared[nb::tuple()];
   return shared;
 }

@@ -12,6 +12,7 @@ total(numpy.ones(1000))
 
 import importlib
 import os
+from types import SimpleNamespace
 from typing import Any
 
 from jitrun._core import (
@@ -41,7 +42,7 @@ from jitrun._errors import (
     OptionError,
     TargetError,
 )
-from jitrun._markers import literal_unroll, literally, prange
+from jitrun._markers import get_num_threads, literal_unroll, literally, prange
 from jitrun._types import CacheEntry, CacheInfo, OptionInfo, Parameter, Report, Variable
 
 __version__ = _version()
@@ -73,6 +74,7 @@ __all__ = [
     "available",
     "cfunc",
     "default_runtime",
+    "get_num_threads",
     "guvectorize",
     "jit",
     "known_options",
@@ -95,6 +97,8 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module(f"jitrun.{name}")
     if not name.startswith("_") and name in (types := __getattr__("types")).__all__:
         return getattr(types, name)
+    if name == "config":
+        return SimpleNamespace(NUMBA_NUM_THREADS=get_num_threads())
     raise AttributeError(f"module 'jitrun' has no attribute '{name}'")
 
 

@@ -12,10 +12,11 @@ import numpy as np
 from jitrun import _core, types
 from jitrun._errors import ArgumentError
 from jitrun._translator import joins
-from jitrun._translator.entry import Passed
+from jitrun._translator.entry import FOREIGN, OVERLAPPING, Borrowed, Passed
 from jitrun._translator.scalars import ONE, ZERO, Scalar
 from jitrun._translator.values import Constant, Foreign, Memory, Optional, Tuple, Value, View
 from jitrun._types import Kind
+from jitrun.cuda._arrays import unwrapped
 
 _NUMBERS = (bool, int, float, complex, np.number, np.bool_)
 _STATIC = (
@@ -91,19 +92,20 @@ def type_of(outline: Hashable, kinds: Iterator[tuple[int, Kind]], may_overlap: b
         case _Members(kind, items):
             return Tuple(tuple(type_of(item, kinds, may_overlap) for item in items), kind)
         case _Leaf(record, has_no_axes):
-            position, (name, ndim, _, unit_axes, is_negative, _, is_packed) = next(kinds)
+            position, (name, ndim, _, unit_axes, is_negative, on_gpu, is_packed) = next(kinds)
             if name == "record" and record is None:
                 raise ArgumentError(
                     "An array of structs needs a NumPy dtype that names its fields."
                 )
             dtype = types.NUMBERS[name] if record is None else types.from_dtype(record)
             if ndim < 0:
-                return joins.number_type(dtype, dtype.kind == "i" and not is_negative)
+                number = joins.number_type(dtype, dtype.kind == "i" and not is_negative)
+                return number.knowing(at_most_one=bool(unit_axes))
             if ndim == 0:
                 raise ArgumentError(
                     "A tensor with no dimensions cannot be passed. Pass its item()."
                 )
-            roots = {str(position), *["overlapping"] * may_overlap}
+            roots = {str(position), *[OVERLAPPING] * may_overlap, *[FOREIGN] * on_gpu}
             return array_type(dtype, 0 if has_no_axes else ndim, roots, unit_axes, is_packed)
     assert isinstance(outline, Constant)
     return outline
@@ -116,6 +118,35 @@ def is_plain(result: Value) -> bool:
     return isinstance(result, Scalar) or result == Constant(None)
 
 
+def _view_of(given: tuple[Any, ...], kind: Borrowed, numbers: list[int]) -> Any:
+    count = len(kind.positions)
+    ndim = (len(numbers) - count) // 2
+    shape, strides = tuple(numbers[count : count + ndim]), tuple(numbers[count + ndim :])
+    for position, offset in zip(kind.positions, numbers, strict=False):
+        whole = np.asarray(unwrapped(given[position]))
+        if (offset, shape, strides, kind.dtype.dtype) == (
+            0,
+            whole.shape,
+            whole.strides,
+            whole.dtype,
+        ):
+            return given[position]
+        reaches = [
+            (extent - 1) * stride for extent, stride in zip(whole.shape, whole.strides, strict=True)
+        ]
+        if (
+            sum(min(each, 0) for each in reaches)
+            <= offset
+            < sum(max(each, 0) for each in reaches) + whole.itemsize
+        ):
+            address, is_read_only = whole.__array_interface__["data"]
+            layout = {"data": (address + offset, is_read_only), "shape": shape, "strides": strides}
+            interface = layout | {"typestr": kind.dtype.dtype.str, "version": 3}
+            lender = python_types.SimpleNamespace(__array_interface__=interface, owner=whole)
+            return np.asarray(lender).view(kind.dtype.dtype)
+    return np.empty(shape, kind.dtype.dtype)  # An empty view may lie beyond its array.
+
+
 def rebuild(result: Value, given: tuple[Any, ...], returned: Any) -> Any:
     """The Python value of this type, from the entry's arguments and what it returned."""
     parts = iter(returned if len(joins.leaves(result)) > 1 else [returned])
@@ -126,6 +157,8 @@ def rebuild(result: Value, given: tuple[Any, ...], returned: Any) -> Any:
                 return given[position]
             case Constant(thing):
                 return thing
+            case Tuple(items, Borrowed() as borrowed):
+                return _view_of(given, borrowed, [next(parts) for _ in items])
             case Tuple(items, sequence):
                 built = [build(item) for item in items]
                 return sequence._make(built) if hasattr(sequence, "_make") else sequence(built)

@@ -51,9 +51,12 @@ def decorate(form: str, first: Any, options: dict[str, Any], **details: Any) -> 
     if isinstance(first, os.PathLike | bytes):
         raise ArgumentError("C++ source is a str. For a file, use load_file(path).function().")
     signatures = () if first is None or is_function else types.as_signatures(first)
-    local_types = {
-        name: types.as_dtype(each) for name, each in (options.pop("locals", None) or {}).items()
+    declared = {
+        name: types.as_type(each) for name, each in (options.pop("locals", None) or {}).items()
     }
+    local_types = {name: each for name, each in declared.items() if isinstance(each, types.DType)}
+    if form == "guvectorize":
+        options.pop("writable_args", None)  # What a function writes is seen from its code.
     _validate(options, form)
     options = {name: value for name, value in options.items() if value is not None}
     if options.get("parallel") is True:

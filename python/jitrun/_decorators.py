@@ -71,8 +71,12 @@ def guvectorize(first: str, layout: str, /, **options: Any) -> Function: ...
 def guvectorize(
     first: Any, layout: str | None = None, /, **options: Any
 ) -> Callable[[PyFunc], GUVectorized]: ...
-def guvectorize(first: Any, layout: str | None = None, /, **options: Any) -> Any:
+def guvectorize(first: Any = None, layout: str | None = None, /, **options: Any) -> Any:
     """A function of arrays with a layout such as "(m,n),(n)->(m)", applied over leading axes."""
+    first, layout = (
+        options.pop("ftylist", first),
+        options.pop("signature", layout),
+    )  # Numba's names.
     if layout is None:
         first, layout = None, first
     if _is_cxx(first):

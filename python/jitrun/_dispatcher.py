@@ -5,7 +5,6 @@ from __future__ import annotations
 import dataclasses
 import functools
 import inspect
-import itertools
 import operator
 import os
 import threading
@@ -37,10 +36,11 @@ _reseed()
 os.register_at_fork(after_in_child=_reseed)
 
 
-def _next_seed() -> np.uint64:
+def _next_stream() -> list[Any]:
     with _seeds:
+        seed, calls = _random_state
         _random_state[1] += 1
-        return np.uint64(hash(tuple(_random_state.tolist())) % 2**64)
+    return [seed, calls]
 
 
 class Result(NamedTuple):
@@ -65,24 +65,25 @@ class Compiled:
         self.function = function
         self.is_plain = _arguments.is_plain(translated.result)
         self.has_warned = False
-        self._tables_on_gpu: dict[int, object] = {}
+        is_on_gpu = function.target == "cuda"
+        self.needs_seed = is_on_gpu and GENERATOR in (
+            each for each in translated.implicit if isinstance(each, str)
+        )
+        self._implicit: list[Any] = translated.implicit
+        # A jit function's results would stay on the GPU with its tables. A kernel has none.
+        if is_on_gpu and function.is_global and device_arrays.is_available():
+            self._implicit = [device_arrays.to_device(each)._lend() for each in self._implicit]
 
     def implicit_arguments(self) -> list[Any]:
-        def argument(k: int, each: Any) -> Any:
-            if isinstance(each, str):
-                return _next_seed() if each == GENERATOR else _random_state
-            # A GPU's array would keep the results there too, so only a kernel keeps its tables.
-            if (
-                self.function.is_global
-                and self.function.target == "cuda"
-                and _core.available("cuda")
-            ):
-                return self._tables_on_gpu.get(k) or self._tables_on_gpu.setdefault(
-                    k, device_arrays.to_device(each)._lend()
+        arguments = []
+        for each in self._implicit:
+            if not isinstance(each, str):
+                arguments.append(each)
+            else:
+                arguments += (
+                    _next_stream() if each == GENERATOR and self.needs_seed else [_random_state]
                 )
-            return each
-
-        return list(itertools.starmap(argument, enumerate(self.program.implicit)))
+        return arguments
 
     def warnings(self) -> list[str]:
         own = [place.render("warning", text) for place, text in self.program.warnings.items()]
@@ -127,6 +128,11 @@ class Decorated(_core.Dispatcher):
     @property
     def is_global(self) -> bool:
         return self._function.form == "kernel"
+
+    @property
+    def signatures(self) -> tuple[types.Signature, ...]:
+        """Those that it was declared with."""
+        return self._function.signatures
 
     def warnings(self) -> list[str]:
         """The compiler's warnings so far."""
@@ -277,11 +283,10 @@ class Dispatcher(Decorated):
         compiled, flat, _ = prepared = self._prepare(args, keywords)
         value = self._run(prepared, compiled.function).value
         are_as_given = len(flat) >= len(args) and all(map(operator.is_, args, flat))
-        is_repeatable = not any(isinstance(each, str) for each in compiled.program.implicit)
         if (
             is_positional
             and are_as_given
-            and is_repeatable
+            and not compiled.needs_seed
             and not any(map(device_arrays.is_own, flat))
         ):
             defaults = tuple(flat[len(args) :])

@@ -1,5 +1,6 @@
-"""Functions that mean something only to the translator. In plain Python they do the least."""
+"""Functions that the translator knows. In plain Python, they do what comes nearest."""
 
+import os
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -16,3 +17,8 @@ def literal_unroll(items: T) -> T:
 
 def literally(value: T) -> T:
     return value
+
+
+def get_num_threads() -> int:
+    """How many the target "parallel" uses by default. In compiled code it is a constant."""
+    return int(os.environ.get("JITRUN_NUM_THREADS") or len(os.sched_getaffinity(0)))

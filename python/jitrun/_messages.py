@@ -20,6 +20,9 @@ _SPELLINGS = [
     (r"\b(\w+) < 0 (?:&& [^?]*)?\? [^:]* : \1\b", r"\1"),
     (r"\.shape\((\d)\)", r".shape[\1]"),
     (r"__global__", "cuda.jit"),
+    (r"extern __shared__", "cuda.shared.array(0, ...)"),
+    (r"__shared__ variables", "shared arrays"),
+    (r"Declare it inside the loop", "Assign it at the start of each iteration"),
     (r"__(syncthreads|syncwarp|shfl\w*|ballot_sync)", r"cuda.\1"),
 ]
 
@@ -83,7 +86,7 @@ def explain(error: Error, program: Program) -> Error:
     raised = re.search(r":\d+: (\w+): ", text)
     if raised and raised[1] in program.exceptions:
         if re.search("do not broadcast: .* 1( and|$)", text):
-            text += ". A length of 1 stretches only if it is a constant's or an argument's"
+            text += ". A length of 1 stretches only if it is a constant or comes from an argument"
         return kernel_error(
             program.exceptions[raised[1]], text[: raised.start(1)] + text[raised.end() :]
         )

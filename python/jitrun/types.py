@@ -105,7 +105,7 @@ complex128 = c16 = DType("complex128", "c", 16, "std::complex<double>")
 
 NUMBERS = {each.name: each for each in globals().values() if isinstance(each, DType)}
 _SPELLINGS = {name: each for name, each in globals().items() if isinstance(each, Type)}
-__all__ = [*_SPELLINGS, "from_dtype"]
+__all__ = [*_SPELLINGS, "from_dtype", "typeof"]
 _SPELLINGS |= NUMBERS | {"float": float64, "int": int64, "complex": complex128}
 _CONSTRUCTORS = {"Array": Array, "Tuple": Tuple, "UniTuple": UniTuple}
 
@@ -141,6 +141,14 @@ def as_type(given: Any) -> Type:
         return from_dtype(given)
     except TypeError:
         raise OptionError(f"{given!r} is no type that jitrun has.") from None
+
+
+def typeof(value: Any) -> Type:
+    """That of a number, an array or a tuple."""
+    if isinstance(value, tuple):
+        return Tuple(tuple(map(typeof, value)))
+    dtype = from_dtype(np.asarray(value).dtype)
+    return Array(dtype, value.ndim) if isinstance(value, np.ndarray) else dtype
 
 
 def as_dtype(given: Any) -> DType:

@@ -195,8 +195,24 @@ class Writer:
         return [*scalars, self.pick(-2, -1, 1, 3), SIZE, *arrays]
 
 
+def has_stale_float(function):
+    """Whether Numba holds the result of an integer operation in a float.
+
+    Its inference merges the types of all its passes. If an operand is unsigned until a later pass
+    has been round a loop, the result is a uint64 and then an int64, which merge as a float64.
+    """
+    (typed,) = (each.type_annotation for each in function.overloads.values())
+    return any(
+        isinstance(typed.calltypes[statement.value].return_type, numba.types.Integer)
+        and isinstance(typed.typemap[statement.target.name], numba.types.Float)
+        for block in typed.blocks.values()
+        for statement in block.find_insts(numba.core.ir.Assign)
+        if isinstance(statement.value, numba.core.ir.Expr) and typed.calltypes.get(statement.value)
+    )
+
+
 def compare(seed, target="cpu"):
-    """Gives "" if they agree, None if Numba refuses the function, and else what differs."""
+    """Gives "" if they agree, None if Numba is no reference for it, and else what differs."""
     writer = Writer(seed)
     source, given = writer.source(), writer.arguments()
     name = f"<random function {seed}>"
@@ -216,6 +232,8 @@ def compare(seed, target="cpu"):
         try:
             expected = outcome(theirs)
         except (numba.NumbaError, ZeroDivisionError):
+            return None
+        if has_stale_float(theirs):
             return None
         try:
             found = outcome(ours)
@@ -242,5 +260,5 @@ if __name__ == "__main__":
         if problem:
             print(f"seed {seed}:\n{problem}\n")
     differ = sum(map(bool, outcomes))
-    print(f"{outcomes.count('')} agree, {differ} differ, and Numba refuses {outcomes.count(None)}")
+    print(f"{outcomes.count('')} agree, {differ} differ, {outcomes.count(None)} have no reference")
     sys.exit(bool(differ))

@@ -281,6 +281,46 @@ def names_that_cxx_has(double):
     return new
 
 
+@case(
+    CUBE,
+    X * (1 + 2j),
+    np.asfortranarray(A),
+    PACKED.astype(np.dtype(PACKED.dtype.descr, align=True)),
+)
+def writes_through_views(c, z, a, records):
+    parts = z.real
+    parts *= 2
+    bump(z.imag[3:])
+    a.flat[8] = a.flat[-2]
+    a.flat[9] += 1
+    c[0, 0, 0] += bump(c[0, 0]) + bump(c[1][2])
+    return bump(records[1]["place"]) + bump(records["mass"][::-2]) + bump(records["place"][:, 2])
+
+
+@case(A, 1)
+def a_length_of_one_from_an_argument(a, n):
+    return a + np.ones((n, 7)), a * a[:n]
+
+
+@case(X, K)
+def flags_and_rows_in_prange(x, k):
+    are_small, has_zero, totals = True, False, np.zeros((2, 3))
+    for i in prange(x.size):
+        are_small &= x[i] < 9
+        if k[i] == 0:
+            has_zero = True
+        row = totals[1]
+        row += x[i]
+    steps = range(k[0]) if k[0] > 0 else range(-k[0], 30, 2)
+    return are_small, has_zero, totals, sum(steps), k[3] in k, 2**-1
+
+
+@case(X, K)
+def statistics(x, k):
+    found = np.isin(k, k[:5]), np.delete(x, 3), np.nanstd(x), np.nanmedian(x)
+    return found, np.corrcoef(x, x * k), np.correlate(x, x[:5]), np.partition(x, 4)[4]
+
+
 def assert_alike(found, expected):
     if isinstance(expected, tuple):
         assert type(found) is type(expected)
@@ -424,3 +464,55 @@ def test_a_hundred_random_functions_agree_with_numba():
     outcomes = [random_functions.compare(seed) for seed in range(100)]
     assert not any(outcomes), next(filter(None, outcomes))
     assert outcomes.count(None) < 10
+
+
+def test_a_returned_view_of_an_argument_shares_its_elements(target):
+    @jitrun.jit(target=target)
+    def parts(a, b, z, swaps):
+        for _ in range(swaps):
+            a, b = b, a
+        a += 1
+        return a, a[1:, ::-2].T, tail(b.ravel(), 99), z.imag
+
+    a, b, z = A.copy(), A.copy(), X * 1j
+    for _ in range(2):
+        whole, turned, empty, imag = parts(a, b, z, 3)
+        assert whole is b
+        assert turned.__array_interface__ == b[1:, ::-2].T.__array_interface__
+        assert imag.__array_interface__ == z.imag.__array_interface__
+        assert empty.shape == (0,)
+    assert njit(lambda n: np.arange(n))(2).dtype.type is np.int64
+
+
+def test_an_integer_power_wraps():
+    assert njit(lambda x: (x**2, x**2 > 0))(2**32 - 1) == (1 - 2**33, False)
+
+
+def test_a_product_in_a_loop_wraps():
+    @njit
+    def factorial(n):
+        product = 1
+        for i in range(1, n + 1):
+            product *= i
+        return product % 1000, product < 0
+
+    assert factorial(21) == ((math.factorial(21) % 2**64 - 2**64) % 1000, True)
+
+
+@pytest.mark.parametrize(
+    ("draw", "mean", "variance"),
+    [
+        (lambda: np.random.gamma(0.5, 2), 1, 2),
+        (lambda: np.random.beta(2, 2), 0.5, 0.05),
+        (lambda: np.random.binomial(100, 0.3), 30, 21),
+        (lambda: np.random.poisson(50), 50, 50),
+    ],
+)
+def test_distributions(draw, mean, variance):
+    @njit
+    def sample(n):
+        np.random.seed(0)
+        return np.array([draw() for _ in range(n)])
+
+    numbers = sample(50_000)
+    assert (numbers.mean(), numbers.var()) == pytest.approx((mean, variance), rel=0.04)

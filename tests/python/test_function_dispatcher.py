@@ -101,7 +101,7 @@ def test_only_like_calls_hit():
         "auto f(auto x, ndarray<const double> a, ndarray<const double>) { return x + a[0]; }"
     )
     a, b = np.full(4, 0.5), np.zeros(4)
-    unlike = [(1, a, b), (-1, a, b), (1.0, a, b), (1, a[:1], b), (1, a, a), (np.int8(1), a, b)]
+    unlike = [(x, a, b) for x in (2, 1, -1, 1.0, np.int8(1))] + [(2, a[:1], b), (2, a, a)]
     assert [f(*args)[0] for args in unlike] == ["missed"] * len(unlike)
     assert [f(*args) for args in unlike] == [args[0] + 0.5 for args in unlike]
     assert f(np.int64(7), a[:2], b) == 7.5
@@ -140,7 +140,7 @@ def test_new_dtypes_do_not_pile_up():
 
 def test_errors_are_explained():
     f = Counting("int f(int x) { assert(x != 2); return x; }")
-    f(1)
+    f(3)
     with pytest.raises(LookupError, match="x != 2") as caught:
         f(2)
     assert caught.value.args[0] is jitrun.KernelError

@@ -100,6 +100,15 @@ JITRUN_INLINE ndarray<T, N> permuted(const ndarray<T, N>& view) {
   return detail::Views::permuted<T, Axis...>(view);
 }
 
+/// A view with these strides, in bytes.
+template <class T, int N>
+JITRUN_INLINE ndarray<T, N> strided(T* data, const int64_t (&shape)[N],
+                                    const int64_t (&strides)[N]) {
+  detail::may_make_strided_view<T>();
+  abi::Slot slot{.shape = shape, .strides = strides};
+  return detail::Arrays::make<T, N>(slot, data);
+}
+
 #ifdef __CUDACC__
 /// The size of this launch's `extern __shared__` memory.
 JITRUN_INLINE inline int64_t dynamic_shared_bytes() {

@@ -11,12 +11,14 @@ from collections.abc import Callable, Iterator, Sequence
 from jitrun._translator.bounds import Polynomial, is_nonnegative
 from jitrun._translator.emitter import Block
 from jitrun._translator.frame import Frame
-from jitrun._translator.scalars import ONE, ZERO, Scalar, convert, count, expression, infix
+from jitrun._translator.scalars import ONE, ZERO, Binds, Scalar, convert, count, expression, infix
 from jitrun._translator.values import Array, Lazy, Memory, Shape, Value, View, describe
 from jitrun.types import DType, boolean, float32
 
 Indices = Sequence[Scalar]
 STACK = "stack "  # Starts the root of a local C array.
+PARTS = ("real()", "imag()")  # As members. With an argument, they set that part.
+UNNAMED = "temporary"
 _MOST_ON_STACK = 1024
 
 
@@ -71,7 +73,8 @@ def writable(f: Frame, array: Value) -> View:
 
 def set_element(f: Frame, view: View, indices: Indices, value: Scalar) -> None:
     stored = value if value.dtype == view.dtype else f.cast(value, view.dtype)
-    f.emit(f"{lvalue(f, view, indices)} = {stored};")
+    place = lvalue(f, view, indices)
+    f.emit(f"{place[:-1]}{stored});" if view.member.endswith(PARTS) else f"{place} = {stored};")
 
 
 # Loops
@@ -210,11 +213,24 @@ def elementwise(f: Frame, operation: Callable[..., Scalar], *operands: Value) ->
             for each in fixed
         )
         dtype = operation(*samples).dtype
+    shape = broadcast(f, *shapes)
+    # What stretches would be computed again for each element. A loop on a GPU can make no array.
+    if f.unit.form == "jit" and (f.unit.target != "cuda" or not (f.in_parallel or f.loops)):
+        fixed = [
+            copy(f, each)
+            if isinstance(each, Lazy) and _varies(each.shape) < _varies(shape)
+            else each
+            for each in fixed
+        ]
     return Lazy(
         dtype,
-        broadcast(f, *shapes),
+        shape,
         lambda indices: operation(*(stretched(f, each, indices) for each in fixed)),
     )
+
+
+def _varies(shape: Shape) -> int:
+    return sum(not extent.at_most_one for extent in shape)
 
 
 def computed(dtype: DType) -> DType:
@@ -225,7 +241,7 @@ def computed(dtype: DType) -> DType:
 # New arrays
 
 
-def allocate(f: Frame, dtype: DType, shape: Shape, python_name: str = "t") -> View:
+def allocate(f: Frame, dtype: DType, shape: Shape, python_name: str = UNNAMED) -> View:
     """In a parallel loop, a small array of constant shape is a C array, unless it escapes."""
     if not shape:
         f.refuse("an array needs at least one dimension")
@@ -264,7 +280,7 @@ def local(
     return View.of(Memory(name, dtype, shape, frozenset([root or name]), is_packed=True))
 
 
-def copy(f: Frame, array: Array, python_name: str = "t") -> View:
+def copy(f: Frame, array: Array, python_name: str = UNNAMED) -> View:
     made = allocate(f, array.dtype, array.shape, python_name)
     with nest(f, made.shape) as indices:
         set_element(f, made, indices, element(f, array, indices))
@@ -315,6 +331,10 @@ def assign(
 def _reads_what_others_write(
     f: Frame, memory: Memory, subscripts: list[Polynomial], view: View, indices: Indices
 ) -> bool:
+    """Whether one iteration of an assignment to `view` may read an element that another writes.
+
+    It cannot if each index has the same subscript in both, or if along some axis they never meet.
+    """
     if memory.name != view.memory.name:
         return f.may_alias(memory, view.memory)
     pairs = [
@@ -343,7 +363,7 @@ def as_ndarray(f: Frame, view: View, python_name: str = "t") -> Memory:
     if view.is_whole:
         return whole
     if view.member:
-        return dataclasses.replace(copy(f, view, python_name).memory, is_const=True)
+        return _of_member(f, view, python_name)
     shape = view.shape or (ONE,)
     parts, axes = [], []
     for position, (start, axis, step) in enumerate(view.subscripts):
@@ -364,8 +384,10 @@ def as_ndarray(f: Frame, view: View, python_name: str = "t") -> Memory:
     is_packed = is_contiguous(view)
     while parts and parts[-1] == "jitrun::all":
         parts.pop()
+    if parts[1:] and not any("jitrun::" in part for part in parts):
+        parts.append("jitrun::all")  # Numbers alone would ask for an element.
     code = whole.name + f"({', '.join(parts)})" * bool(parts)
-    if len(parts) == 1 and view.subscripts[0].axis is None and len(whole.shape) > 1 and axes:
+    if len(parts) == 1 and "jitrun::" not in parts[0]:
         code = f"{whole.name}[{parts[0]}]"
     if axes != sorted(axes):
         order = [str(axes.index(axis)) for axis in sorted(axes)]
@@ -382,10 +404,42 @@ def as_ndarray(f: Frame, view: View, python_name: str = "t") -> Memory:
     return dataclasses.replace(whole, name=name, shape=shape, is_packed=is_packed)
 
 
+def _of_member(f: Frame, view: View, python_name: str) -> Memory:
+    """For a field of records, or a part of complex numbers."""
+    whole, shape = view.memory, view.shape or (ONE,)
+    first = lvalue(f, view, [ZERO] * len(view.shape))
+    strides = ["0"] * len(shape)
+    for position, (_, axis, step) in enumerate(view.subscripts):
+        if axis is None:
+            continue
+        if position < len(whole.shape):
+            unit = f"jitrun::detail::Views::strides_of({whole.name})[{position}]"
+        else:
+            path = view.member.split("[{}]")[: position - len(whole.shape) + 1]
+            unit = f"int64_t(sizeof {whole.name}.data()[0]{'[0]'.join(path)}[0])"
+        strides[axis] = f"{step.within(Binds.UNARY)} * {unit}"
+    owner, _, part = first.rpartition(".")
+    element = "const " * whole.is_const + view.dtype.cxx
+    address = f"({element}*)&{owner} + {PARTS.index(part)}" if part in PARTS else f"&{first}"
+    name, extents = f.fresh(python_name), ", ".join(map(str, shape))
+    if is_contiguous(view):
+        kind = ndarray_type(view.dtype, len(shape), whole.is_const)
+        f.emit(f"const {kind} {name}({address}, {extents});")
+    else:
+        steps = ", ".join(strides)
+        f.emit(f"const auto {name} = jitrun::strided({address}, {{{extents}}}, {{{steps}}});")
+    return dataclasses.replace(
+        whole, name=name, dtype=view.dtype, shape=shape, is_packed=is_contiguous(view)
+    )
+
+
 def is_contiguous(view: View) -> bool:
     """Whether it is known to have no gaps, in C order."""
     free = [(k, each) for k, each in enumerate(view.subscripts) if each.axis is not None]
-    if not view.memory.is_packed or view.member or not free:
+    if view.member:  # One row of a record's own array is.
+        is_last = [k for k, _ in free] == [len(view.subscripts) - 1] and view.member.endswith("]")
+        return is_last and free[0][1].step.constant == 1
+    if not view.memory.is_packed or not free:
         return False
     axes = [each.axis or 0 for _, each in free]
     return (

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 _keys = itertools.count(1)
+_MOST_FACTS = 6  # The latest, which are the likeliest to help.
 
 
 class Atom(NamedTuple):
@@ -105,7 +106,8 @@ def is_nonnegative(value: Polynomial, facts: Sequence[Polynomial], depth: int = 
         return not doubtful
     monomial, factor = doubtful[-1]
     atoms = value.atoms
-    for fact in [each for each in facts if each.atoms & atoms][:-7:-1]:
+    relevant = [each for each in reversed(facts) if each.atoms & atoms]
+    for fact in relevant[:_MOST_FACTS]:
         for own, own_factor in fact.terms:
             rest = _quotient(monomial, own) if own or not monomial else None
             if rest is None or factor * own_factor < 0 or not all(atom.natural for atom in rest):

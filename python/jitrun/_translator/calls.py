@@ -15,7 +15,16 @@ from jitrun._translator import expressions, functions, joins, library, liveness,
 from jitrun._translator.frame import Environment, Frame, NotConstantError, RestartError
 from jitrun._translator.scalars import Scalar
 from jitrun._translator.source import Definition, Function
-from jitrun._translator.values import Constant, Method, Optional, Tuple, Value, View, describe
+from jitrun._translator.values import (
+    Constant,
+    Method,
+    Optional,
+    Range,
+    Tuple,
+    Value,
+    View,
+    describe,
+)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -215,8 +224,8 @@ def invoke(f: Frame, function: Function, definition: Definition, arguments: Envi
         for name, each in arguments.items()
     }
     for name, value in arguments.items():
-        if not isinstance(value, Scalar | View | Tuple | Constant | Optional):
-            f.refuse(f"{describe(value)} cannot be passed as '{name}'. Pass its bounds")
+        if not isinstance(value, Scalar | View | Tuple | Constant | Optional | Range):
+            f.refuse(f"{describe(value)} cannot be passed as '{name}'")
     views = [
         leaf
         for value in arguments.values()

@@ -6,6 +6,7 @@ import ast
 import builtins
 import enum
 import functools
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ from jitrun._translator import (
     indexing,
     joins,
     library,
+    liveness,
     loops,
     operators,
     refusals,
@@ -78,6 +80,12 @@ def _evaluate(f: Frame, node: ast.expr) -> Value:
             return operators.negation(condition(f, operand))
         case ast.UnaryOp(symbol, operand):
             return unary(f, SYMBOLS[type(symbol)], evaluate(f, operand))
+        case ast.BinOp(
+            ast.Constant(int() as base),
+            ast.Pow(),
+            ast.UnaryOp(ast.USub(), ast.Constant(int() as n)),
+        ) if base:
+            return from_python(f, base**-n)  # Python folds this, to a float.
         case ast.BinOp(left, symbol, right):
             return binary(f, SYMBOLS[type(symbol)], *operands(f, [left, right]))
         case ast.BoolOp(kind, parts):
@@ -126,7 +134,7 @@ def operands(
         values = (
             unpack(f, read(f, node.value)) if isinstance(node, ast.Starred) else [read(f, node)]
         )
-        if any(isinstance(each, ast.NamedExpr) for each in nodes):
+        if f.liveness.has_walrus and liveness.rebound(*nodes):
             values = [joins.settle(f, each) for each in values]
         found += [(value, f.placeholder(), f.effects.stores) for value in values]
     result = []
@@ -374,7 +382,7 @@ def _relate(f: Frame, relation: ast.cmpop, a: Value, b: Value) -> Value:
             tests = (truth(f, binary(f, "==", a, item)) for item in b.items)
             return functools.reduce(lambda x, y: _both(x, y, is_and=False), tests, static(False))
         case ast.In():
-            return calls.call(f, Constant(np.any), [binary(f, "==", library.as_array(f, b), a)], {})
+            return calls.call(f, Constant(operator.contains), [library.as_array(f, b), a], {})
     return binary(f, SYMBOLS[type(relation)], a, b)
 
 

@@ -92,6 +92,7 @@ class Loop:
     node: ast.For | ast.While
     carried: frozenset[str]  # The names that one iteration leaves to the next.
     is_parallel: bool
+    invariant: frozenset[str]  # The C++ names from before it.
     why_serial: str = ""
     may_end: bool = True  # Other than by a break.
     continues: list[Edge] = dataclasses.field(default_factory=list)
@@ -114,12 +115,13 @@ class Frame(Emitter):
         self.in_parallel = in_parallel
         self.body = body_of(definition)
         self.local_names = liveness.local_names(definition)
-        self.parameter_names: list[str] = []
+        self.parameters: dict[int, Memory] = {}  # The arrays, by their places among all the leaves.
         self.depth = 0  # Of the calls that led here.
         self.liveness = liveness.Liveness(self.body)
 
         self.names: Environment = {}
         self.carried: dict[str, Scalar] = {}  # The numbers that the loops around here update.
+        self.accumulator = ""  # The one of them that this statement assigns to.
         self.loops: list[Loop] = []
         self.head_types: dict[ast.stmt, Environment] = {}
         self.apart: set[frozenset[str]] = (

@@ -165,8 +165,9 @@ def _bind_parameters(
             declarations.append(f"{joins.cxx_type(leaf)} {names[-1]}")
             if leaf.dtype.kind == "V":
                 f.unit.records[leaf.dtype.name] = leaf.dtype
-        f.parameter_names += names
         values[python_name] = unpack_constants(joins.instantiate(kind, iter(names)))
+    leaves = enumerate(joins.leaves(Tuple(tuple(values.values()))))
+    f.parameters = {k: leaf.memory for k, leaf in leaves if isinstance(leaf, View)}
     signature = None
     if declared := f.function.signatures:
         given = [values[name] for name in liveness.parameters(definition)]

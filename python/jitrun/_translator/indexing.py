@@ -72,13 +72,9 @@ def _resolve(f: Frame, given: Slice, extent: Scalar) -> tuple[Scalar, Scalar, Sc
             conditional(infix(boolean, bound, "<", ZERO), extent + bound, bound),
         )
 
-    first = (
-        ZERO
-        if start is None
-        else start
-        if f.is_nonnegative(start)
-        else at_least_zero(f, from_end(start))
-    )
+    first = start or ZERO
+    if not f.is_nonnegative(first):
+        first = at_least_zero(f, from_end(first))
     end = extent if stop is None else stop if f.is_nonnegative(stop) else from_end(stop)
     if not f.is_nonnegative(extent - end):
         end = f.once(
@@ -90,9 +86,7 @@ def _resolve(f: Frame, given: Slice, extent: Scalar) -> tuple[Scalar, Scalar, Sc
             ("steps", length.polynomial, step.constant),
             operators.binary(f, "//", length + (step - 1), step),
         )
-    at_most_one = extent.at_most_one or (
-        stop is not None and (stop - (start or ZERO)).constant == 1
-    )
+    at_most_one = extent.at_most_one or (stop is not None and (stop - (start or ZERO)).at_most_one)
     return first, length.knowing(at_most_one=at_most_one or length.at_most_one), step
 
 

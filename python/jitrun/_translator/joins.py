@@ -23,6 +23,7 @@ from jitrun._translator.values import (
     Lazy,
     Memory,
     Optional,
+    Range,
     Subscript,
     Tuple,
     Value,
@@ -69,6 +70,12 @@ def map_leaves(value: Value, change: Callable[[Leaf], Value]) -> Value:
             flag = change(is_present)
             assert isinstance(flag, Scalar)
             return Optional(flag, map_leaves(inner, change))
+        case Range(dtype, start, stop, step, is_parallel):
+            first, end, stride = (change(each) for each in (start, stop, step))
+            assert (
+                isinstance(first, Scalar) and isinstance(end, Scalar) and isinstance(stride, Scalar)
+            )
+            return Range(dtype, first, end, stride, is_parallel)
     return value
 
 
@@ -94,12 +101,11 @@ def type_of(f: Frame, value: Value) -> Value:
     def blank(leaf: Leaf) -> Value:
         if isinstance(leaf, Scalar):
             is_natural = promotion.is_integer(leaf.dtype) and f.is_nonnegative(leaf)
-            return number_type(leaf.dtype, is_natural, is_natural and leaf.polynomial.is_small)
+            kind = number_type(leaf.dtype, is_natural, is_natural and leaf.polynomial.is_small)
+            return kind.knowing(at_most_one=leaf.at_most_one)
         memory = dataclasses.replace(
             leaf.memory, dtype=leaf.dtype, is_packed=arrays.is_contiguous(leaf)
         )
-        if leaf.member:  # It will be a copy.
-            memory = dataclasses.replace(memory, owner=None, is_const=True)
         return array_type(memory, leaf.shape)
 
     return map_leaves(value, blank)
@@ -110,15 +116,16 @@ def unify(f: Frame, a: Value, b: Value, what: str) -> Value:
         case Scalar(), Scalar():
             (own,), (other,) = a.polynomial.atoms, b.polynomial.atoms
             dtype = promotion.unify(a.dtype, b.dtype)
-            return number_type(dtype, own.natural and other.natural, own.small and other.small)
+            kind = number_type(dtype, own.natural and other.natural, own.small and other.small)
+            return kind.knowing(at_most_one=a.at_most_one and b.at_most_one and dtype == int64)
         case View(), View() if a.dtype == b.dtype and len(a.shape) == len(b.shape):
-            first, second = a.memory, b.memory
+            one, two = a.memory, b.memory
             memory = dataclasses.replace(
-                first,
-                roots=first.roots | second.roots,
-                owner=second.owner if first.owner is None else "",
-                is_const=first.is_const or second.is_const,
-                is_packed=first.is_packed and second.is_packed,
+                one,
+                roots=one.roots | two.roots,
+                owner=two.owner if one.owner is None else "",
+                is_const=one.is_const or two.is_const,
+                is_packed=one.is_packed and two.is_packed,
             )
             pairs = zip(a.shape, b.shape, strict=True)
             return array_type(
@@ -131,6 +138,17 @@ def unify(f: Frame, a: Value, b: Value, what: str) -> Value:
         case Tuple(), Tuple() if a.kind == b.kind and len(a.items) == len(b.items):
             pairs_of_items = zip(a.items, b.items, strict=True)
             return Tuple(tuple(unify(f, x, y, what) for x, y in pairs_of_items), a.kind)
+        case Range(), Range():
+            first, end, step = (
+                f.scalar(unify(f, x, y, what)) for x, y in zip(leaves(a), leaves(b), strict=True)
+            )
+            return Range(
+                promotion.arithmetic(a.dtype, b.dtype),
+                first,
+                end,
+                step,
+                a.is_parallel and b.is_parallel,
+            )
         case Constant(), Constant() if a == b:
             return a
     if NONE in (a, b) or isinstance(a, Optional) or isinstance(b, Optional):
@@ -188,6 +206,8 @@ def codes(f: Frame, value: Value | None, kind: Value) -> list[str]:
         case Tuple(items) if isinstance(value, Tuple):
             pairs = zip(value.items, items, strict=True)
             return [code for item, own in pairs for code in codes(f, item, own)]
+        case Range():
+            return [leaf.typed for leaf in map(f.scalar, leaves(value))]
         case Scalar(dtype):
             return [f.cast(value, dtype).typed]
         case View(wanted) if isinstance(value, View):
@@ -278,7 +298,7 @@ def join(
             continue
         for value in values:
             forbid_escape(f, value, since)
-        if not isinstance(kind, Scalar | View | Tuple | Optional | Constant):
+        if not isinstance(kind, Scalar | View | Tuple | Optional | Constant | Range):
             f.refuse(f"'{name}' is {describe(kind)} that differs between paths")
         with f.into(before, is_earlier=True):
             joined[name] = variables[name] = declare(f, name, kind)

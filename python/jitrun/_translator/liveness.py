@@ -63,6 +63,7 @@ class Liveness:
     def __init__(self, body: Sequence[ast.stmt]) -> None:
         self.after: dict[ast.stmt, Names] = {}
         self.at_head: dict[ast.stmt, Names] = {}  # Of a loop.
+        self.has_walrus = any(isinstance(each, ast.NamedExpr) for each in _within_scope(body))
         self._uses: dict[ast.AST, Names] = {}
         # An inner function reads its free names where it is called, not where it is defined.
         self.closures: dict[str, Names] = {}

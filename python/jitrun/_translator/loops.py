@@ -197,7 +197,7 @@ def _iterate(f: Frame, node: ast.For | ast.While, opening: Opening, is_parallel:
     unchanged = {name: value for name, value in f.names.items() if name not in changed}
     outer, since, rewind = f.carried, len(f.allocated), f.checkpoint()
     while True:
-        loop = Loop(node, carried, is_parallel)
+        loop = Loop(node, carried, is_parallel, frozenset(f.taken))
         f.carried = {name: each for name, each in outer.items() if name not in changed}
         with f.into(Block()) as block:
             variables = {name: _head_variable(f, name, types[name], entry, outer) for name in types}

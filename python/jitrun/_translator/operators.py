@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -82,6 +83,10 @@ def _compute(f: Frame, symbol: str, dtype: DType, a: Scalar, b: Scalar) -> Scala
     if dtype.kind == "c" and symbol in "*/" and b.dtype.kind != "c":
         return infix(dtype, convert(a, dtype), symbol, convert(b, real_of(dtype)))
     a, b = convert(a, dtype), convert(b, dtype)
+    if dtype == int64 and symbol == "*" and f.accumulator in re.findall(r"\w+", f"{a} {b}"):
+        # A factorial or a hash is expected to wrap, which signed arithmetic need not do.
+        product = infix(uint64, convert(a, uint64), "*", convert(b, uint64))
+        return expression(int64, f"int64_t({product})")
     if dtype == int64 and symbol in ("+", "-", "*"):
         result: Scalar = ARITHMETIC[symbol](a, b)
         return result
@@ -137,7 +142,7 @@ def _power(f: Frame, base: Scalar, exponent: Scalar) -> Scalar:
         )
     if n is not None and base.constant is not None and is_integer(dtype) and n >= 0:
         return literal(pow(base.constant, n, 2**64), dtype)
-    if n not in range(1, 9):
+    if n not in range(1, 9) or dtype == int64:  # A signed product would not wrap.
         result = call(dtype, "jitrun::power", base, convert(exponent, int64))
         is_natural = base.constant is not None and is_integer(dtype) and base.constant > 0
         return result.knowing(polynomial=Polynomial.unknown(is_natural))

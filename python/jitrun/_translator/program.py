@@ -157,6 +157,6 @@ _HEADERS = {
     "complex": r"std::complex",
     "jitrun/stencil.h": r"bring_inside",
     "jitrun/views.h": r"(?s)^(?!.*ndarray).*fail_with",
-    "jitrun/python.h": r"jitrun::(floor_|power|range_|round_|gcd|run_of|permuted|multi|dynamic_)",
+    "jitrun/python.h": r"jitrun::(floor_|power|range_|round_|gcd|run_|permuted|strided|multi|dyn)",
     "jitrun/array.h": r"jitrun::detail::shared",
 }

@@ -48,7 +48,7 @@ class Scalar:
     constant: Any = None
     is_stable: bool = False  # The code is cheap, and keeps its value whatever runs next.
     is_static: bool = False  # Numba knows it too, and so drops the branches that it rules out.
-    at_most_one: bool = False  # For an extent, which then broadcasts.
+    at_most_one: bool = False  # It is 0 or 1, so as an extent it broadcasts.
     polynomial: Polynomial = dataclasses.field(default_factory=Polynomial.unknown)
     if_true: Facts = ()
     if_false: Facts = ()
@@ -112,7 +112,7 @@ def infix(dtype: DType, a: Scalar, symbol: str, b: Scalar) -> Scalar:
 
 def conditional(test: Scalar, a: Scalar, b: Scalar) -> Scalar:
     a, b = (each.knowing(code=each.typed) for each in (a, b))
-    code = " ".join([test.within(1), "?", a.within(1), ":", b.within(1)])
+    code = "{} ? {} : {}".format(*(each.within(Binds.RELATION) for each in (test, a, b)))
     return expression(a.dtype, code, Binds.LOOSE)
 
 
@@ -170,7 +170,9 @@ def convert(value: Scalar, dtype: DType) -> Scalar:
     converted = expression(dtype, f"{dtype.cxx}({value})")
     keeps_value = is_integer(value.dtype) and (dtype == int64 or unify(value.dtype, dtype) == dtype)
     if is_integer(dtype) and keeps_value:
-        return converted.knowing(polynomial=value.polynomial, is_stable=value.is_stable)
+        return converted.knowing(
+            polynomial=value.polynomial, is_stable=value.is_stable, at_most_one=value.at_most_one
+        )
     return converted
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
 import importlib
+import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from jitrun._errors import CompileError
 from jitrun._translator import (
@@ -15,16 +17,25 @@ from jitrun._translator import (
     expressions,
     indexing,
     joins,
-    liveness,
     loops,
     operators,
     refusals,
 )
 from jitrun._translator.emitter import Block
 from jitrun._translator.frame import Frame, NotYetTypedError
-from jitrun._translator.scalars import Scalar
-from jitrun._translator.values import NONE, Constant, Lazy, Text, Tuple, Value, View, describe
-from jitrun.types import int64
+from jitrun._translator.scalars import Scalar, expression
+from jitrun._translator.values import (
+    NONE,
+    Constant,
+    Iterable,
+    Lazy,
+    Text,
+    Tuple,
+    Value,
+    View,
+    describe,
+)
+from jitrun.types import boolean, int64
 
 
 def execute(f: Frame, body: Sequence[ast.stmt]) -> bool:
@@ -47,6 +58,9 @@ def _execute(f: Frame, node: ast.stmt) -> bool:
         case ast.Assign([ast.Subscript(container, index)], source):
             value, *place = expressions.operands(f, [source, container, index])
             _store(f, place[0], place[1], value)
+        case ast.Assign([ast.Name(name)], source):
+            with _accumulating(f, name):
+                bind(f, name, expressions.evaluate(f, source))
         case ast.Assign([target], source) | ast.AnnAssign(target, value=ast.expr() as source):
             assign(f, target, expressions.evaluate(f, source))
         case ast.Assign(targets, source):
@@ -112,11 +126,19 @@ def bind(f: Frame, name: str, value: Value) -> None:
         value = f.cast(value, f.function.locals[name])
     variable = f.carried.get(name)
     if variable and isinstance(value, Scalar) and value.dtype == variable.dtype:
-        if value.code != variable.code:
+        if variable.dtype == boolean and value.constant is not None:  # As a reduction.
+            f.emit(f"{variable} {'|' if value.constant else '&'}= {value};")
+        elif value.code != variable.code:
             f.emit(f"{variable} = {value};")
         f.names[name] = variable.knowing(polynomial=value.polynomial)
-    else:
-        f.names[name] = joins.settle(f, value, name)
+        return
+    if (
+        isinstance(value, View)
+        and f.python_names.get(value.memory.name) == arrays.UNNAMED
+        and value.is_whole
+    ):
+        f.python_names[value.memory.name] = name
+    f.names[name] = joins.settle(f, value, name)
 
 
 def assign(f: Frame, target: ast.expr, value: Value) -> None:
@@ -144,6 +166,15 @@ def _place(f: Frame, target: ast.Subscript | ast.Attribute) -> tuple[Value, Valu
 
 def _store(f: Frame, container: Value, index: Value, value: Value) -> None:
     container = f.present(container)
+    if isinstance(container, Iterable) and container.place:
+        container, index = container.place(indexing.wrapped(f, index, container.length))
+    if (
+        isinstance(index, Constant)
+        and index.value in ("real", "imag")
+        and isinstance(container, View)
+        and container.dtype.kind == "c"
+    ):
+        container, index = expressions.attribute(f, container, index.value), Constant(...)
     if isinstance(container, Tuple) and container.kind is list:
         f.refuse("a list cannot be changed. Use an array, as np.array([...]) or np.zeros(n) makes")
     indexing.store(f, arrays.writable(f, container), index, value)
@@ -152,33 +183,58 @@ def _store(f: Frame, container: Value, index: Value, value: Value) -> None:
 def _update(f: Frame, target: ast.expr, symbol: str, source: ast.expr) -> None:
     if isinstance(target, ast.Name):
         old, change = expressions.operands(f, [target, source])
-        if not isinstance(old, View):
-            return bind(f, target.id, expressions.binary(f, symbol, old, change))
-        return _update_array(f, target, old, symbol, change)
+        if isinstance(old, View):
+            return _update_array(f, target, old, symbol, change)
+        return _update_number(f, target.id, old, symbol, change)
     assert isinstance(target, ast.Subscript | ast.Attribute)
-    key = (
-        target.slice
-        if isinstance(target, ast.Subscript)
-        else ast.copy_location(ast.Constant(target.attr), target)
+    container, index = _place(f, target)
+    before, stores = f.placeholder(), f.effects.stores
+    change = expressions.evaluate(f, source)
+    calls_writer = stores != f.effects.stores  # Then the old value is read before that call.
+    with f.into(before, is_earlier=True) if calls_writer else contextlib.nullcontext():
+        index = joins.settle(f, index) if calls_writer else index
+        if isinstance(container, Iterable) and container.place:
+            container, index = container.place(indexing.wrapped(f, index, container.length))
+        part = indexing.subscripted(f, container, index) if isinstance(container, View) else NONE
+        old = indexing.loaded(f, part) if isinstance(part, View | Lazy) else NONE
+        old = joins.settle(f, old) if calls_writer else old
+    if isinstance(old, View):
+        return _update_array(f, target, old, symbol, change)
+    new = change if old == NONE else expressions.binary(f, symbol, old, change)
+    if isinstance(part, View):
+        return arrays.set_element(f, arrays.writable(f, part), [], f.scalar(new))
+    return _store(f, container, index, new)
+
+
+def _update_number(f: Frame, name: str, old: Value, symbol: str, change: Value) -> None:
+    variable = f.carried.get(name)
+    are_flags = all(isinstance(each, Scalar) and each.dtype == boolean for each in (old, change))
+    if variable and are_flags and f.scalar(old).code == variable.code and symbol in ("&", "|"):
+        f.emit(f"{variable} {symbol}= {change};")  # In this form it is a reduction.
+        f.names[name] = expression(boolean, variable.code)
+    else:
+        with _accumulating(f, name):
+            bind(f, name, expressions.binary(f, symbol, old, change))
+
+
+@contextlib.contextmanager
+def _accumulating(f: Frame, name: str) -> Iterator[None]:
+    variable = f.carried.get(name)
+    f.accumulator = (
+        variable.code if variable and not any(loop.is_parallel for loop in f.loops[-1:]) else ""
     )
-    container, index, change = expressions.operands(f, [target.value, key, source])
-    if isinstance(container, View):
-        part = indexing.subscripted(f, container, index)
-        if isinstance(part, View) and part.shape:
-            return _update_array(f, target, part, symbol, change)
-        if isinstance(part, View):
-            new = expressions.binary(f, symbol, arrays.element(f, part, []), change)
-            return arrays.set_element(f, arrays.writable(f, part), [], f.scalar(new))
-        change = expressions.binary(f, symbol, part, change)
-    return _store(f, container, index, change)
+    yield
+    f.accumulator = ""
 
 
 def _update_array(f: Frame, target: ast.expr, view: View, symbol: str, change: Value) -> None:
     """If all the iterations of a prange update the same elements, that is a reduction."""
     view = arrays.writable(f, view)
-    names = {each.id for each in ast.walk(target) if isinstance(each, ast.Name)}
     loop = next((each for each in f.loops if each.is_parallel), None)
-    if loop and not names & (liveness.rebound(loop.node) | loop.carried):
+    names = re.findall(
+        r"\w+", " ".join([view.memory.name, *(each.start.code for each in view.subscripts)])
+    )
+    if loop and not (f.taken - loop.invariant).intersection(names):
         if symbol in ("+", "-") and view.dtype.kind in "iuf" and view.dtype.size >= 4:
             function = "atomicAdd" if symbol == "+" else "atomicSub"
 

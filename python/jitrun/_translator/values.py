@@ -65,13 +65,20 @@ class Optional:
 
 @dataclasses.dataclass(frozen=True)
 class Memory:
-    """An ndarray variable."""
+    """An ndarray variable. Two may share elements only if they share one of their roots:
+
+    "2"      the function's third array, or for the entry its third argument
+    "0&2"    what the first and the third may have in common
+    "t"      what the C++ variable `t` was given by an allocation, or is a table
+    "t@1"    the same, in an earlier iteration of a loop at that depth
+    "r/t"    what a helper allocated, and returned into `r`
+    """
 
     name: str
     dtype: DType
     shape: Shape
-    roots: frozenset[str]  # The parameters and allocations whose elements it may show.
-    owner: str | None = None  # The jitrun::array that keeps them alive, which may be itself.
+    roots: frozenset[str]
+    owner: str | None = None  # The jitrun::array that keeps it alive. In a type that is "".
     is_const: bool = False
     is_packed: bool = False  # In C order, with no gaps.
 
@@ -143,6 +150,7 @@ class Range:
 class Iterable:
     length: Scalar
     item: Callable[[Scalar], Value]
+    place: Callable[[Scalar], tuple[View, Value]] | None = None  # To store an item: array, index.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -179,7 +187,7 @@ def describe(value: Value) -> str:
             instead = (
                 "an array"
                 if kind in (list, dict, set, range) or hasattr(kind, "__array__")
-                else "a named tuple"
+                else "a named tuple of its numbers and arrays"
             )
             return f"an object of type {kind.__name__}, for which you can pass {instead}"
         case Constant(thing):

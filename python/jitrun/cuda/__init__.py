@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from jitrun import types as types
 from jitrun._decorators import decorate
 from jitrun.cuda._arrays import DeviceNDArray as DeviceNDArray
 from jitrun.cuda._arrays import (
@@ -16,6 +17,7 @@ from jitrun.cuda._arrays import pinned_array as pinned_array
 from jitrun.cuda._arrays import synchronize as synchronize
 from jitrun.cuda._arrays import to_device as to_device
 from jitrun.cuda._intrinsics import *  # noqa: F403
+from jitrun.types import *  # noqa: F403
 
 stream, event, event_elapsed_time = Stream, Event, Event.elapsed_time
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import operator
 from typing import Any
@@ -24,6 +25,7 @@ from jitrun._translator.operators import static
 from jitrun._translator.scalars import (
     ONE,
     ZERO,
+    Binds,
     Scalar,
     call,
     convert,
@@ -253,30 +255,27 @@ implements(pow)(functools.partial(_operator, "**"))
 implements(operator.neg)(lambda f, a: expressions.unary(f, "-", a))
 
 
-@property_named("real")
-@implements(np.real)
-def _real(f: Frame, val: Value) -> Value:
-    def part(x: Scalar) -> Scalar:
-        return (
-            expression(promotion.real_of(x.dtype), f"{x.within(5)}.real()")
-            if x.dtype.kind == "c"
-            else x
-        )
+def _part(name: str, f: Frame, val: Value) -> Value:
+    def of_number(x: Scalar) -> Scalar:
+        if x.dtype.kind == "c":
+            return expression(promotion.real_of(x.dtype), f"{x.within(Binds.PRIMARY)}.{name}()")
+        return x if name == "real" else literal(0, x.dtype)
 
-    return arrays.elementwise(f, part, val)
+    if isinstance(val, View) and val.dtype.kind == "c":
+        real = promotion.real_of(val.dtype)
+        return dataclasses.replace(val, dtype=real, member=f"{val.member}.{name}()")
+    return (
+        val if isinstance(val, View) and name == "real" else arrays.elementwise(f, of_number, val)
+    )
 
 
-@property_named("imag")
-@implements(np.imag)
-def _imag(f: Frame, val: Value) -> Value:
-    def part(x: Scalar) -> Scalar:
-        return (
-            expression(promotion.real_of(x.dtype), f"{x.within(5)}.imag()")
-            if x.dtype.kind == "c"
-            else literal(0, x.dtype)
-        )
+for _name in ("real", "imag"):
+    implements(getattr(np, _name))(property_named(_name)(functools.partial(_part, _name)))
 
-    return arrays.elementwise(f, part, val)
+
+@implements(_markers.get_num_threads)
+def _get_num_threads(f: Frame) -> Value:
+    return literal(f.unit.options.get("threads") or _markers.get_num_threads())
 
 
 def _constant_function(function: Any, f: Frame, dtype: Value) -> Value:
@@ -299,10 +298,12 @@ def _format(f: Frame, value: Value, arguments: list[str]) -> str:
                 "".join(parts) if kind is Text else f"({', '.join(parts)}{',' * (len(parts) == 1)})"
             )
         case Scalar(dtype) if dtype.kind == "b":
-            arguments.append(f'{value.within(1)} ? "True" : "False"')
+            arguments.append(f'{value.within(Binds.RELATION)} ? "True" : "False"')
             return "%s"
         case Scalar(dtype) if dtype.kind == "c":
-            arguments += [f"double({value.within(5)}.{part}())" for part in ("real", "imag")]
+            arguments += [
+                f"double({value.within(Binds.PRIMARY)}.{part}())" for part in ("real", "imag")
+            ]
             return "(%.16g%+.16gj)"
         case Scalar(dtype):
             arguments.append(

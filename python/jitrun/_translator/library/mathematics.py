@@ -289,10 +289,14 @@ def _round(f: Frame, a: Value, decimals: Value = ZERO, out: Value = NONE) -> Val
 
 @implements(np.clip, "clip")
 def _clip(f: Frame, a: Value, a_min: Value = NONE, a_max: Value = NONE) -> Value:
+    clipped = a
     for name, bound in (("maximum", a_min), ("minimum", a_max)):
         if bound != NONE:
-            a = arrays.elementwise(f, functools.partial(extreme, name, f), a, bound)
-    return a
+            clipped = arrays.elementwise(f, functools.partial(extreme, name, f), clipped, bound)
+    if isinstance(a, Scalar):
+        return clipped
+    dtype = f.array(a).dtype  # Numba keeps an array's type, whatever the bounds'.
+    return arrays.elementwise(f, lambda x: f.cast(x, dtype), clipped)
 
 
 @implements(np.where)

@@ -16,7 +16,7 @@ from jitrun._translator import arrays, operators
 from jitrun._translator.bounds import Polynomial
 from jitrun._translator.frame import GENERATOR, Frame
 from jitrun._translator.library.registry import as_shape, implements
-from jitrun._translator.scalars import ONE, ZERO, Scalar, call, expression, infix
+from jitrun._translator.scalars import ONE, ZERO, Binds, Scalar, call, expression, infix
 from jitrun._translator.values import NONE, Tuple, Value
 from jitrun.types import DType, boolean, float64, int64, uint64
 
@@ -77,7 +77,9 @@ def _lognormal(f: Frame, mean: Value = ZERO, sigma: Value = ONE, size: Value = N
 @implements(np.random.exponential)
 def _exponential(f: Frame, scale: Value = ONE, size: Value = NONE) -> Value:
     def inverse(u: Scalar, factor: Scalar) -> Scalar:
-        return expression(float64, f"(-std::log1p(-{u.within(5)}) * {factor.within(5)})")
+        return expression(
+            float64, f"(-std::log1p(-{u.within(Binds.PRIMARY)}) * {factor.within(Binds.PRIMARY)})"
+        )
 
     return arrays.elementwise(f, inverse, _real("uniform", f, size), f.cast(scale, float64))
 

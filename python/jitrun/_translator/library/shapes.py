@@ -18,7 +18,7 @@ from jitrun._translator.library.registry import (
 )
 from jitrun._translator.operators import static
 from jitrun._translator.scalars import ONE, ZERO, Scalar, literal
-from jitrun._translator.values import NONE, Array, Constant, Slice, Tuple, Value, View
+from jitrun._translator.values import NONE, Array, Constant, Iterable, Slice, Tuple, Value, View
 
 
 def _shape_of(f: Frame, a: Value) -> tuple[Scalar, ...]:
@@ -131,6 +131,18 @@ def _reshape_method(f: Frame, a: Value, *shape: Value) -> Value:
 
 
 @property_named("flat")
+def _flat(f: Frame, a: Value) -> Value:
+    view = arrays.in_memory(f, f.array(a))
+    if len(view.shape) == 1 or arrays.is_contiguous(view):
+        return ravel(f, view)
+
+    def place(k: Scalar) -> tuple[View, Value]:
+        return view, Tuple(tuple(arrays.unravel(f, k, view.shape)))
+
+    size = f.freeze(arrays.size_of(view.shape), "n")
+    return Iterable(size, lambda k: expressions.subscript(f, *place(k)), place)
+
+
 @implements(np.ravel, "ravel")
 def ravel(f: Frame, a: Value) -> Array:
     if isinstance(a, Scalar):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import operator
 import random
 from collections.abc import Callable
 from typing import Any
@@ -259,3 +261,113 @@ def choice(a: Any, size: Any = None, replace: Any = True) -> Any:
     else:
         places = np.random.permutation(count)[:size]
     return places if np.ndim(a) == 0 else a[places]
+
+
+@_stands_for(operator.contains)
+def contains(a: Any, b: Any) -> Any:
+    for k in range(a.size):  # noqa: SIM110 - any() would not stop early
+        if a.flat[k] == b:
+            return True
+    return False
+
+
+@_stands_for(np.isin)
+def isin(element: Any, test_elements: Any) -> Any:
+    ordered = np.sort(np.ravel(test_elements))
+    ends = np.searchsorted(ordered, element, "right")
+    return (np.searchsorted(ordered, element) != ends) & (element == element)
+
+
+@_stands_for(np.partition)
+def partition(a: Any, kth: Any) -> Any:
+    return np.sort(a)
+
+
+@_stands_for(np.argpartition)
+def argpartition(a: Any, kth: Any) -> Any:
+    return np.argsort(a)
+
+
+@_stands_for(np.nanmedian)
+def nanmedian(a: Any) -> Any:
+    return np.median(a[~np.isnan(a)])
+
+
+@_stands_for(np.nanvar)
+def nanvar(a: Any) -> Any:
+    return np.var(a[~np.isnan(a)])
+
+
+@_stands_for(np.nanstd)
+def nanstd(a: Any) -> Any:
+    return np.std(a[~np.isnan(a)])
+
+
+@_stands_for(np.correlate)
+def correlate(a: Any, v: Any, mode: Any = "valid") -> Any:
+    return np.convolve(a, np.conj(v[::-1]), mode)
+
+
+@_stands_for(np.corrcoef)
+def corrcoef(x: Any, y: Any = None) -> Any:
+    c = np.cov(x if y is None else np.vstack((x, y)))
+    deviations = np.sqrt(np.diag(c))
+    return c / np.outer(deviations, deviations)
+
+
+@_stands_for(np.delete)
+def delete(arr: Any, obj: Any) -> Any:
+    is_kept = np.ones(arr.size, np.bool_)
+    is_kept[obj] = False
+    return arr.ravel()[is_kept]
+
+
+@_stands_for(np.random.poisson)
+def poisson(lam: Any = 1.0) -> Any:
+    """Counts the arrivals in a time of `lam`, skipping most of a long one by a gamma draw."""
+    count, left = 0, lam * 1.0
+    while left > 16:
+        skipped = int(left * 0.875)
+        time = np.random.gamma(skipped)
+        if time > left:
+            return count + np.random.binomial(skipped - 1, left / time)
+        count, left = count + skipped, left - time
+    while (left := left - np.random.exponential()) > 0:
+        count += 1
+    return count
+
+
+@_stands_for(np.random.binomial)
+def binomial(n: Any, p: Any) -> Any:
+    """Halves a large `n` by drawing the median of its uniform numbers."""
+    count, left, chance = 0, n + 0, p * 1.0
+    while left > 16:
+        half = left // 2 + 1
+        median = np.random.beta(half, left + 1 - half)
+        if median < chance:
+            count, left, chance = count + half, left - half, (chance - median) / (1 - median)
+        else:
+            left, chance = half - 1, chance / median
+    while (left := left - 1) >= 0:
+        count += np.random.random() < chance
+    return count
+
+
+@_stands_for(np.random.gamma, random.gammavariate)
+def gamma(shape: Any, scale: Any = 1.0) -> Any:
+    """By Marsaglia and Tsang's method."""
+    if not shape > 0:
+        raise ValueError("the shape of a gamma distribution must be positive")
+    d = shape + (shape < 1) - 1 / 3
+    boost = np.random.random() ** (1 / shape) if shape < 1 else 1.0
+    while True:
+        x = np.random.normal()
+        v = (1 + x / math.sqrt(9 * d)) ** 3
+        if v > 0 and math.log(np.random.random()) < x * x / 2 + d * (1 - v + math.log(v)):
+            return d * v * boost * scale
+
+
+@_stands_for(np.random.beta, random.betavariate)
+def beta(a: Any, b: Any) -> Any:
+    x = np.random.gamma(a)
+    return x / (x + np.random.gamma(b))
