@@ -115,7 +115,7 @@ std::string MainText::on_one_line(const std::string& code) {
   Token token{};
   for (lexer.LexFromRawLexer(token); token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
     const std::string_view word(lexer.getBufferLocation() - token.getLength(), token.getLength());
-    has_failed_ |= token.is(tok::hash) || word.find('\n') != word.npos;
+    has_failed_ |= token.is(tok::hash) || word.find('\n') != std::string_view::npos;
     if (token.hasLeadingSpace() || token.isAtStartOfLine()) line += ' ';
     line += word;
   }

@@ -43,7 +43,8 @@ bool is_algorithm_call(const Stmt& code) {
 bool is_parallel_call(const Stmt& code) {
   const auto* call = dyn_cast<CallExpr>(&code);
   const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
-  return is_our_function(
+  return callee != nullptr &&
+         is_our_function(
              callee,
              "assign zeros copy inclusive_scan exclusive_scan sort sort_by_key argsort select") &&
          callee->getQualifiedNameAsString() == "jitrun::" + callee->getNameAsString();

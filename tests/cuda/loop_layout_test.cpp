@@ -33,6 +33,7 @@ void check_team(const abi::gpu::Loop& loop, const LoopLayout& layout) {
 TEST_CASE("random loops") {
   std::mt19937 dice(1);
   const auto flip = [&] { return dice() % 2 == 0; };
+  const auto rarely = [&] { return flip() ? flip() : false; };
   const auto up_to_power = [&](int bits) {
     return 1 + static_cast<long>(dice() % (1U << dice() % bits));
   };
@@ -44,10 +45,10 @@ TEST_CASE("random loops") {
                               .axes = &axis,
                               .depth = 1,
                               .count = axis.count,
-                              .reductions = flip() && flip() ? 1 : 0,
+                              .reductions = rarely() ? 1 : 0,
                               .inner_loops = {static_cast<double>(up_to_power(26)),
                                               flip() ? 1e9 : static_cast<double>(up_to_power(12)),
-                                              flip(), flip(), flip(), flip() && flip()},
+                                              flip(), flip(), flip(), rarely()},
                               .copy_bytes = flip() ? 0 : 4 * up_to_power(16),
                               .copy_alignment = 4};
     const LoopLayout layout = lay_out(loop, capacity);

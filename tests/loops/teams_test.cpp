@@ -101,7 +101,7 @@ TEST_CASE("a search finds the first of equal values, or the last") {
         const std::span row(&x(i, 0), x.columns);
         expected(i, 0) = static_cast<int>(std::ranges::max_element(row) - row.begin());
         expected(i, 1) =
-            static_cast<int>(row.rend() - std::min_element(row.rbegin(), row.rend()) - 1);
+            static_cast<int>(row.rend() - std::ranges::min_element(row.rbegin(), row.rend()) - 1);
       }
       Matrix<int> places(x.rows, 2);
       kernel(x.view(), places.view());

@@ -143,7 +143,7 @@ class HistogramWriter {
     if (pattern.find("#H") != std::string::npos && bins.shape.size() == 1 && dice_.percent(30)) {
       after.push_back(reader_of(first, type));
     }
-    const Code code = droppable(nest_.fill(pattern, holes));
+    Code code = droppable(nest_.fill(pattern, holes));
     if (uses_result || dice_.percent(70)) return code;
     return nest_.call_of("", {code}, {{"int64_t", "i"}, {"int64_t", "j"}});
   }

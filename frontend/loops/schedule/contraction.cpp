@@ -210,19 +210,19 @@ class Recognizer {
       }
       inputs.changes |= isa<Expr>(part) && as_assignment(cast<Expr>(part), facts_.context);
       const auto* member = dyn_cast<MemberExpr>(&part);
-      const Expr* owner = member != nullptr && isa<FieldDecl>(member->getMemberDecl())
-                              ? member->getBase()->IgnoreParenImpCasts()
-                              : dyn_cast<Expr>(&part);
+      const bool is_field = member != nullptr && isa<FieldDecl>(member->getMemberDecl());
+      const Expr* owner =
+          is_field ? member->getBase()->IgnoreParenImpCasts() : dyn_cast<Expr>(&part);
       if (!isa_and_nonnull<DeclRefExpr, CXXThisExpr>(owner)) return true;
       const ValueDecl* variable =
           isa<DeclRefExpr>(owner) ? cast<DeclRefExpr>(owner)->getDecl() : nullptr;
       if (const auto local = known_.find(variable); local != known_.end()) {
         inputs |= local->second;
       } else if (leads_to_memory(cast<Expr>(part).getType()) ||
-                 (owner != &part && variable != nullptr && member->isArrow())) {
+                 (is_field && variable != nullptr && member->isArrow())) {
         inputs.reads_memory = true;
         const auto written = written_.find(variable);
-        if (written != written_.end() && (owner == &part || written->second.contains(nullptr) ||
+        if (written != written_.end() && (!is_field || written->second.contains(nullptr) ||
                                           written->second.contains(member->getMemberDecl()))) {
           inputs.written.insert(variable);
         }

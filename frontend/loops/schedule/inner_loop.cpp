@@ -85,12 +85,12 @@ class Spreader {
 
   // The loop is put in a `do`, each round of which is one batch.
   void add_sums() {
-    if (inner_.sums.empty()) return;
     const auto size_of = [&](const OrderedSum& sum) {
       return loop_.index->getASTContext().getTypeSizeInChars(sum.term).getQuantity();
     };
     std::int64_t bytes = 0;
     for (const OrderedSum& sum : inner_.sums) bytes += size_of(sum);
+    if (bytes == 0) return;
     const std::int64_t rounds = std::bit_floor<std::uint64_t>(abi::term_bytes / bytes);
     share_ = fmt::format("my_share_in_batches<{}>", rounds);
     before_ += " if (jitrun_turn.is_empty()) break;";

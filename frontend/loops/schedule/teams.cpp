@@ -282,7 +282,7 @@ class TeamPlanner {
     visit_value(store->getRHS());
   }
 
-  bool is_local_variable(const Expr& target) const {
+  static bool is_local_variable(const Expr& target) {
     const ValueDecl* variable = named_variable(&target);
     return variable != nullptr && !variable->getType()->isReferenceType() &&
            !isa<BindingDecl>(variable);
@@ -419,7 +419,7 @@ class TeamPlanner {
       }
     }
     // The leader adds a term in about a sixteenth of the time that the term's loads take.
-    const std::string most = has_ordered_sums_ ? "16.0" : "1e9";
+    const char* most = has_ordered_sums_ ? "16.0" : "1e9";
     if (repeated.empty()) return most;
     return fmt::format("{0}least({1}, 2 * {0}longest({2}) / {0}longest(1.0, {3}))", ours, most,
                        join(shared), join(repeated));

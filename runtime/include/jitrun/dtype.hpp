@@ -11,7 +11,7 @@
 #include <type_traits>
 
 struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's name
-struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
+struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
 
 namespace jitrun {
 

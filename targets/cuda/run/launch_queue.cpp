@@ -135,7 +135,7 @@ void LaunchQueue::send(const std::vector<Launch>& batch) {
 
 void launch_now(Device& device, const Launch& launch, StreamHandle stream) {
   const Status status = launch.with_node([&](const KernelNode& node) {
-    const auto& [kernel, grid, block, shared_bytes, parameters, extra] = node;
+    auto [kernel, grid, block, shared_bytes, parameters, extra] = node;
     if (grid[1] > 1) {
       return device.api.cuLaunchCooperativeKernel(kernel, grid[0], grid[1], grid[2], block[0],
                                                   block[1], block[2], shared_bytes, stream,

@@ -18,10 +18,10 @@ enum Variant : int {
   in_teams = 1,
   in_copies = 2,
   with_staged_rows = 4,
-  small_tiles,
-  large_tiles,
-  whole_blocks,
-  variant_count
+  small_tiles = 5,
+  large_tiles = 6,
+  whole_blocks = 7,
+  variant_count = 8
 };
 
 constexpr int side_per_thread(int tiles) { return tiles == large_tiles ? 8 : 4; }
