@@ -33,6 +33,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sec
                     $<$<BOOL:${JITRUN_WARNINGS_AS_ERRORS}>:-Werror>)
 add_link_options(LINKER:--gc-sections,--as-needed,--build-id)
 
+include(cmake/Baseline.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Unity.cmake)
 

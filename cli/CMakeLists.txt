@@ -18,4 +18,5 @@ target_include_directories(jitrun-cli SYSTEM PRIVATE ${JITRUN_DLPACK_INCLUDE}
                            ${JITRUN_RAPIDJSON_INCLUDE})
 target_link_libraries(jitrun-cli PRIVATE jitrun jitrun_fmt jitrun_png CLI11::CLI11
                       nlohmann_json::nlohmann_json Threads::Threads)
+target_link_libraries(jitrun-cli PRIVATE jitrun_baseline)
 target_precompile_headers(jitrun-cli PRIVATE <jitrun/jitrun.hpp> <fmt/format.h> <algorithm>)

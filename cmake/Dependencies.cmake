@@ -72,9 +72,13 @@ list(PREPEND llvm_archives liblldELF.a liblldCommon.a)
 list(TRANSFORM llvm_archives PREPEND ${llvm_lib}/)
 list(JOIN llvm_archives "," llvm_group)
 
+# Not every system has zstd, or one as new as ours, so its archive comes first.
+find_library(JITRUN_ZSTD_LIBRARY NAMES libzstd.a zstd NAMES_PER_DIR REQUIRED)
+
 add_library(jitrun_llvm INTERFACE)
 target_include_directories(jitrun_llvm SYSTEM INTERFACE ${llvm_include})
-target_link_libraries(jitrun_llvm INTERFACE "$<LINK_GROUP:RESCAN,${llvm_group}>" z zstd)
+target_link_libraries(jitrun_llvm INTERFACE "$<LINK_GROUP:RESCAN,${llvm_group}>" z
+                      ${JITRUN_ZSTD_LIBRARY})
 
 llvm_config(back_ends --targets-built)
 list(REMOVE_ITEM back_ends X86)

@@ -11,7 +11,7 @@ target_precompile_headers(jitrun_run PRIVATE
 add_library(jitrun SHARED)
 add_library(jitrun::jitrun ALIAS jitrun)
 set_target_properties(jitrun PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
-target_link_libraries(jitrun PRIVATE jitrun_common jitrun_runtime jitrun_run)
+target_link_libraries(jitrun PRIVATE jitrun_common jitrun_runtime jitrun_run jitrun_baseline)
 target_include_directories(jitrun PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>)
 target_compile_features(jitrun PUBLIC cxx_std_20)
 target_link_options(jitrun PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
@@ -22,8 +22,9 @@ file(GLOB_RECURSE compile CONFIGURE_DEPENDS cpu/compile/*.cpp cuda/compile/*.cpp
      llvm/*.cpp host/arch/x86_64/compile/*.cpp)
 add_library(jitrun-compiler MODULE ${compile} plugin.cpp)
 jitrun_compile_by_folder(jitrun-compiler)
-target_link_libraries(jitrun-compiler PRIVATE jitrun_common jitrun_frontend)
-target_link_options(jitrun-compiler PRIVATE LINKER:-z,pack-relative-relocs
+target_link_libraries(jitrun-compiler PRIVATE jitrun_common jitrun_frontend jitrun_baseline)
+# Packed relocations (DT_RELR) would make it smaller, but need glibc 2.36.
+target_link_options(jitrun-compiler PRIVATE
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/plugin.map)
 target_precompile_headers(jitrun-compiler PRIVATE
   <complex> <filesystem> <ranges> <stop_token> <fmt/format.h> <llvm/IR/IRBuilder.h>
