@@ -18,6 +18,9 @@ target_precompile_headers(jitrun-tests PRIVATE <jitrun/jitrun.hpp> <fmt/format.h
 target_sources(jitrun-tests PRIVATE ../cli/bench/findings.cpp)
 # So is how a loop is laid onto a grid.
 target_sources(jitrun-tests PRIVATE ../targets/cuda/run/loop_layout.cpp)
+# The search for NVRTC is not exported.
+target_sources(jitrun-tests PRIVATE ../targets/cuda/run/toolkit.cpp
+               ../targets/cuda/run/toolkit_search.cpp)
 add_dependencies(jitrun-tests jitrun-cli jitrun-test-data sample-network)
 
 # The tests find their files beside their binary, so that they can run away from the checkout.

@@ -30,21 +30,20 @@ class CudaBackend final : public Backend {
   Machine machine(const Settings& settings) const override {
     const bool for_own_gpu = settings.arch.empty();
     const std::string arch = for_own_gpu ? own_architecture(settings.device) : settings.arch;
-    const Toolkit toolkit = find_toolkit();
+    const Toolkit toolkit = find_toolkit(newest_nvrtc_for(
+        std::stoi(arch.substr(3)), for_own_gpu ? std::optional(driver().version) : std::nullopt));
     // Within a major version a cubin loads on any driver, which PTX would not.
     if (for_own_gpu && driver().version / 1000 < toolkit.major_version) {
       raise<TargetError>(
           "Target \"cuda\" cannot run here: NVRTC is of CUDA {0}, but the driver supports only "
-          "CUDA "
-          "{1}.{2}. Update the driver, or set CUDA_HOME to a CUDA {1} toolkit.",
-          toolkit.major_version, driver().version / 1000, driver().version % 1000 / 10);
+          "CUDA {1}.{2}. Update the driver, or set CUDA_HOME to a CUDA {1} toolkit.{3}",
+          toolkit.major_version, driver().version / 1000, driver().version % 1000 / 10,
+          driver().version / 1000 == 12 ? " The wheel's extra jitrun[cuda12] brings one." : "");
     }
-    std::vector<std::string> folders;
-    if (const auto headers = find_headers(toolkit.nvrtc)) folders = {*headers, *headers / "cccl"};
     return {.identity = fmt::format("{} {} {}", arch, host::processor_identity(), toolkit.identity),
             .gpu_arch = arch,
             .nvrtc_path = toolkit.nvrtc,
-            .toolkit_folders = std::move(folders)};
+            .toolkit_folders = toolkit.header_folders};
   }
 
   std::unique_ptr<Callable> load_function(const Artifact& artifact, const Settings& settings,

@@ -39,14 +39,32 @@ std::string describe_nvrtc(const std::filesystem::path& path) {
   return fmt::format("{}.{}, {}", major, minor, path.string());
 }
 
+std::string describe_headers(const Toolkit& toolkit) {
+  constexpr std::string_view remedy =
+      "Set CUDA_HOME to a whole toolkit, or install jitrun's wheel with its extra, jitrun[cuda].";
+  if (!has_header(toolkit, "cuda_fp16.h")) {
+    return fmt::format(
+        "none beside NVRTC, so kernels cannot include cuda_fp16.h, CUB and the like. {}", remedy);
+  }
+  std::string folders = join(toolkit.header_folders);
+  if (has_header(toolkit, "cub/cub.cuh")) return folders;
+  return fmt::format("{}, with no CUB or libcu++. {}", folders, remedy);
+}
+
+// The one that would compile for the first GPU, if there is one.
+Toolkit likely_toolkit() {
+  int newest_usable = newest_nvrtc_version;
+  try {
+    newest_usable = newest_nvrtc_for(device_facts(0).capability, driver().version);
+  } catch (const TargetError&) {  // NOLINT(bugprone-empty-catch): the driver's survey reports it.
+  }
+  return find_toolkit(newest_usable);
+}
+
 void survey_toolkit(std::vector<Fact>& facts) {
-  const Toolkit toolkit = find_toolkit();
+  const Toolkit toolkit = likely_toolkit();
   facts.push_back({"NVRTC", describe_nvrtc(toolkit.nvrtc)});
-  const auto headers = find_headers(toolkit.nvrtc);
-  facts.push_back({"CUDA headers",
-                   headers ? headers->string()
-                           : "none beside NVRTC, so kernels cannot include cuda_fp16.h, CUB and "
-                             "the like. Set CUDA_HOME to a whole toolkit."});
+  facts.push_back({"CUDA headers", describe_headers(toolkit)});
 }
 
 // A fact's name already says what the message's opening does.

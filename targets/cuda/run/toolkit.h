@@ -1,4 +1,4 @@
-// Finds NVRTC and CUDA's headers, without loading anything.
+// Chooses an NVRTC and finds CUDA's headers for it, without loading anything.
 #pragma once
 
 #include <jitrun/error.hpp>
@@ -6,18 +6,34 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace jitrun::cuda {
+
+inline constexpr int oldest_nvrtc_version = 12;  // The first with C++20.
+inline constexpr int newest_nvrtc_version = 16;
 
 struct Toolkit {
   std::filesystem::path nvrtc;
   int major_version = 0;
-  std::string identity;  ///< Changes when the library does.
+  std::string identity;  ///< Changes when the library does, or when headers are added.
+  std::vector<std::string> header_folders;
 };
 
-/// Under CUDA_HOME if that is set; otherwise on LD_LIBRARY_PATH and in the usual places.
-/// Throws TargetError.
-Toolkit find_toolkit();
+bool has_header(const Toolkit& toolkit, std::string_view name);
+
+/// The newest major version of NVRTC that compiles for a GPU (90 for sm_90), and whose code the
+/// driver loads (12040 for CUDA 12.4).
+int newest_nvrtc_for(int capability, std::optional<int> driver_version);
+
+/// The first NVRTC in `folders`, except that one too new for `newest_usable` gives way to any
+/// other, and then one that lacks some of CUDA's headers gives way to one that has them all.
+std::optional<Toolkit> choose_toolkit(const std::vector<std::filesystem::path>& folders,
+                                      int newest_usable = newest_nvrtc_version);
+
+/// Chooses among nvrtc_folders(). Throws TargetError if they have no NVRTC.
+Toolkit find_toolkit(int newest_usable = newest_nvrtc_version);
 
 [[noreturn]] inline void refuse_nvrtc(const std::string& problem) {
   throw TargetError("Target \"cuda\" cannot compile here: NVRTC is unusable (" + problem +
@@ -34,11 +50,6 @@ inline std::optional<std::filesystem::path> find_in_toolkit(const std::filesyste
     if (std::filesystem::exists(folder / file, ignored)) return folder / file;
   }
   return std::nullopt;
-}
-
-inline std::optional<std::filesystem::path> find_headers(const std::filesystem::path& nvrtc) {
-  const auto header = find_in_toolkit(nvrtc, "include/cuda_fp16.h");
-  return header ? std::optional(header->parent_path()) : std::nullopt;
 }
 
 }  // namespace jitrun::cuda
