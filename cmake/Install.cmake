@@ -12,7 +12,9 @@ install(FILES README.md LICENSE NOTICE TYPE DOC)
 
 if(TARGET jitrun-cli)
   file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_property(TARGET jitrun-cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  # One search path serves the build folder, the installed tree and a wheel made from either.
+  set_property(TARGET jitrun-cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib} $ORIGIN/../lib)
+  set_property(TARGET jitrun-cli PROPERTY BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS jitrun-cli)
 endif()
 

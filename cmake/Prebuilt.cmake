@@ -1,4 +1,5 @@
-# Defines jitrun::jitrun from JITRUN_PREFIX: an installed tree, or this checkout's build folder.
+# Imports the library and the command from JITRUN_PREFIX: an installed tree, or this checkout's
+# build folder.
 
 set(checkout ${CMAKE_CURRENT_LIST_DIR}/..)
 cmake_path(ABSOLUTE_PATH JITRUN_PREFIX BASE_DIRECTORY ${checkout} NORMALIZE)
@@ -17,3 +18,12 @@ add_library(jitrun::jitrun SHARED IMPORTED)
 set_target_properties(jitrun::jitrun PROPERTIES IMPORTED_LOCATION ${library}
                       INTERFACE_INCLUDE_DIRECTORIES ${headers}
                       INTERFACE_COMPILE_FEATURES cxx_std_20)
+
+find_program(command jitrun PATHS ${JITRUN_PREFIX}/bin NO_DEFAULT_PATH NO_CACHE)
+if(command)
+  add_executable(jitrun-cli IMPORTED)
+  set_target_properties(jitrun-cli PROPERTIES IMPORTED_LOCATION ${command})
+elseif(SKBUILD)
+  message(FATAL_ERROR "A wheel holds the command, but ${JITRUN_PREFIX} has no bin/jitrun. Build it "
+                      "with JITRUN_BUILD_CLI=ON.")
+endif()

@@ -8,6 +8,7 @@
 if(NOT TARGET jitrun::jitrun)
   cmake_minimum_required(VERSION 3.25)
   project(jitrun-python LANGUAGES CXX)
+  include(${CMAKE_CURRENT_SOURCE_DIR}/../cmake/Baseline.cmake)
   include(${CMAKE_CURRENT_SOURCE_DIR}/../cmake/Prebuilt.cmake)
 endif()
 
@@ -20,10 +21,10 @@ set(package ${PROJECT_BINARY_DIR}/python/jitrun)
 
 file(GLOB sources CONFIGURE_DEPENDS binding/*.cpp)
 nanobind_add_module(jitrun-python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
-set_target_properties(jitrun-python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH $ORIGIN
+set_target_properties(jitrun-python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH $ORIGIN/lib
                       LIBRARY_OUTPUT_DIRECTORY ${package})
 target_include_directories(jitrun-python PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(jitrun-python PRIVATE jitrun::jitrun)
+target_link_libraries(jitrun-python PRIVATE jitrun::jitrun jitrun_baseline)
 if(JITRUN_UNITY_BUILD OR NOT DEFINED JITRUN_UNITY_BUILD)
   set_target_properties(jitrun-python PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()
@@ -33,10 +34,13 @@ add_custom_target(jitrun-python-files
   COMMAND Python::Interpreter -m compileall -q ${package})
 add_dependencies(jitrun-python jitrun-python-files)
 
-# A wheel has its own copy of the library, and of what the library finds beside itself.
-set(for_wheel DESTINATION jitrun COMPONENT python EXCLUDE_FROM_ALL)
-set(lib $<TARGET_FILE_DIR:jitrun::jitrun>)
-install(TARGETS jitrun-python LIBRARY ${for_wheel})
-install(DIRECTORY jitrun/ ${for_wheel} PATTERN __pycache__ EXCLUDE)
-install(PROGRAMS $<TARGET_FILE:jitrun::jitrun> ${lib}/libjitrun-compiler.so ${lib}/jitrun-nvrtc
-        ${for_wheel})
+# A wheel has its own bin/ and lib/ inside the package.
+if(SKBUILD)
+  add_dependencies(jitrun-python jitrun-cli)
+  set(lib $<TARGET_FILE_DIR:jitrun::jitrun>)
+  install(TARGETS jitrun-python LIBRARY DESTINATION jitrun)
+  install(DIRECTORY jitrun/ DESTINATION jitrun PATTERN __pycache__ EXCLUDE)
+  install(PROGRAMS $<TARGET_FILE:jitrun-cli> DESTINATION jitrun/bin)
+  install(PROGRAMS $<TARGET_FILE:jitrun::jitrun> ${lib}/libjitrun-compiler.so ${lib}/jitrun-nvrtc
+          DESTINATION jitrun/lib)
+endif()
