@@ -4,9 +4,12 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 # The library looks for its compilers in its own folder.
-install(TARGETS jitrun EXPORT jitrun INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS jitrun jitrun-c EXPORT jitrun INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS jitrun-compiler jitrun-nvrtc DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY runtime/include/jitrun TYPE INCLUDE)
+# jitrun.h falls back on this copy where the host has no DLPack.
+install(FILES ${JITRUN_DLPACK_INCLUDE}/dlpack/dlpack.h
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/jitrun/dlpack)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md LICENSE NOTICE TYPE DOC)
 

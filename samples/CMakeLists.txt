@@ -19,6 +19,28 @@ endfunction()
 add_sample(tutorial tutorial.cpp)
 add_sample_test(tutorial $<TARGET_FILE:sample-tutorial> 100000)
 
+# These two are linked as C++ only so that they get a sanitizer's runtime in a build that has one.
+add_executable(sample-c host.c)
+target_link_libraries(sample-c PRIVATE jitrun::c)
+target_compile_options(sample-c PRIVATE -pedantic)
+set_target_properties(sample-c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX
+                      EXPORT_COMPILE_COMMANDS OFF)  # The lint's checks are for C++.
+add_sample_test(c $<TARGET_FILE:sample-c>)
+
+# Enabling the language would give gfortran the project's flags, which are Clang's.
+find_program(JITRUN_GFORTRAN gfortran)
+if(JITRUN_GFORTRAN)
+  execute_process(COMMAND ${JITRUN_GFORTRAN} -print-file-name=libgfortran.so
+                  OUTPUT_VARIABLE fortran_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  add_custom_command(OUTPUT host.o DEPENDS host.f90 COMMAND ${JITRUN_GFORTRAN} -std=f2018 -Wall -fPIC
+                     -c ${CMAKE_CURRENT_SOURCE_DIR}/host.f90)
+  add_sample(fortran host.o ${fortran_runtime})
+  set_target_properties(sample-fortran PROPERTIES LINKER_LANGUAGE CXX)
+  add_sample_test(fortran $<TARGET_FILE:sample-fortran>)
+else()
+  add_sample_test(fortran sh -c "echo There is no gfortran. && exit 77")
+endif()
+
 find_package(ZLIB REQUIRED)
 add_sample(network network/main.cpp ZLIB::ZLIB)
 target_sources(sample-network PRIVATE network/check.cpp network/dataset.cpp network/network.cpp

@@ -17,6 +17,14 @@ target_compile_features(jitrun PUBLIC cxx_std_20)
 target_link_options(jitrun PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/library.map)
 
+# The same library, for a host that includes jitrun.h and so needs no C++20.
+add_library(jitrun-c INTERFACE)
+add_library(jitrun::c ALIAS jitrun-c)
+set_target_properties(jitrun-c PROPERTIES EXPORT_NAME c)
+target_link_libraries(jitrun-c INTERFACE $<LINK_ONLY:jitrun>)
+target_include_directories(jitrun-c INTERFACE
+                           "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include;${JITRUN_DLPACK_INCLUDE}>")
+
 # The plug-in, which the library opens on its first cache miss.
 file(GLOB_RECURSE compile CONFIGURE_DEPENDS cpu/compile/*.cpp cuda/compile/*.cpp
      llvm/*.cpp host/arch/x86_64/compile/*.cpp)

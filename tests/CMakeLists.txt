@@ -7,7 +7,7 @@ add_executable(jitrun-tests ${suites} ${support})
 jitrun_compile_by_folder(jitrun-tests)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(jitrun-tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(jitrun-tests PRIVATE jitrun jitrun_fmt doctest::doctest
+target_link_libraries(jitrun-tests PRIVATE jitrun jitrun::c jitrun_fmt doctest::doctest
                       nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 # A skip is an exception, which assertions must let through.
 target_compile_definitions(jitrun-tests PRIVATE DOCTEST_CONFIG_NO_TRY_CATCH_IN_ASSERTS)
@@ -68,6 +68,11 @@ endif()
 
 add_test(NAME layering COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                                -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
+
+add_test(NAME older_standards COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER}
+         "-DINCLUDES=${PROJECT_SOURCE_DIR}/runtime/include;${JITRUN_DLPACK_INCLUDE}"
+         -P ${CMAKE_CURRENT_SOURCE_DIR}/c/older_standards.cmake)
+set_tests_properties(older_standards PROPERTIES LABELS c)
 
 add_subdirectory(passes)
 

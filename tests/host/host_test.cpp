@@ -51,8 +51,9 @@ std::vector<std::string> exports_of(const std::string& library) {
 }
 
 // Whether this is a member of namespace jitrun, or its type information, and is not a part of a
-// private implementation class.
+// private implementation class; or is a function of the C interface.
 bool looks_public(const std::string& symbol) {
+  if (symbol.starts_with("jitrun_")) return true;
   const bool is_ours = symbol.starts_with("_Z") && symbol.find("6jitrun") <= 5;
   return is_ours && !has(symbol, "4Impl") && !has(symbol, "6Access");
 }

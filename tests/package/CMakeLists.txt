@@ -1,6 +1,6 @@
-# An outside project that uses jitrun. scripts/check-packages copies it out, with the first sample.
+# An outside project that uses jitrun. scripts/check-packages copies it out, with two samples.
 cmake_minimum_required(VERSION 3.25)
-project(outside LANGUAGES CXX)
+project(outside LANGUAGES C CXX)
 
 if(JITRUN_GIT_URL)
   include(FetchContent)
@@ -12,3 +12,6 @@ endif()
 
 add_executable(tutorial tutorial.cpp)
 target_link_libraries(tutorial PRIVATE jitrun::jitrun)
+
+add_executable(c-host host.c)
+target_link_libraries(c-host PRIVATE jitrun::c)

@@ -7,6 +7,7 @@ A fenced block's language, and the words after it, say what it is:
     cpp error     Kernel source that is refused.
     cpp host      Statements of a host program. They see the page's earlier ones, and the text of
                   its latest kernel as `source`. With a `main`, it is a whole program.
+    c             A whole C99 program.
     sh, console   Commands. Those of `jitrun` and `build/bin/` are run, unless they are a synopsis.
                   One that is meant to fail ends with `# exits STATUS`.
     python        A page's blocks run in one process.
@@ -120,6 +121,14 @@ def host_program(tmp_path_factory):
     return folder / "manual"
 
 
+def run_c_program(block, folder):
+    (folder / "page.c").write_text(block.text)
+    flags = [f"-I{ROOT}/runtime/include", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-ljitrun"]
+    for command in (["cc", "-std=c99", "-pedantic-errors", "page.c", *flags], ["./a.out"]):
+        done = run(command, folder)
+        assert done.returncode == 0, f"{block}\n{done.stdout}"
+
+
 def check_kernel(block, folder):
     named = re.match(r"// ([\w-]+\.(cu|cpp|h))\b", block.text)
     name = named[1] if named else "example.cpp"
@@ -175,6 +184,8 @@ def test_the_examples_work(page, tmp_path, request):
     for block in blocks:
         if block.is_kernel:
             check_kernel(block, tmp_path)
+        elif "c" in block.words:
+            run_c_program(block, tmp_path)
         elif {"sh", "console"} & set(block.words):
             run_commands(block, tmp_path)
     if any(block.is_host for block in blocks):
