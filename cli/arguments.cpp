@@ -55,8 +55,13 @@ class ArgumentReader {
         parameters_(choose(overloads, given_)) {}
 
   Arguments read(Missing missing) && {
+    std::vector<Parameter> variables;
     for (const auto& [name, text] : given_) {
-      if (is_parameter(name) || read_variable(name, text)) continue;
+      if (is_parameter(name)) continue;
+      if (const auto variable = variable_as_parameter(name)) {
+        variables.push_back(*variable);
+        continue;
+      }
       if (name != "out" || function_.is_global()) refuse_name(name);
       arguments_.out_text = text;
     }
@@ -64,6 +69,9 @@ class ArgumentReader {
       given_.insert(split_assignment(text, "NAME=VALUE"));
     }
     for (const Parameter& parameter : needed(missing)) read_parameter(parameter);
+    for (const Parameter& variable : variables) {
+      arguments_.variables.emplace_back(variable.name, value_of(variable));
+    }
     return std::move(arguments_);
   }
 
@@ -105,24 +113,44 @@ class ArgumentReader {
     return needed;
   }
 
-  bool read_variable(const std::string& name, const std::string& text) {
+  std::optional<Parameter> variable_as_parameter(const std::string& name) const {
     const std::vector<Variable> variables = module_.variables();
     const auto variable = std::ranges::find(variables, name, &Variable::name);
-    if (variable == variables.end()) return false;
-    const Parameter as_array{.name = name,
-                             .type = "a variable",
-                             .kind = Parameter::Kind::pointer,
-                             .element = variable->element};
-    arguments_.variables.emplace_back(name, read_value(as_array, text, line_.seed));
-    return true;
+    if (variable == variables.end()) return std::nullopt;
+    return Parameter{.name = name,
+                     .type = "a variable",
+                     .kind = Parameter::Kind::pointer,
+                     .element = variable->element};
+  }
+
+  // Each is read once, when it is first needed: "like:" may name a later parameter.
+  Array value_of(const Parameter& parameter) {
+    const std::string& text = given_.at(parameter.name);
+    const auto [known, is_new] = values_.try_emplace(parameter.name);
+    if (is_new) known->second = read_value(parameter, text, context());
+    if (!known->second) {
+      refuse("{}={}: that leads back to '{}', so nothing gives it a shape.", parameter.name, text,
+             parameter.name);
+    }
+    return *known->second;
+  }
+
+  ValueContext context() {
+    ValueContext context{.seed = line_.seed, .value_of = [this](const std::string& name) {
+                           return value_of(*std::ranges::find(parameters_, name, &Parameter::name));
+                         }};
+    for (const Parameter& parameter : parameters_) {
+      if (given_.contains(parameter.name)) context.names.push_back(parameter.name);
+    }
+    return context;
   }
 
   void read_parameter(const Parameter& parameter) {
     const auto text = given_.find(parameter.name);
     if (text == given_.end()) return arguments_.list.push_back(placeholder(parameter));
-    Array value = read_value(parameter, text->second, line_.seed);
+    Array value = value_of(parameter);
     if (value.view().rank() == 0 && !takes_only_arrays(parameter)) {
-      const bool has_own_type = parameter.element || file_in(text->second);
+      const bool has_own_type = parameter.element || file_in(text->second) || is_like(text->second);
       arguments_.list.push_back(has_own_type ? Arg(value.data(), value.view().type())
                                              : plain_number(value));
       return;
@@ -140,6 +168,7 @@ class ArgumentReader {
   const Function& function_;
   Given given_;
   const std::vector<Parameter>& parameters_;
+  std::map<std::string, std::optional<Array>> values_;  // Nothing for one that is being read.
   Arguments arguments_;
 };
 

@@ -70,7 +70,7 @@ void Call::read_out(const std::string& text, std::uint64_t seed) {
   }
   out_ = read_value(
       {.name = "out", .kind = Parameter::Kind::array, .element = result_fields_[0].dtype}, text,
-      seed);
+      context_of(arguments_.arrays, seed));
   arguments_.arrays.push_back({"out", *out_});
   arguments_.written.push_back(*out_);
 }

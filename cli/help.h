@@ -14,12 +14,14 @@ constexpr const char* run = R"(A VALUE is one of:
   a number      2.5, true, 1+2j
   a list        1,2,3
   a generator   zeros:1024x1536, ones:1000, arange:100, rand:1000, rand:1000:float32
-  a file        a.npy, t.csv, t.tsv, t.txt; t.csv:price is one column
+  like:NAME     zeros in the shape of another argument: like:image, like:image:float32
+  a file        a.npy, data.npz:x, photo.png, t.csv, t.tsv, t.txt; t.csv:price is one column
 
 Examples:
   jitrun run increment.cpp a=ones:10000000 --target parallel
   jitrun run mean.cpp x=sales.csv:price --json
-  jitrun run blur.cpp image=in.npy --save out=blurred.png --expect out=right.npy --rtol 1e-4
+  jitrun run blur.cpp image=photo.png out=like:image --save out=blurred.png
+  jitrun run blur.cpp image=data.npz:in out=like:image --expect out=data.npz:right --rtol 1e-4
   jitrun run saxpy.cu n=1000 a=2 x=rand:1000 y=ones:1000 --grid 4 --block 256
   echo 'int twice(int n) { return 2 * n; }' | jitrun run - n=21)";
 

@@ -6,19 +6,20 @@
 #include "cli/data/input_file.h"
 #include "cli/data/values.h"
 #include "cli/interrupts.h"
+#include "cli/terminal.h"
 
 namespace jitrun::cli {
 namespace {
 
 // Text is read as the type and the rank that the result turned out to have.
-Array read_expected(const Named& actual, const std::string& text, std::uint64_t seed) {
+Array read_expected(const Named& actual, const std::string& text, const ValueContext& context) {
   const int rank = actual.array.view().rank();
   Array expected = read_value({.name = actual.name,
                                .kind = Parameter::Kind::array,
                                .element = actual.array.dtype(),
                                .rank = rank <= 2 ? std::optional(std::max(rank, 1)) : std::nullopt},
-                              text, seed);
-  const bool is_list = !file_in(text) && !is_generator(text);
+                              text, context);
+  const bool is_list = !file_in(text) && !is_generator(text) && !is_like(text);
   if (!is_list || expected.size() != actual.array.size()) return expected;
   Array shaped = Array::empty(expected.dtype(), actual.array.shape());
   shaped.copy_from(expected);
@@ -56,8 +57,14 @@ Saves::Saves(const CommandLine& line, Call& call) {
 
 void Saves::write(const Outcome& outcome) {
   for (auto& [name, file] : files_) file.stage(outcome.find(name, "--save").array);
-  const Uninterrupted together;
-  for (auto& [name, file] : files_) file.publish();
+  {
+    const Uninterrupted together;
+    for (auto& [name, file] : files_) file.publish();
+  }
+  for (const auto& [name, file] : files_) {
+    const std::string note = file.note_on(outcome.find(name, "--save").array);
+    if (!note.empty()) print_message(note);
+  }
 }
 
 Expectations::Expectations(const CommandLine& line, Call& call) : line_(line) {
@@ -72,7 +79,7 @@ Words Expectations::failures(const Outcome& outcome) const {
   Words failures;
   for (const auto& [name, text] : values_) {
     const Named& actual = outcome.find(name, "--expect");
-    const Array expected = read_expected(actual, text, line_.seed);
+    const Array expected = read_expected(actual, text, context_of(outcome.arrays, line_.seed));
     const double usual =
         is_integer(actual.array.dtype())
             ? 0

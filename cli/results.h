@@ -16,7 +16,7 @@ class Saves {
   /// Checks every name and destination. Throws ArgumentError.
   Saves(const CommandLine& line, Call& call);
 
-  /// Replaces no file until all are written.
+  /// Replaces no file until all are written. Says so if a format has changed any values.
   void write(const Outcome& outcome);
 
  private:

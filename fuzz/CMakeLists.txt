@@ -28,7 +28,10 @@ endfunction()
 
 add_tested_code(fuzzed-readers cli/text.cpp cli/data/elements.cpp cli/data/guarded.cpp
                 cli/data/headings.cpp cli/data/input_file.cpp cli/data/npy.cpp cli/data/numbers.cpp
-                cli/data/rows.cpp cli/data/table.cpp runtime/support/text.cpp)
+                cli/data/npz.cpp cli/data/rows.cpp cli/data/table.cpp cli/data/zip.cpp
+                runtime/support/text.cpp)
+target_link_libraries(fuzzed-readers PRIVATE ${JITRUN_ZLIB_LIBRARY})
 add_fuzzer(npy fuzzed-readers)
+add_fuzzer(npz fuzzed-readers)
 add_fuzzer(table fuzzed-readers)
 add_fuzzer(decorator fuzzed-readers)  # For its flags: the source reader is in the plug-in.

@@ -33,16 +33,12 @@ int read_at(int descriptor, std::span<std::byte> bytes, std::size_t position) {
 }  // namespace
 
 InputFile::InputFile(const std::string& path)
-    : path_(path == "-" ? "standard input" : path),
+    : Input(path == "-" ? "standard input" : path),
       descriptor_(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   if (descriptor_ < 0) complain(last_error());
 }
 
 InputFile::~InputFile() { ::close(descriptor_); }
-
-void InputFile::complain(std::string_view problem) const {
-  refuse("cannot read {}: {}", path_, problem);
-}
 
 std::size_t InputFile::left() const {
   struct stat status{};

@@ -1,30 +1,25 @@
-// A file that is read once, from its start. Every failure is an ArgumentError that names it.
+// A file to read.
 #pragma once
 
-#include <cstddef>
-#include <span>
-#include <string>
+#include "cli/data/input.h"
 
 namespace jitrun::cli {
 
-class InputFile {
+class InputFile final : public Input {
  public:
   /// "-" is standard input.
   explicit InputFile(const std::string& path);
-  InputFile(const InputFile&) = delete;
-  InputFile& operator=(const InputFile&) = delete;
-  ~InputFile();
+  ~InputFile() override;
 
-  /// The bytes not yet read. Throws for a pipe, which cannot tell.
-  std::size_t left() const;
-  /// Fills `bytes`, on several threads if they are many. Not for a pipe.
-  void read(std::span<std::byte> bytes);
+  /// Throws for a pipe, which cannot tell.
+  std::size_t left() const override;
+  /// Uses several threads if the bytes are many. Not for a pipe.
+  void read(std::span<std::byte> bytes) override;
+  /// Sets where read() goes on from.
+  void seek(std::size_t position) { position_ = position; }
   std::string read_all();
 
-  [[noreturn]] void complain(std::string_view problem) const;
-
  private:
-  std::string path_;
   int descriptor_;
   std::size_t position_ = 0;
 };

@@ -53,7 +53,7 @@ void swap_bytes(std::span<std::byte> bytes) {
 
 class NpyReader {
  public:
-  explicit NpyReader(InputFile& file) : file_(file) {}
+  explicit NpyReader(Input& file) : file_(file) {}
 
   Array read() {
     read_header();
@@ -159,13 +159,13 @@ class NpyReader {
     }
   }
 
-  InputFile& file_;
+  Input& file_;
   std::string header_;
 };
 
 }  // namespace
 
-Array read_npy(InputFile& file) { return NpyReader(file).read(); }
+Array read_npy(Input& file) { return NpyReader(file).read(); }
 
 bool write_npy(std::FILE* file, const Array& array) {
   const std::size_t size = array.view().type().size;

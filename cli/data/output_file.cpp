@@ -38,6 +38,7 @@ struct OutputFile::Format {
   std::string_view extension;
   const char* (*objection)(const Array&);
   bool (*write)(std::FILE*, const Array&);
+  std::string (*change)(const Array&) = nullptr;  // For a format that cannot keep every value.
 };
 
 const OutputFile::Format& OutputFile::find_format() const {
@@ -45,7 +46,7 @@ const OutputFile::Format& OutputFile::find_format() const {
                                        {".csv", text_objection, write_text<','>},
                                        {".tsv", text_objection, write_text<'\t'>},
                                        {".txt", text_objection, write_text<' '>},
-                                       {".png", png_objection, write_png}};
+                                       {".png", png_objection, write_png, png_rescaling}};
   Words known;
   for (const Format& format : formats) {
     if (lowercase(shown_.string()).ends_with(format.extension)) return format;
@@ -90,6 +91,11 @@ void OutputFile::check_fit(const Array& array) const {
   if (const char* objection = format_.objection(array)) {
     complain(fmt::format("the array is {}, but {}", describe(array), objection));
   }
+}
+
+std::string OutputFile::note_on(const Array& array) const {
+  const std::string change = format_.change != nullptr ? format_.change(array) : "";
+  return change.empty() ? "" : fmt::format("note: saved {}; {}", shown_.string(), change);
 }
 
 void OutputFile::stage(const Array& array) {

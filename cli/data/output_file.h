@@ -15,6 +15,8 @@ class OutputFile {
 
   /// Throws ArgumentError if the format cannot hold an array of this type and shape.
   void check_fit(const Array& array) const;
+  /// What to tell the user if the format changes this array's values, and otherwise nothing.
+  std::string note_on(const Array& array) const;
   /// Writes under a temporary name.
   void stage(const Array& array);
   void publish();

@@ -15,8 +15,12 @@ std::int64_t channels_of(const Array& array) {
   return array.shape().size() == 3 ? array.shape()[2] : 1;
 }
 
-// NaN is black, and each infinity is at its end of the range.
-Array to_levels(const Array& array) {
+struct Scale {
+  long double black = 0;
+  long double white = 1;
+};
+
+Scale scale_of(const Array& array) {
   long double least = INFINITY;
   long double greatest = -INFINITY;
   for (std::int64_t k = 0; k < array.size(); ++k) {
@@ -25,14 +29,18 @@ Array to_levels(const Array& array) {
     least = std::min(least, value);
     greatest = std::max(greatest, value);
   }
-  if ((least >= 0 && greatest <= 1) || least == greatest) {
-    least = 0;
-    greatest = 1;
-  }
+  if (least >= 0 && greatest <= 1) return {};
+  // A picture of one value is white, or black if the value is negative.
+  if (least == greatest) return {std::min(least, 0.0L), std::max(greatest, 0.0L)};
+  return {least, greatest};
+}
+
+// NaN is black, and each infinity is at its end of the range.
+Array to_levels(const Array& array) {
+  const auto [black, white] = scale_of(array);
   Array levels = Array::empty(DType::uint8, array.shape());
   for (std::int64_t k = 0; k < array.size(); ++k) {
-    const auto share =
-        static_cast<double>((value_at(array, k).real() - least) / (greatest - least));
+    const auto share = static_cast<double>((value_at(array, k).real() - black) / (white - black));
     elements<std::uint8_t>(levels)[k] = share > 0 ? std::lround(255 * std::min(share, 1.0)) : 0;
   }
   return levels;
@@ -49,6 +57,13 @@ const char* png_objection(const Array& array) {
     return "each side of a picture is from 1 to 1000000 pixels";
   }
   return is_complex(array.dtype()) ? "a picture has no complex numbers" : nullptr;
+}
+
+std::string png_rescaling(const Array& array) {
+  if (array.dtype() == DType::uint8) return "";
+  const auto [black, white] = scale_of(array);
+  return fmt::format("its {} values are rescaled to 8 bits, with {:g} as black and {:g} as white",
+                     name(array.dtype()), static_cast<double>(black), static_cast<double>(white));
 }
 
 bool write_png(std::FILE* file, const Array& array) {

@@ -3,20 +3,30 @@
 #include "cli/data/generators.h"
 #include "cli/data/guarded.h"
 #include "cli/data/npy.h"
+#include "cli/data/npz.h"
 #include "cli/data/numbers.h"
+#include "cli/data/png_reader.h"
 #include "cli/data/table.h"
 
 namespace jitrun::cli {
 namespace {
 
 constexpr const char* kinds_of_array =
-    "An array is a list (1,2,3), a generator (zeros:10), or a .npy, .csv, .tsv or .txt file";
+    "An array is a list (1,2,3), a generator (zeros:10), or a .npy, .npz, .png, .csv, .tsv "
+    "or .txt file";
+
+bool has_fixed_element(const Parameter& parameter) {
+  return parameter.element && parameter.element->size != 0;
+}
 
 class ValueReader {
  public:
-  ValueReader(const Parameter& parameter, std::string_view text, std::uint64_t seed)
-      : parameter_(parameter), whole_(text), text_(trim(text)), seed_(seed) {
+  ValueReader(const Parameter& parameter, std::string_view text, const ValueContext& context)
+      : parameter_(parameter), whole_(text), text_(trim(text)), context_(context) {
     const std::string_view suffix = text_.substr(text_.rfind(':') + 1);
+    // After these comes an array's name, even one such as "int8".
+    const std::string_view before = text_.substr(0, text_.size() - suffix.size());
+    if (before == "like:" || lowercase(before).ends_with(".npz:")) return;
     for (const DType dtype : number_types()) {
       if (name(dtype) != suffix || suffix == text_) continue;
       stated_ = dtype;
@@ -27,6 +37,7 @@ class ValueReader {
   Array read() const {
     if (text_.empty()) complain("the value is missing. For an empty array, write []");
     if (const auto path = file_in(text_)) return from_file(*path);
+    if (is_like(text_)) return zeros_like(std::string(text_.substr(text_.find(':') + 1)));
     if (text_.find(':') != none) return generated();
     if (takes_only_arrays(parameter_) || text_.find_first_of(",[") != none) return list();
     return scalar();
@@ -46,22 +57,55 @@ class ValueReader {
     return chosen;
   }
 
+  // Nothing if the value is free to keep a type of its own.
+  std::optional<DType> required_dtype() const {
+    return stated_ || has_fixed_element(parameter_) ? std::optional(dtype()) : std::nullopt;
+  }
+
   Array from_file(const std::string& path) const {
-    const std::string column(text_.substr(std::min(path.size() + 1, text_.size())));
+    const std::string part(text_.substr(std::min(path.size() + 1, text_.size())));
+    const std::string ending = lowercase(path.substr(path.rfind('.')));
     InputFile file(path);
-    if (!lowercase(path).ends_with(".npy")) {
-      Array table = read_table(path, file.read_all(), {dtype(), parameter_.rank, column});
-      if (parameter_.kind != Parameter::Kind::value || table.size() != 1) return table;
-      const Array number = guarded_array(table.dtype(), {});
-      number.copy_from(table);
-      return number;
-    }
-    if (!column.empty()) complain("a .npy file has no named columns");
-    Array array = read_npy(file);
+    if (ending == ".npz") return from_numpy(read_npz(file, part), ending);
+    if (ending != ".npy" && ending != ".png") return from_table(file, part);
+    if (!part.empty()) complain(fmt::format("a {} file has no named columns", ending));
+    if (ending == ".npy") return from_numpy(read_npy(file), ending);
+    return read_png(file, {.dtype = required_dtype(), .has_channel_axis = parameter_.rank == 3});
+  }
+
+  Array from_table(InputFile& file, const std::string& column) const {
+    Array table = read_table(file.name(), file.read_all(), {dtype(), parameter_.rank, column});
+    if (parameter_.kind != Parameter::Kind::value || table.size() != 1) return table;
+    const Array number = guarded_array(table.dtype(), {});
+    number.copy_from(table);
+    return number;
+  }
+
+  Array from_numpy(const Array& array, std::string_view ending) const {
     if (stated_ && stated_ != array.dtype()) {
-      complain(fmt::format("a .npy file keeps its own type, here {}", name(array.dtype())));
+      complain(fmt::format("a {} file keeps its own type, here {}", ending, name(array.dtype())));
     }
     return parameter_.kind == Parameter::Kind::pointer ? in_c_order(array) : array;
+  }
+
+  Array zeros_like(const std::string& other) const {
+    if (other.find(':') != none) refuse_form("it is like:NAME or like:NAME:TYPE");
+    if (!contains(context_.names, other)) {
+      Words others = context_.names;
+      std::erase(others, parameter_.name);
+      complain(fmt::format("no argument '{}' is given.{} The others are: {}", other,
+                           suggestion(other, others), others.empty() ? "none" : join(others)));
+    }
+    const Array model = context_.value_of(other);
+    return generate("zeros", required_dtype().value_or(model.dtype()), model.shape(),
+                    parameter_.name, context_.seed);
+  }
+
+  [[noreturn]] void refuse_form(std::string_view form) const {
+    Words names;
+    for (const DType known : number_types()) names.emplace_back(name(known));
+    complain(fmt::format("{}, and the types are {}{}", form, join(names),
+                         after_stop(suggestion(text_.substr(text_.rfind(':') + 1), names))));
   }
 
   // In its own natural type: whether that suits the parameter is for the call to say.
@@ -107,14 +151,13 @@ class ValueReader {
   Array generated() const {
     const std::vector<std::string_view> parts = split_list(text_, ":");
     if (!is_generator(text_)) {
+      Words kinds = generator_names();
+      kinds.emplace_back("like");
       complain("the generators are zeros, ones, arange and rand" +
-               after_stop(suggestion(parts[0], generator_names())));
+               after_stop(suggestion(parts[0], kinds)));
     }
     if (parts.size() != 2 || parts[1].empty()) {
-      Words names;
-      for (const DType known : number_types()) names.emplace_back(name(known));
-      complain(fmt::format("a generator is KIND:SHAPE or KIND:SHAPE:TYPE, and the types are {}{}",
-                           join(names), after_stop(suggestion(parts.back(), names))));
+      refuse_form("a generator is KIND:SHAPE or KIND:SHAPE:TYPE");
     }
     Dims shape;
     for (const std::string_view extent : split_list(parts[1], "x")) {
@@ -123,7 +166,7 @@ class ValueReader {
     }
     const DType type = dtype();
     try {
-      return generate(parts[0], type, shape, parameter_.name, seed_);
+      return generate(parts[0], type, shape, parameter_.name, context_.seed);
     } catch (const ArgumentError& error) {
       complain(error.what());
     }
@@ -137,19 +180,27 @@ class ValueReader {
   std::string_view whole_;
   std::string_view text_;  // Without a type.
   std::optional<DType> stated_;
-  std::uint64_t seed_;
+  const ValueContext& context_;
 };
 
 }  // namespace
 
-Array read_value(const Parameter& parameter, std::string_view text, std::uint64_t seed) {
-  return ValueReader(parameter, text, seed).read();
+ValueContext context_of(const std::vector<Named>& arrays, std::uint64_t seed) {
+  ValueContext context{.seed = seed, .value_of = [&arrays](const std::string& name) {
+                         return std::ranges::find(arrays, name, &Named::name)->array;
+                       }};
+  for (const Named& named : arrays) context.names.push_back(named.name);
+  return context;
+}
+
+Array read_value(const Parameter& parameter, std::string_view text, const ValueContext& context) {
+  return ValueReader(parameter, text, context).read();
 }
 
 std::optional<std::string> file_in(std::string_view text) {
   const std::string lower = lowercase(text) + ":";
   std::size_t end = none;
-  for (const std::string_view ending : {".npy:", ".csv:", ".tsv:", ".txt:"}) {
+  for (const std::string_view ending : {".npy:", ".npz:", ".png:", ".csv:", ".tsv:", ".txt:"}) {
     if (const std::size_t at = lower.find(ending); at != none) {
       end = std::min(end, at + ending.size() - 1);
     }
@@ -163,8 +214,7 @@ bool is_generator(std::string_view text) {
 }
 
 ElementType element_type_for(const Parameter& parameter) {
-  const bool is_fixed = parameter.element && parameter.element->size != 0;
-  return is_fixed ? *parameter.element : ElementType(DType::float64);
+  return has_fixed_element(parameter) ? *parameter.element : ElementType(DType::float64);
 }
 
 }  // namespace jitrun::cli
