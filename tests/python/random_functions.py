@@ -6,9 +6,13 @@ python tests/python/random_functions.py FIRST_SEED COUNT [TARGET]
 import concurrent.futures
 import linecache
 import math
+import os
 import random
 import sys
 import warnings
+
+# Optimised, Numba takes signed overflow for impossible, and can find a negative square positive.
+os.environ["NUMBA_OPT"] = "0"
 
 import numba
 import numpy as np

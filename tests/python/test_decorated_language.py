@@ -5,6 +5,9 @@ import collections
 import copy
 import enum
 import math
+import pathlib
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -459,11 +462,10 @@ def test_print(capsys):
 
 def test_a_hundred_random_functions_agree_with_numba():
     pytest.importorskip("numba")
-    import random_functions
-
-    outcomes = [random_functions.compare(seed) for seed in range(100)]
-    assert not any(outcomes), next(filter(None, outcomes))
-    assert outcomes.count(None) < 10
+    script = pathlib.Path(__file__).with_name("random_functions.py")
+    done = subprocess.run([sys.executable, script, "0", "100"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert int(done.stdout.split()[0]) > 90
 
 
 def test_a_returned_view_of_an_argument_shares_its_elements(target):
