@@ -1,5 +1,6 @@
 // Which back end runs each target.
 #include "runtime/contract/backend.h"
+#include "runtime/support/from_host.h"
 #include "targets/cpu/run/cpu_backend.h"
 #include "targets/cuda/run/cuda_backend.h"
 
@@ -10,6 +11,7 @@ const Backend& backend(Target target) {
 }
 
 bool available(Target target) {
+  target = from_host(target);
   Settings settings;
   settings.target = target;
   try {
@@ -21,6 +23,6 @@ bool available(Target target) {
   }
 }
 
-std::vector<Fact> survey(Target target) { return backend(target).survey(); }
+std::vector<Fact> survey(Target target) { return backend(from_host(target)).survey(); }
 
 }  // namespace jitrun

@@ -9,6 +9,7 @@
 #include "runtime/arrays/copy.h"
 #include "runtime/arrays/layout.h"
 #include "runtime/contract/backend.h"
+#include "runtime/support/from_host.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
@@ -40,6 +41,7 @@ std::shared_ptr<void> allocate_host(std::size_t bytes, std::size_t alignment) {
 }  // namespace
 
 Array Array::empty(ElementType type, const Dims& shape, Place place, int device) {
+  place = from_host(place);
   std::byte placeholder{};
   const std::size_t bytes = std::max<std::size_t>(byte_size(View(&placeholder, type, shape)), 1);
   auto memory = place == Place::host     ? allocate_host(bytes, type.alignment)
@@ -51,6 +53,7 @@ Array Array::empty(ElementType type, const Dims& shape, Place place, int device)
 }
 
 Array Array::zeros(ElementType type, const Dims& shape, Place place, int device) {
+  place = from_host(place);
   Array array = empty(type, shape, place, device);
   if (place == Place::device) {
     gpu(device).zero(array.data(), byte_size(array));

@@ -7,6 +7,7 @@
 #include <limits>
 #include <ostream>
 
+#include "runtime/support/from_host.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
@@ -103,12 +104,14 @@ const Row& facts(DType dtype) { return rows[static_cast<int>(dtype)]; }
 
 }  // namespace
 
-std::string_view name(DType dtype) noexcept { return facts(dtype).name; }
+std::string_view name(DType dtype) noexcept { return facts(from_host(dtype)).name; }
 std::ostream& operator<<(std::ostream& out, DType dtype) { return out << name(dtype); }
 
 ElementType::ElementType(DType dtype)
-    : ElementType(dtype, facts(dtype).size, facts(dtype).alignment) {
-  if (dtype == DType::record) {
+    : dtype(from_host(dtype)),
+      alignment(facts(this->dtype).alignment),
+      size(facts(this->dtype).size) {
+  if (this->dtype == DType::record) {
     throw ArgumentError("DType::record has no size. Use ElementType::of<YourStruct>().");
   }
 }
