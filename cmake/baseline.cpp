@@ -8,6 +8,8 @@
 
 namespace jitrun::baseline {
 
+// NOLINTBEGIN(misc-use-internal-linkage): other objects call these by their asm names.
+
 /// arc4random, which is new in glibc 2.36.
 [[gnu::visibility("hidden")]] std::uint32_t random_word() asm("arc4random");
 
@@ -15,6 +17,8 @@ namespace jitrun::baseline {
 [[gnu::visibility("hidden")]] void
 wait(std::condition_variable& self, std::unique_lock<std::mutex>& lock) asm(
     "_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE");
+
+// NOLINTEND(misc-use-internal-linkage)
 
 std::uint32_t random_word() { return std::random_device()(); }
 

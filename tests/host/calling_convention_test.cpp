@@ -1,6 +1,4 @@
 // A host built with GCC passes a one-byte enumeration with leftovers in the rest of its register.
-#include <bit>
-
 #include "tests/support/support.h"
 
 namespace jitrun::test {
@@ -8,7 +6,8 @@ namespace {
 
 template <class Enum, class Value>
 Value call_with_leftovers(Value (*function)(Enum), Enum value) {
-  return std::bit_cast<Value (*)(unsigned)>(function)(0x7a5a5a00U | static_cast<unsigned>(value));
+  const auto untyped = reinterpret_cast<void (*)()>(function);
+  return reinterpret_cast<Value (*)(unsigned)>(untyped)(0x7a5a5a00U | static_cast<unsigned>(value));
 }
 
 }  // namespace
