@@ -35,6 +35,7 @@ add_link_options(LINKER:--gc-sections,--as-needed,--build-id)
 
 include(cmake/Baseline.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/JitrunBundle.cmake)
 include(cmake/Unity.cmake)
 
 add_subdirectory(runtime)

@@ -12,7 +12,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 # The library does not export its text helpers, so they are compiled in.
 add_executable(jitrun-cli ${sources} ../runtime/support/text.cpp)
 jitrun_compile_by_folder(jitrun-cli)
-set_target_properties(jitrun-cli PROPERTIES OUTPUT_NAME jitrun)
+add_executable(jitrun::cli ALIAS jitrun-cli)
+set_target_properties(jitrun-cli PROPERTIES OUTPUT_NAME jitrun EXPORT_NAME cli)
 target_include_directories(jitrun-cli PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(jitrun-cli SYSTEM PRIVATE ${JITRUN_DLPACK_INCLUDE}
                            ${JITRUN_RAPIDJSON_INCLUDE})

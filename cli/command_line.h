@@ -32,10 +32,18 @@ struct BenchLine {
   std::optional<std::int64_t> repeat;
 };
 
+/// What `bundle` adds.
+struct BundleLine {
+  std::string cpus, archs;
+  std::string output, depfile;
+  bool lists = false;
+};
+
 void run(const CommandLine& line);
 void check(const CommandLine& line);
 void bench(const CommandLine& line, const BenchLine& extra);
 void inspect(const CommandLine& line, const std::string& view);
+void bundle(const CommandLine& line, const BundleLine& extra);
 void doctor(bool json);
 void list_options();
 /// `action` is info, list, prune or clear.

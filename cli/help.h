@@ -55,6 +55,17 @@ Examples:
   jitrun inspect dot.cpp x=zeros:1:float32 y=zeros:1:float32 --show asm
   jitrun inspect saxpy.cu --show resources --target cuda -o arch=sm_90      (needs no GPU))";
 
+constexpr const char* bundle =
+    R"(Values are as for 'jitrun check': only their types and ranks count. A program uses the bundle
+through RuntimeOptions::bundles or JITRUN_BUNDLES, and then needs no compiler.
+
+Examples:
+  jitrun bundle blur.cpp image=zeros:1x1:float32 --target parallel,cuda --output app.jrb
+  JITRUN_RECORD=calls.json ./app_tests && jitrun bundle calls.json --output app.jrb
+  jitrun bundle blur.jrb sort.jrb calls.json --cpu x86-64-v3 --arch sm_90 --output app.jrb
+  jitrun bundle old.jrb --output new.jrb
+  jitrun bundle app.jrb --list)";
+
 constexpr const char* doctor = R"(Examples:
   jitrun doctor
   CUDA_HOME=/usr/local/cuda-13.0 jitrun doctor --json)";

@@ -102,6 +102,16 @@ std::string as_json(const std::vector<Checked>& checked) {
   return dump({{"checked", rows}});
 }
 
+std::string as_json(const BundleInfo& info) {
+  Json entries = Json::array();
+  for (const auto& [description, platform, bytes] : info.entries)
+    entries.push_back({{"description", description}, {"platform", platform}, {"bytes", bytes}});
+  return dump({{"release", info.release},
+               {"usable", info.is_usable},
+               {"files", Words(info.files.begin(), info.files.end())},
+               {"entries", entries}});
+}
+
 std::string as_json(const Comparison& comparison) {
   Json results = Json::array();
   for (const Group& group : comparison.groups) {

@@ -16,5 +16,6 @@ std::string as_json(const Function& function, const std::string& view, const std
 std::string as_json(const std::vector<Diagnosis>& diagnoses);
 std::string as_json(const CacheInfo& info);
 std::string as_json(const std::vector<CacheEntry>& entries);
+std::string as_json(const BundleInfo& info);
 
 }  // namespace jitrun::cli

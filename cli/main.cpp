@@ -73,19 +73,27 @@ class Parser {
     command.add_option(name, into, purpose)->type_name(form)->allow_extra_args(false);
   }
 
-  void add_kernel_flags(CLI::App& to) {
+  void add_source_flags(CLI::App& to) {
     const bool lists = to.get_name() == "bench";
     add_flag(to, "FILE", line_.file, "", "The kernel source, or - for standard input")->required();
     to.add_option("VALUES", line_.values,
                   "NAME=VALUE for each parameter, and any __constant__ or __device__ variable")
         ->type_name("");
     add_flag(to, "--entry", line_.entry, "NAME", "The function, where the source has several");
-    add_flag(
-        to, "--target", line_.target, lists ? "T,..." : "T",
-        lists ? "Of cpu, parallel and cuda; by default all that can run" : "cpu, parallel or cuda");
+    const bool is_bundle = to.get_name() == "bundle";
+    add_flag(to, "--target", line_.target, lists || is_bundle ? "T,..." : "T",
+             lists       ? "Of cpu, parallel and cuda; by default all that can run"
+             : is_bundle ? "Of cpu, parallel and cuda"
+                         : "cpu, parallel or cuda");
     add_flag(to, "-o", line_.options, "KEY=VALUE", "An option; see 'jitrun options'");
     add_flag(to, "-D", line_.defines, lists ? "NAME=VALUE,..." : "NAME=VALUE", "Define a macro");
     add_flag(to, "-I", line_.include_dirs, "DIR", "Look here for headers");
+    to.add_flag("--json", line_.json, "Print one JSON object");
+  }
+
+  void add_kernel_flags(CLI::App& to) {
+    const bool lists = to.get_name() == "bench";
+    add_source_flags(to);
     add_flag(to, "--grid", line_.grid, "X[,Y,Z]", "Blocks of a __global__ kernel");
     if (lists) {
       add_flag(to, "--block", bench_.blocks, "SIZE,...", "Blocks to try: 64,128 or 8x8,16x16");
@@ -99,7 +107,6 @@ class Parser {
     add_flag(to, "--rtol", rtol_, "R", "The relative error allowed");
     add_flag(to, "--atol", atol_, "A", "The absolute error allowed");
     add_flag(to, "--seed", seed_, "N", "Varies what rand generates");
-    to.add_flag("--json", line_.json, "Print one JSON object");
   }
 
   const CommandLine& kernel_line() {
@@ -135,6 +142,19 @@ class Parser {
         });
     add_flag(showing, "--show", choice_, "VIEW", "What to show")->required();
     add_kernel_flags(showing);
+
+    CLI::App& packing = add_command("bundle", "Compile ahead of time, into one file", help::bundle,
+                                    [this] { bundle(kernel_line(), bundle_); });
+    add_source_flags(packing);
+    packing.get_option("FILE")->description("A kernel source, a record of calls or a bundle");
+    packing.get_option("VALUES")->description("NAME=VALUE for a source; otherwise more such files");
+    add_flag(packing, "--cpu", bundle_.cpus, "LEVEL,...",
+             "By default x86-64-v2,x86-64-v3,x86-64-v4");
+    add_flag(packing, "--arch", bundle_.archs, "ARCH,...", "By default sm_75,sm_80,sm_90");
+    add_flag(packing, "--output", bundle_.output, "PATH", "The bundle to write");
+    add_flag(packing, "--depfile", bundle_.depfile, "PATH",
+             "Write a Makefile rule that lists the sources and headers");
+    packing.add_flag("--list", bundle_.lists, "Check a bundle, and show what it holds");
   }
 
   void add_other_commands() {
@@ -190,6 +210,7 @@ class Parser {
                 "jitrun"};
   CommandLine line_;
   BenchLine bench_;
+  BundleLine bundle_;
   std::string choice_, rtol_, atol_, repeat_, max_mb_;
   std::string seed_ = "0";
 };

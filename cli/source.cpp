@@ -45,11 +45,15 @@ void read_piped_source(CommandLine& line) {
   }
 }
 
+decltype(RuntimeOptions::log) command_log() {
+  return environment("JITRUN_LOG") ? nullptr : show_warning;
+}
+
 Module load_source(const CommandLine& line) {
-  RuntimeOptions options;
-  const char* level = std::getenv("JITRUN_LOG");
-  if (level == nullptr || *level == '\0') options.log = show_warning;
-  const Runtime runtime(options);
+  return load_source(line, Runtime({.log = command_log()}));
+}
+
+Module load_source(const CommandLine& line, const Runtime& runtime) {
   return line.source ? runtime.load(*line.source, options_of(line))
                      : runtime.load_file(line.file, options_of(line));
 }

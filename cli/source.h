@@ -9,5 +9,8 @@ namespace jitrun::cli {
 void read_piped_source(CommandLine& line);
 
 Module load_source(const CommandLine& line);
+Module load_source(const CommandLine& line, const Runtime& runtime);
+/// Shows warnings, unless JITRUN_LOG asks for the library's own log.
+decltype(RuntimeOptions::log) command_log();
 
 }  // namespace jitrun::cli

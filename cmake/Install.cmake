@@ -18,14 +18,14 @@ if(TARGET jitrun-cli)
   # One search path serves the build folder, the installed tree and a wheel made from either.
   set_property(TARGET jitrun-cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib} $ORIGIN/../lib)
   set_property(TARGET jitrun-cli PROPERTY BUILD_WITH_INSTALL_RPATH ON)
-  install(TARGETS jitrun-cli)
+  install(TARGETS jitrun-cli EXPORT jitrun)
 endif()
 
-# The library has no public dependency, so its exported target is the whole of its configuration.
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/jitrun)
-install(EXPORT jitrun NAMESPACE jitrun:: FILE jitrunConfig.cmake DESTINATION ${config_dir})
+install(EXPORT jitrun NAMESPACE jitrun:: FILE jitrunTargets.cmake DESTINATION ${config_dir})
 write_basic_package_version_file(jitrunConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/jitrunConfigVersion.cmake DESTINATION ${config_dir})
+install(FILES cmake/jitrunConfig.cmake cmake/JitrunBundle.cmake
+              ${PROJECT_BINARY_DIR}/jitrunConfigVersion.cmake DESTINATION ${config_dir})
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/jitrun.pc.in jitrun.pc @ONLY)

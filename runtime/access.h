@@ -13,6 +13,10 @@ struct Access {
 
   static Function function(std::shared_ptr<FunctionImpl> impl) { return Function(std::move(impl)); }
   static Module module(std::shared_ptr<ModuleImpl> impl) { return Module(std::move(impl)); }
+  static Runtime runtime(std::shared_ptr<RuntimeImpl> impl) {
+    return {Runtime::Adopt(), std::move(impl)};
+  }
+  static FunctionImpl& impl(const Function& function) { return *function.impl_; }
 
   static ArgKind kind(const Arg& arg) { return arg.kind_; }
   static const View& view(const Arg& arg) { return arg.view_; }
@@ -22,6 +26,10 @@ struct Access {
   }
   /// Whether a scalar gives way to the arrays' type, as Python's own numbers do in NumPy.
   static bool is_weak(const Arg& arg) { return arg.is_weak_; }
+  static Arg with_weakness(Arg arg, bool is_weak) {
+    arg.is_weak_ = is_weak;
+    return arg;
+  }
   static const void* value(const Arg& arg) { return arg.owner_ ? arg.owner_.get() : arg.small_; }
 
   /// The GPU that holds a device view, or a negative number if only the driver knows.

@@ -48,6 +48,19 @@ target_sources(sample-network PRIVATE network/check.cpp network/dataset.cpp netw
 jitrun_compile_by_folder(sample-network)
 
 find_package(CUDAToolkit QUIET)
+
+# The suite `shipping` runs this one.
+set(targets cpu,parallel)
+if(TARGET CUDA::nvrtc)
+  string(APPEND targets ,cuda)
+endif()
+add_sample(shipped shipped/main.cpp)
+set_target_properties(sample-shipped PROPERTIES BUILD_RPATH $ORIGIN)
+jitrun_add_bundle(sample-shipped-kernels OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/shipped.jrb
+  ARCH sm_80 sm_90
+  KERNEL shipped/signal.cpp --target ${targets}
+  KERNEL shipped/gain.cu --target ${targets})
+
 if(TARGET CUDA::cudart AND TARGET CUDA::cublas AND TARGET CUDA::cufft)
   add_sample(libraries libraries.cpp CUDA::cudart CUDA::cublas CUDA::cufft)
   # Toolkits differ in the name of this folder, and the program may be copied to another's machine.

@@ -1,6 +1,6 @@
 """A plain loop, as Numba's tutorials have it. It is spread over the GPU, or it says why not.
 
-    python samples/increment.py [cpu | parallel | cuda]
+python samples/increment.py [cpu | parallel | cuda]
 """
 
 import sys

@@ -71,3 +71,8 @@ class Plugin final : public Compiler {
 }  // namespace jitrun
 
 const jitrun::Compiler* jitrun_compiler() { return new jitrun::Plugin; }
+
+// The linker sends the plug-in's __cxa_atexit here, so its statics, and LLVM's, are never
+// destroyed. A process may exit while another of its threads compiles.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming,misc-use-internal-linkage)
+extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }

@@ -21,7 +21,8 @@ target_sources(jitrun-tests PRIVATE ../targets/cuda/run/loop_layout.cpp)
 # The search for NVRTC is not exported.
 target_sources(jitrun-tests PRIVATE ../targets/cuda/run/toolkit.cpp
                ../targets/cuda/run/toolkit_search.cpp)
-add_dependencies(jitrun-tests jitrun-cli jitrun-test-data sample-network)
+add_dependencies(jitrun-tests jitrun-cli jitrun-test-data sample-network sample-shipped
+                 sample-shipped-kernels)
 
 # The tests find their files beside their binary, so that they can run away from the checkout.
 set(data ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/test-data)

@@ -24,7 +24,7 @@ Line line_for(const Group& group, std::size_t k) {
     line.style = Style::red;
     return line;
   }
-  const bool is_cached = found.cache == Cache::disk || found.cache == Cache::memory;
+  const bool is_cached = found.cache != Cache::miss && found.cache != Cache::off;
   const bool is_judged = !what.line.expects.empty();
   const char* result = is_judged               ? (found.is_right() ? "right" : "wrong")
                        : k == group.baseline() ? "reference"

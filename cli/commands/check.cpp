@@ -54,14 +54,19 @@ std::string as_text(const Checked& checked) {
 
 }  // namespace
 
-void check(const CommandLine& line) {
-  const Module module = load_source(line);
-  warn_of_unused_flags(line);
+std::vector<Checked> compile_entries(const CommandLine& line, const Module& module) {
   const bool is_specific = !line.values.empty() || !line.entry.empty() || module.entries().empty();
   std::vector<Checked> checked;
   for (const std::string& entry : is_specific ? Words{""} : module.entries()) {
     checked.push_back(check_entry(line, module, entry));
   }
+  return checked;
+}
+
+void check(const CommandLine& line) {
+  const Module module = load_source(line);
+  warn_of_unused_flags(line);
+  const std::vector<Checked> checked = compile_entries(line, module);
   if (line.json) return print(as_json(checked));
   for (const Checked& each : checked) print(as_text(each));
 }

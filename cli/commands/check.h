@@ -1,7 +1,7 @@
 // What `check` finds, and what `inspect` can show.
 #pragma once
 
-#include <jitrun/jitrun.hpp>
+#include "cli/command_line.h"
 
 namespace jitrun::cli {
 
@@ -9,6 +9,9 @@ struct Checked {
   Function function;
   std::optional<Cache> cache;  ///< Nothing for a template, which was read and not compiled.
 };
+
+/// Compiles the entry for the line's values or, with neither given, every entry that needs none.
+std::vector<Checked> compile_entries(const CommandLine& line, const Module& module);
 
 struct NamedListing {
   std::string_view name;

@@ -61,8 +61,10 @@ std::optional<std::string_view> FileSystem::find_embedded(std::string_view name)
   return header->text;
 }
 
-std::optional<std::string_view> FileSystem::read(const std::string& path) {
-  const std::string* text = consulted_[path] = files_ != nullptr ? files_->read(path) : nullptr;
+std::optional<std::string_view> FileSystem::read(const std::string& path, bool is_system) {
+  Consulted& file = consulted_[path];
+  file.is_system &= is_system;
+  const std::string* text = file.text = files_ != nullptr ? files_->read(path) : nullptr;
   return text != nullptr ? std::optional<std::string_view>(*text) : std::nullopt;
 }
 
@@ -72,9 +74,9 @@ std::optional<std::string_view> FileSystem::find(const std::string& path) {
   };
   if (within(header_folder)) return find_embedded(path.substr(header_folder.size() + 1));
   if (within(builtin_folder)) return find_builtin_header(path.substr(builtin_folder.size() + 1));
-  if (within(system_folder)) return read(path.substr(system_folder.size()));
+  if (within(system_folder)) return read(path.substr(system_folder.size()), true);
   const bool internal = path.starts_with(internal_folder);
-  const auto original = internal ? std::nullopt : read(path);
+  const auto original = internal ? std::nullopt : read(path, false);
   const auto added = added_.find(Files::identity(path));
   return added != added_.end() && (internal || original) ? added->second : original;
 }
@@ -95,8 +97,8 @@ llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> FileSystem::openFileForRead(
 std::vector<Dependency> FileSystem::dependencies() const {
   std::vector<Dependency> all;
   all.reserve(consulted_.size());
-  for (const auto& [path, text] : consulted_) {
-    all.push_back({path, text != nullptr ? digest(*text) : ""});
+  for (const auto& [path, file] : consulted_) {
+    all.push_back({path, file.text != nullptr ? digest(*file.text) : "", file.is_system});
   }
   return all;
 }

@@ -33,12 +33,16 @@ class FileSystem final : public llvm::vfs::FileSystem {
   std::optional<std::string_view> find(const std::string& path);
 
   std::optional<std::string_view> find_embedded(std::string_view name) const;
-  std::optional<std::string_view> read(const std::string& path);
+  std::optional<std::string_view> read(const std::string& path, bool is_system);
 
   const Files* files_;
   bool has_system_headers_;
   std::map<std::string, std::string_view> added_;
-  std::map<std::string, const std::string*> consulted_;
+  struct Consulted {
+    const std::string* text = nullptr;
+    bool is_system = true;
+  };
+  std::map<std::string, Consulted> consulted_;
 };
 
 }  // namespace jitrun::frontend

@@ -223,7 +223,8 @@ const std::string& precompiled(const Dialect& dialect, const Request& request) {
   static std::mutex mutex;
   static auto& known = *new std::map<std::string, std::string>;
   const std::scoped_lock lock(mutex);
-  std::string& bytes = known[dialect.prelude];
+  std::string& bytes = known[dialect.prelude + request.machine.processor.name +
+                             join(request.machine.processor.features)];
   if (!bytes.empty()) return bytes;
 
   std::vector<std::string> arguments = arguments_for(dialect, request);

@@ -326,6 +326,10 @@ Result Call::run(const Grid* grid) {
   return supervise(options_.stop, [&](Pace) { return borrowed_.run(stream_, on_stream); });
 }
 
+bool Call::is_compiled() const {
+  return without_gil([&] { return callee_.function.is_compiled(args_); });
+}
+
 Cache Call::compile() {
   const Cache cache = without_gil([&] { return callee_.function.compile(args_); });
   callee_.show_warnings(cache);

@@ -68,6 +68,7 @@ class Call {
   /// Launches over `grid`, or with none, calls.
   Result run(const Grid* grid = nullptr);
   Cache compile();
+  bool is_compiled() const;
   std::string inspect(Listing listing);
 
   /// None, a number, a named tuple for a struct, an array, or a tuple of arrays.

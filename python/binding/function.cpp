@@ -153,6 +153,16 @@ std::string inspect(BoundFunction& self, const nb::args& args, const nb::kwargs&
   return Call(self, arguments, rest, keywords).inspect(static_cast<Listing>(found - listings));
 }
 
+// Matching arguments to a kernel's parameters would compile it, so first it is asked with none.
+bool is_compiled(BoundFunction& self, const nb::args& args, const nb::kwargs& keywords) {
+  try {
+    if (self.is_global && !without_gil([&] { return self.function.is_compiled({}); })) return false;
+  } catch (const ArgumentError&) {  // NOLINT(bugprone-empty-catch): it got as far as matching
+  }
+  Arguments arguments(items_of(args));
+  return Call(self, arguments, items_of(args), keywords).is_compiled();
+}
+
 nb::list signatures(BoundFunction& self) {
   constexpr const char* kinds[] = {"value", "array", "pointer", "any"};
   nb::list overloads;
@@ -221,6 +231,10 @@ void bind_functions(nb::module_& module) {
             return name(Call(self, arguments, items_of(args), keywords).compile());
           },
           "Compiles for these arguments, runs nothing, and says where the code came from.")
+      .def("compile_async", in_python("jitrun._background", "compile_async"),
+           "As compile(), on another thread. It takes `stop=`, and gives a Future.")
+      .def("is_compiled", &is_compiled,
+           "Whether a call with these arguments would compile nothing.")
       .def("inspect", &inspect,
            "inspect(show, *args): the loops, signature, ir, asm, cuda, ptx or resources.")
       .def("signatures", &signatures, "The parameters of each overload, as the compiler saw them.")

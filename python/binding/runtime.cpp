@@ -193,15 +193,20 @@ void bind_module(nb::module_& module) {
 void bind_runtime(nb::module_& module) {
   bind_module(module);
 
-  nb::class_<BoundRuntime>(module, "Runtime", "A cache, and in-memory headers.")
+  nb::class_<BoundRuntime>(module, "Runtime", "A cache, bundles, and in-memory headers.")
       .def(
           "__init__",
           [](BoundRuntime* self, const std::optional<std::filesystem::path>& folder,
-             std::optional<std::int64_t> cap) {
-            new (self) BoundRuntime(
-                Runtime({.cache_dir = folder.value_or(""), .cache_max_bytes = cap}), folder, cap);
+             std::optional<std::int64_t> cap, const std::vector<std::filesystem::path>& bundles,
+             std::optional<bool> compile) {
+            const Runtime runtime({.cache_dir = folder.value_or(""),
+                                   .cache_max_bytes = cap,
+                                   .bundles = bundles,
+                                   .compile = compile});
+            new (self) BoundRuntime(runtime, folder, cap, nb::tuple(nb::cast(bundles)), compile);
           },
-          nb::kw_only(), "cache_dir"_a = nb::none(), "cache_max_bytes"_a = nb::none())
+          nb::kw_only(), "cache_dir"_a = nb::none(), "cache_max_bytes"_a = nb::none(),
+          "bundles"_a = nb::tuple(), "compile"_a = nb::none())
       .def("jit", registering<&Runtime::jit>("jit"))
       .def("vectorize", registering<&Runtime::vectorize>("vectorize"))
       .def("guvectorize", registering<&Runtime::guvectorize, std::string_view>("guvectorize"))

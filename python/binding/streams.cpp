@@ -80,7 +80,8 @@ void bind_streams(nb::module_& module) {
       .def(nb::init<>())
       .def(
           "request", [](std::stop_source& self) { self.request_stop(); },
-          "Ends the calls that were given this with `Cancelled`.");
+          "Ends the calls that were given this with `Cancelled`.")
+      .def_prop_ro("requested", [](const std::stop_source& self) { return self.stop_requested(); });
 }
 
 }  // namespace jitrun::python

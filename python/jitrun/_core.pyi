@@ -1,6 +1,7 @@
 import inspect
 import os
 from collections.abc import Callable, Sequence, Set
+from concurrent.futures import Future
 from typing import Any, Literal, Protocol, SupportsIndex, TypeAlias, final
 
 import numpy as np
@@ -51,6 +52,8 @@ class Stream:
 class Stop:
     def __init__(self) -> None: ...
     def request(self) -> None: ...
+    @property
+    def requested(self) -> bool: ...
 
 @final
 class Array:
@@ -124,6 +127,10 @@ class Function:
         shared: SupportsIndex | None = None,
     ) -> Launch: ...
     def compile(self, /, *args: object, **keywords: object) -> Cache: ...
+    def compile_async(
+        self, /, *args: object, stop: Stop | None = None, **keywords: object
+    ) -> Future[Cache]: ...
+    def is_compiled(self, /, *args: object, **keywords: object) -> bool: ...
     def inspect(self, show: _Listing, /, *args: object, **keywords: object) -> str: ...
     def reduce(
         self,
@@ -186,7 +193,12 @@ class Module:
 
 class Runtime:
     def __init__(
-        self, *, cache_dir: _Path | None = None, cache_max_bytes: int | None = None
+        self,
+        *,
+        cache_dir: _Path | None = None,
+        cache_max_bytes: int | None = None,
+        bundles: Sequence[_Path] = (),
+        compile: bool | None = None,
     ) -> None: ...
     def jit(self, source: str, /, **options: object) -> Function: ...
     def vectorize(self, source: str, /, **options: object) -> Function: ...

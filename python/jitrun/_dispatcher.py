@@ -10,7 +10,7 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from jitrun._translator.source import Function
 from jitrun._translator.values import Value
 from jitrun._types import Cache, Report, Target
 from jitrun.cuda import _arrays as device_arrays
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 # The seed, and the number of calls since. Compiled code that calls seed() writes both.
 _random_state = np.zeros(2, np.uint64)
@@ -147,6 +150,20 @@ class Decorated(_core.Dispatcher):
         compiled, given = self._resolve(args, keywords)
         cache: Cache = compiled.guard(compiled.function.compile, *given)
         return cache
+
+    def compile_async(self, /, *args: Any, **keywords: Any) -> Future[Cache]:
+        """As compile(), on another thread. It takes `stop=`."""
+        from jitrun import _background  # Its imports would slow ours.
+
+        return _background.compile_async(self, *args, **keywords)
+
+    def is_compiled(self, /, *args: Any, **keywords: Any) -> bool:
+        """Whether a call with these arguments would compile nothing."""
+        compiled, given = self._resolve(args, keywords)
+        try:
+            return compiled.function.is_compiled(*given)
+        except Error as error:
+            raise _messages.explain(error, compiled.program) from None
 
     def inspect(self, show: Any, /, *args: Any, **keywords: Any) -> str:
         """The "source" that it becomes for these arguments, or what Function.inspect shows."""

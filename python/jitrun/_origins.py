@@ -22,6 +22,8 @@ class Home(NamedTuple):
 
     cache_dir: Path | None = None
     cache_max_bytes: int | None = None
+    bundles: tuple[Path, ...] = ()
+    compile: bool | None = None
     headers: tuple[tuple[str, str], ...] = ()
 
     def with_header(self, name: str, text: str) -> "Home":
@@ -47,7 +49,8 @@ class Origin:
             layout = () if self.layout is None else (self.layout,)
             return getattr(runtime, self.method)(self.source, *layout, **self.options)
         with contextlib.suppress(OSError):
-            if _read(self.path) == self.source:
+            # With no text, the file is one that only a bundle holds.
+            if not self.source or _read(self.path) == self.source:
                 return runtime.load_file(self.path, **self.options)
         return self._in_memory().register()
 
@@ -89,7 +92,12 @@ def _read(path: Path) -> str:
 def _runtime_at(home: Home) -> Runtime:
     if home == Home():
         return default_runtime()
-    runtime = Runtime(cache_dir=home.cache_dir, cache_max_bytes=home.cache_max_bytes)
+    runtime = Runtime(
+        cache_dir=home.cache_dir,
+        cache_max_bytes=home.cache_max_bytes,
+        bundles=home.bundles,
+        compile=home.compile,
+    )
     for name, text in home.headers:
         runtime.add_header(name, text)
     return runtime

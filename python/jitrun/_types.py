@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     import numpy as np
 
 Target = Literal["cpu", "parallel", "cuda"]
-Cache = Literal["miss", "disk", "memory", "off"]
+Cache = Literal["miss", "disk", "memory", "off", "bundle"]
 # What an argument is: its dtype's name, its dimensions (-1 for a scalar), whether it is read-only,
 # a mask of its axes of extent 1, whether it is a negative integer, whether it is on a GPU, and
 # whether it is contiguous.

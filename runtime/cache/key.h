@@ -17,6 +17,10 @@ class CacheKey {
   /// Long or unprintable values enter as their digests.
   CacheKey& add(std::string_view tag, std::string_view value);
 
+  const std::string& kind() const { return kind_; }
+  std::string_view description() const {
+    return std::string_view(text_).substr(0, text_.find('\n'));
+  }
   const std::string& text() const { return text_; }
   std::string file_name() const { return digest(text_) + "." + kind_; }
 

@@ -47,6 +47,16 @@ Cache Store::obtain(const CacheKey& key, const std::function<bool(std::string_vi
   return Cache::miss;
 }
 
+// It leaves the memory cache as it is, so that a call still reports where the code came from.
+bool Store::holds(const CacheKey& key, const std::function<bool(std::string_view)>& accept) {
+  std::unique_lock lock(mutex_);
+  const auto held = memory_.find(key.file_name());
+  lock.unlock();
+  if (held && accept(*held)) return true;
+  const auto stored = disk_.find(key);
+  return stored && accept(*stored);
+}
+
 std::optional<Cache> Store::find(const CacheKey& key,
                                  const std::function<bool(std::string_view)>& accept) {
   std::unique_lock lock(mutex_);

@@ -21,6 +21,8 @@ class Store {
   /// calls `make`.
   Cache obtain(const CacheKey& key, const std::function<bool(std::string_view)>& accept,
                const std::function<std::string()>& make);
+  /// Whether obtain() would have no need of `make`.
+  bool holds(const CacheKey& key, const std::function<bool(std::string_view)>& accept);
   void count(Cache outcome) { ++counts_[static_cast<int>(outcome)]; }
 
   CacheInfo info() const;
@@ -35,7 +37,7 @@ class Store {
   DiskCache disk_;
   std::mutex mutex_;
   RecentlyUsed<std::string> memory_;
-  std::atomic<std::int64_t> counts_[4] = {};
+  std::atomic<std::int64_t> counts_[static_cast<int>(Cache::bundle) + 1] = {};
 };
 
 }  // namespace jitrun

@@ -1,51 +1,7 @@
 // What the cache stores, as CBOR, whose strings hold any bytes.
 #include "runtime/contract/artifact.h"
 
-#include <nlohmann/json.hpp>
-
-#include "runtime/contract/module_info.h"
-
-template <class T>
-struct nlohmann::adl_serializer<std::optional<T>> {
-  static void to_json(json& out, const std::optional<T>& value) {
-    if (value) out = *value;
-  }
-  static void from_json(const json& in, std::optional<T>& value) {
-    if (!in.is_null()) value = in.get<T>();
-  }
-};
-
-template <>
-struct nlohmann::adl_serializer<jitrun::Option> {
-  using Value = jitrun::OptionValue;
-
-  static void to_json(json& out, const jitrun::Option& option) {
-    out = json::array({option.name, write(option.value)});
-  }
-  static jitrun::Option from_json(const json& in) { return {in.at(0), read(in.at(1))}; }
-
-  static json write(const Value& value) {
-    const auto write_one = []<class T>(const T& held) {
-      json out = json::array();
-      if constexpr (std::is_same_v<T, Value::List>) {
-        for (const Value& item : held) out.push_back(write(item));
-      } else {
-        out = held;
-      }
-      return out;
-    };
-    return std::visit(write_one, value.value);
-  }
-  static Value read(const json& in) {
-    if (in.is_boolean()) return in.get<bool>();
-    if (in.is_number_integer()) return in.get<std::int64_t>();
-    if (in.is_number()) return in.get<double>();
-    if (!in.is_array()) return in.get<std::string>();
-    Value::List items;
-    for (const json& item : in) items.push_back(read(item));
-    return items;
-  }
-};
+#include "runtime/contract/json.h"
 
 namespace jitrun {
 
@@ -55,7 +11,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Field, name, dtype, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, severity, file, line, column, message)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParameterInfo, name, type, kind, element, rank, read_only,
                                    has_default, variable, spelling, fields, before, after)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dependency, path, digest)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TemplateParameter, name, has_default, decided_by, is_rank)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionInfo, name, macro_name, place, decorator, is_candidate,
                                    is_template, is_kernel, overloads, parameters,
@@ -70,16 +25,18 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EntryPoint, name, symbol, signature, result, 
                                    returned, can_fault, cooperative, lanes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceVariable, name, element, size, symbol)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostFunction, name, symbol, place, type, sizes, is_in_system)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Artifact, entries, warnings, shared_object, cubin, loop_kernels,
-                                   variables, host_functions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Artifact, entries, warnings, shared_object, cubin, ptx,
+                                   loop_kernels, variables, host_functions)
 // NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 
-std::string to_cbor(const nlohmann::json& value) {
-  std::string bytes;
-  nlohmann::json::to_cbor(value, bytes);
-  return bytes;
+void rename_file(nlohmann::json& node, const std::string& from, const std::string& to) {
+  if (!node.is_structured()) return;
+  for (const auto& [key, value] : node.items()) {
+    if ((key == "file" || key == "path") && value == from) value = to;
+    rename_file(value, from, to);
+  }
 }
 
 }  // namespace
@@ -87,6 +44,13 @@ std::string to_cbor(const nlohmann::json& value) {
 std::string serialize(const ModuleInfo& module) { return to_cbor(module); }
 std::string serialize(const Manifest& manifest) { return to_cbor(manifest); }
 std::string serialize(const Artifact& artifact) { return to_cbor(artifact); }
+
+std::string with_file_renamed(std::string bytes, const std::string& from, const std::string& to) {
+  if (from == to) return bytes;
+  auto value = nlohmann::json::from_cbor(bytes, true, false);
+  rename_file(value, from, to);
+  return to_cbor(value);
+}
 
 template <class T>
 std::optional<T> deserialize(std::string_view bytes) {

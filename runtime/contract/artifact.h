@@ -83,6 +83,7 @@ struct Artifact {
   std::vector<Diagnostic> warnings;
   std::string shared_object;
   std::string cubin;
+  std::string ptx{};                      ///< In a bundle, for GPUs that cannot run the cubin.
   std::vector<std::string> loop_kernels;  ///< Symbols in the cubin, by abi::gpu::Loop::kernel.
   std::vector<DeviceVariable> variables;
   std::vector<HostFunction> host_functions{};
@@ -90,6 +91,8 @@ struct Artifact {
 
 std::string serialize(const Manifest& manifest);
 std::string serialize(const Artifact& artifact);
+/// What serialize() would write if the source's main file had been called `to`.
+std::string with_file_renamed(std::string bytes, const std::string& from, const std::string& to);
 /// Returns nothing if `bytes` is not what serialize() writes. T is Manifest, Artifact or
 /// ModuleInfo.
 template <class T>

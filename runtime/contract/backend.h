@@ -49,6 +49,10 @@ class Backend {
   virtual std::vector<Fact> survey() const { return {}; }
   /// Loads no compiler.
   virtual Machine machine(const Settings& settings) const = 0;
+  /// The same for a bundle's code. It needs none of the hardware.
+  virtual Machine machine_for(const Platform& platform, const Settings& settings) const = 0;
+  /// What there is here to run a bundle's code on.
+  virtual Platform platform(const Settings& settings) const = 0;
   virtual std::unique_ptr<Callable> load_function(const Artifact& artifact,
                                                   const Settings& settings,
                                                   const Log& log) const = 0;

@@ -32,11 +32,16 @@ const Compiler& compiler() {
   return *instance;
 }
 
+const std::string& runtime_identity() {
+  static const std::string& identity = *new std::string(library_identity(own_path).value_or(""));
+  return identity;
+}
+
 const std::string& compiler_identity() {
   static const std::string& identity = *new std::string([] {
     const auto plugin = library_identity(plugin_path());
     if (!plugin) missing_plugin(last_error());
-    return library_identity(own_path).value_or("") + *plugin;
+    return runtime_identity() + *plugin;
   }());
   return identity;
 }

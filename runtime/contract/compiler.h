@@ -98,6 +98,8 @@ class Compiler {
 
 /// Opens the plug-in. Throws TargetError if it cannot.
 const Compiler& compiler();
+/// Differs between builds of this library.
+const std::string& runtime_identity();
 /// Differs between builds of this library and the plug-in, prelude included. Loads nothing.
 const std::string& compiler_identity();
 

@@ -20,10 +20,14 @@ std::string normalized(std::string text) {
 
 }  // namespace
 
-Files::Files(const fs::path& path, std::string text, Texts in_memory)
-    : main_(path.filename()), shown_folder_(path.parent_path()), in_memory_(std::move(in_memory)) {
-  std::error_code ignored;  // With no working folder, relative headers are simply not found.
-  folder_ = fs::absolute(shown_folder_ / ".", ignored);
+Files::Files(fs::path working_folder, const fs::path& path, std::string text, Texts in_memory,
+             const Texts& on_disk)
+    : main_(path.filename()),
+      shown_folder_(path.parent_path()),
+      working_folder_(std::move(working_folder)),
+      folder_(working_folder_ / shown_folder_ / "."),
+      in_memory_(std::move(in_memory)),
+      on_disk_(on_disk.begin(), on_disk.end()) {
   in_memory_[main_] = std::move(text);
   for (auto& [name, contents] : in_memory_) contents = normalized(std::move(contents));
 }

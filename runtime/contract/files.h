@@ -23,11 +23,19 @@ class Files {
   /// Stands first on the include path and holds the in-memory headers.
   static constexpr std::string_view memory_folder = "<memory>";
 
-  /// `path` is the main file as the user named it.
-  Files(const std::filesystem::path& path, std::string text, Texts in_memory);
+  /// The path of source that came as text.
+  static constexpr std::string_view unnamed = "<source>";
+
+  /// `path` is the main file as the user named it, from `working_folder`. The files in `on_disk`
+  /// count as read already.
+  Files(std::filesystem::path working_folder, const std::filesystem::path& path, std::string text,
+        Texts in_memory, const Texts& on_disk = {});
 
   const std::string& main() const { return main_; }
   const std::filesystem::path& folder() const { return folder_; }
+  const std::filesystem::path& working_folder() const { return working_folder_; }
+  /// With the main file.
+  const Texts& in_memory() const { return in_memory_; }
 
   /// The text, without a byte-order mark and with "\n" line ends; null if there is no such file.
   const std::string* read(std::string_view path) const;
@@ -39,6 +47,7 @@ class Files {
  private:
   std::string main_;
   std::filesystem::path shown_folder_;
+  std::filesystem::path working_folder_;
   std::filesystem::path folder_;
   Texts in_memory_;
   mutable std::mutex mutex_;

@@ -48,6 +48,9 @@ struct FunctionInfo {
 struct Dependency {
   std::string path;
   std::string digest;  ///< Empty for a missing file.
+  bool is_system = false;
+
+  bool operator==(const Dependency&) const = default;
 };
 
 struct ModuleInfo {

@@ -39,127 +39,129 @@ std::string after_source(std::string_view generated, const Diagnostic& anchor, c
 Builder::Builder(Access::RuntimeImpl& runtime, const Source& source, const Settings& settings,
                  const std::vector<Entry>& entries, const std::vector<FixedValue>& constants,
                  const Wrapper* wrapper)
-    : runtime_(runtime),
-      request_(source.request(settings, backend(settings.target).machine(settings))) {
-  Selection& selection = request_.selection;
-  selection.module = source.info_for(settings, request_.machine);
-  selection.constants = constants;
-  for (const Entry& entry : entries) selection.entries.push_back(entry.name);
-  if (entries.empty()) return;
-  request_.anchor = entries[0].info->place;
-  callee_ = entries[0].name;
-  if (wrapper == nullptr) return;
-  selection.appendix = after_source(wrapper->text, request_.anchor, source.files());
-  selection.headers = wrapper->headers;
-  callee_ = Wrapper::function;
+    : runtime_(runtime), source_(source), settings_(settings), wrapper_(wrapper) {
+  selection_.constants = constants;
+  for (const Entry& entry : entries) selection_.entries.push_back(entry.name);
+  if (!entries.empty()) anchor_ = entries[0].info->place;
+}
+
+Request Builder::request() const {
+  Request request = source_.request(settings_, runtime_.machine(settings_));
+  request.anchor = anchor_.value_or(request.anchor);
+  request.selection = selection_;
+  request.selection.module = source_.info_for(settings_, request.machine);
+  if (wrapper_ == nullptr) return request;
+  request.selection.appendix = after_source(wrapper_->text, request.anchor, source_.files());
+  request.selection.headers = wrapper_->headers;
+  return request;
 }
 
 CacheKey Builder::key(std::string_view kind, std::string_view what) const {
-  const Selection& selection = request_.selection;
-  CacheKey key(kind, fmt::format("{} on {}", what, name(request_.settings.target)));
-  key.add("compiler", compiler_identity())
-      .add("machine", request_.machine.identity)
-      .add("options", request_.settings.code_key)
-      .add("entries", join(selection.entries))
-      .add("appendix", selection.appendix);
-  for (const auto& [parameter, literal] : selection.constants) key.add(parameter, literal);
-  for (const auto& [path, digest] : selection.module->dependencies) {
-    if (!digest.empty()) key.add("file", path).add("text", digest);
-  }
+  CacheKey key = source_.key(kind, fmt::format("{} on {}", what, name(settings_.target)));
+  // The first line is the target.
+  for (const std::string_view option : split(settings_.code_key, '\n') | std::views::drop(1))
+    key.add("option", option);
+  if (!settings_.arch.empty()) key.add("option", "arch=" + settings_.arch);
+  key.add("entries", join(selection_.entries));
+  if (wrapper_ != nullptr) key.add("wrapper", wrapper_->text);
+  for (const auto& [parameter, literal] : selection_.constants)
+    key.add("constant", fmt::format("{}={}", parameter, literal));
   return key;
 }
 
-template <class Compile>
-auto Builder::run_compiler(Compile compile) const {
+template <class Work>
+auto Builder::reporting_errors(Work work) const {
   try {
-    return compile(compiler(), request_);
+    return work();
   } catch (const Rejection& rejection) {
-    throw_compile_error(rejection.diagnostics, request_.files);
+    throw_compile_error(rejection.diagnostics, source_.files());
   }
+}
+
+template <class T, class Compile>
+Obtained<T> Builder::look_up(CacheKey key, Compile compile) const {
+  const bundle::Want want{std::move(key), source_.files(), settings_};
+  return obtain<T>(runtime_, want, [&] {
+    const Request request = this->request();
+    const ModuleInfo& module = *request.selection.module;
+    std::optional<CacheKey> local;
+    if (settings_.cache) {
+      local = want.key;
+      local->add("compiler", compiler_identity()).add("machine", request.machine.identity);
+      for (const Dependency& file : module.dependencies) {
+        if (!file.digest.empty()) local->add("file", file.path).add("text", file.digest);
+      }
+      if (!Probe::is_active())
+        runtime_.log.write(LogLevel::debug, "key of {}:\n{}", local->file_name(), local->text());
+    }
+    Obtained<T> found = obtain_here<T>(
+        runtime_.store, local, [&] { return reporting_errors([&] { return compile(request); }); });
+    keep_for_bundle(runtime_, want, request.machine, module, found.value);
+    return found;
+  });
 }
 
 template <class Compile>
-Built Builder::obtain(const CacheKey& key, Compile compile) const {
+Built Builder::build(CacheKey key, Compile compile) const {
   const Stopwatch stopwatch;
-  Built built;
-  const auto accept = [&](std::string_view bytes) {
-    auto stored = deserialize<Artifact>(bytes);
-    if (!stored) return false;
-    built.artifact = *std::move(stored);
-    return true;
-  };
-  if (request_.settings.cache) {
-    built.from = runtime_.store.obtain(
-        key, accept, [&] { return serialize(built.artifact = run_compiler(compile)); });
-    runtime_.store.count(built.from);
-  } else {
-    built.artifact = run_compiler(compile);
-  }
-  runtime_.log.write(LogLevel::info, "{}: cache {}, {:.1f} ms", split(key.text(), '\n')[0],
-                     name(built.from), stopwatch.milliseconds());
-  runtime_.log.write(LogLevel::debug, "key of {}:\n{}", key.file_name(), key.text());
-  return built;
+  const std::string description(key.description());
+  auto [artifact, from] = look_up<Artifact>(std::move(key), compile);
+  if (Probe::is_active()) return {std::move(artifact), from};
+  runtime_.store.count(from);
+  runtime_.log.write(LogLevel::info, "{}: cache {}, {:.1f} ms", description, name(from),
+                     stopwatch.milliseconds());
+  if (!runtime_.bundling) reporting_errors([&] { runtime_.host_functions.resolve(artifact); });
+  return {std::move(artifact), from};
 }
 
-Manifest Builder::manifest() const {
-  const std::vector<FunctionInfo>& functions = request_.selection.module->functions;
-  const auto known = std::ranges::find(functions, callee_, &FunctionInfo::name);
-  if (known != functions.end() && !known->overloads.empty() &&
-      request_.settings.form.decoration == Decoration::jit) {
-    return {known->overloads};
-  }
-  const auto describe = [&](const Compiler& compiler, const Request& request) {
-    return compiler.describe(request, callee_);
-  };
-  if (!request_.settings.cache) return run_compiler(describe);
+std::optional<Manifest> Builder::declared_in(const ModuleInfo& module) const {
+  const auto known =
+      std::ranges::find(module.functions, selection_.entries[0], &FunctionInfo::name);
+  const bool is_plain = settings_.form.decoration == Decoration::jit;
+  if (!is_plain || known == module.functions.end() || known->overloads.empty()) return std::nullopt;
+  return Manifest{known->overloads};
+}
 
-  Manifest manifest;
-  const auto accept = [&](std::string_view bytes) {
-    auto stored = deserialize<Manifest>(bytes);
-    if (!stored) return false;
-    manifest = *std::move(stored);
-    return true;
+Manifest Builder::manifest(std::string_view types) const {
+  if (!source_.info().code_depends_on_machine) {
+    if (auto declared = declared_in(source_.info())) return *std::move(declared);
+  }
+  const std::string& entry = selection_.entries[0];
+  const auto describe = [&](const Request& request) {
+    if (auto declared = declared_in(*request.selection.module)) return *std::move(declared);
+    return compiler().describe(request, wrapper_ != nullptr ? Wrapper::function : entry);
   };
-  runtime_.store.obtain(key(CacheKey::manifest, request_.selection.entries[0]), accept,
-                        [&] { return serialize(manifest = run_compiler(describe)); });
-  return manifest;
+  return look_up<Manifest>(key(CacheKey::manifest, entry + std::string(types)), describe).value;
 }
 
 Built Builder::function(const Specialization& function) const {
-  CacheKey full = key(CacheKey::kernel, request_.selection.entries[0] + describe(function));
+  CacheKey full = key(CacheKey::kernel, selection_.entries[0] + describe(function));
   for (const ParameterInfo& argument : function.arguments)
     full.add("parameter", argument.before + argument.type + argument.after);
-  if (function.has_pointer) full.add("pointer", "yes");
-  return with_host_functions(obtain(
-      full, [&](auto& compiler, auto& request) { return compiler.compile(request, function); }));
-}
-
-Built Builder::with_host_functions(Built built) const {
-  try {
-    runtime_.host_functions.resolve(built.artifact);
-  } catch (const Rejection& rejection) {
-    throw_compile_error(rejection.diagnostics, request_.files);
-  }
-  return built;
+  if (function.has_pointer) full.add("option", "a pointer to it");
+  return build(full, [&](const Request& request) { return compiler().compile(request, function); });
 }
 
 Built Builder::kernels(const KernelSet& kernels) const {
   std::vector<std::string_view> names;
   names.reserve(kernels.kernels.size());
   for (const KernelSet::Kernel& kernel : kernels.kernels) names.push_back(kernel.name);
-  return with_host_functions(
-      obtain(key(CacheKey::kernel, join(names)),
-             [&](auto& compiler, auto& request) { return compiler.compile(request, kernels); }));
+  return build(key(CacheKey::kernel, join(names)),
+               [&](const Request& request) { return compiler().compile(request, kernels); });
 }
 
 std::string Builder::inspect(const Specialization& function, Listing listing) const {
-  return run_compiler(
-      [&](auto& compiler, auto& request) { return compiler.inspect(request, function, listing); });
+  return reporting_errors([&] { return listing_compiler().inspect(request(), function, listing); });
 }
 
 std::string Builder::inspect(const KernelSet& kernels, Listing listing) const {
-  return run_compiler(
-      [&](auto& compiler, auto& request) { return compiler.inspect(request, kernels, listing); });
+  return reporting_errors([&] { return listing_compiler().inspect(request(), kernels, listing); });
+}
+
+const Compiler& Builder::listing_compiler() const {
+  if (!runtime_.may_compile)
+    throw TargetError("inspect needs the compiler, but compiling is turned off.");
+  return compiler();
 }
 
 }  // namespace jitrun

@@ -20,34 +20,42 @@ struct Wrapper {
   bool wants_registers = false;             ///< More than a GPU's occupancy.
 };
 
-/// Builds from one source, prepared for some entries. It borrows the runtime and the source.
+/// Builds from one source, prepared for some entries. It borrows all but the two lists.
 class Builder {
  public:
-  /// Throws TargetError if the target has no compiler or no hardware to compile for.
   Builder(Access::RuntimeImpl& runtime, const Source& source, const Settings& settings,
           const std::vector<Entry>& entries, const std::vector<FixedValue>& constants = {},
           const Wrapper* wrapper = nullptr);
 
+  // Unless a bundle serves, these throw TargetError if the target has no compiler, or no hardware
+  // to compile for.
+
   /// A look-up has two steps. The source leads to a manifest, which has the signatures; the
-  /// argument types that suit one of them lead to machine code.
-  Manifest manifest() const;
+  /// argument types that suit one of them lead to machine code. `types` are for messages.
+  Manifest manifest(std::string_view types = {}) const;
   Built function(const Specialization& function) const;
   Built kernels(const KernelSet& kernels) const;
   std::string inspect(const Specialization& function, Listing listing) const;
   std::string inspect(const KernelSet& kernels, Listing listing) const;
 
  private:
+  Request request() const;
+  const Compiler& listing_compiler() const;
   CacheKey key(std::string_view kind, std::string_view what) const;
+  std::optional<Manifest> declared_in(const ModuleInfo& module) const;
+  template <class T, class Compile>
+  Obtained<T> look_up(CacheKey key, Compile compile) const;
   template <class Compile>
-  Built obtain(const CacheKey& key, Compile compile) const;
-  template <class Compile>
-  auto run_compiler(Compile compile) const;
-  /// Looks up the addresses of those that the code calls.
-  Built with_host_functions(Built built) const;
+  Built build(CacheKey key, Compile compile) const;
+  template <class Work>
+  auto reporting_errors(Work work) const;
 
   Access::RuntimeImpl& runtime_;
-  Request request_;
-  std::string callee_;
+  const Source& source_;
+  const Settings& settings_;
+  const Wrapper* wrapper_;
+  Selection selection_;
+  std::optional<Diagnostic> anchor_;
 };
 
 }  // namespace jitrun

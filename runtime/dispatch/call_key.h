@@ -24,6 +24,9 @@ class CallKey {
   CallKey(std::span<const Arg> args, const KeyRecipe& recipe);
 
   std::span<const std::uint64_t> words() const { return {words_, size_}; }
+  std::string_view text() const {
+    return {reinterpret_cast<const char*>(words_), words().size_bytes()};
+  }
   bool unit_stride() const { return unit_stride_; }
   /// Whether argument `k` shares memory with another, and one of the two is writable.
   bool overlaps(std::size_t k) const;

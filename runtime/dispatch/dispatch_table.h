@@ -28,7 +28,7 @@ class DispatchTable {
     if (bounded_) {
       const ForkGuard guard;
       const std::scoped_lock lock(mutex_);
-      auto owner = recent_.find(as_text(key));
+      auto owner = recent_.find(key.text());
       return {owner.get(), std::move(owner)};
     }
     const auto words = key.words();
@@ -44,7 +44,7 @@ class DispatchTable {
   Found insert(const CallKey& key, std::shared_ptr<const Loaded> code) {
     const std::scoped_lock lock(mutex_);
     if (bounded_) {
-      recent_.put(std::string(as_text(key)), code);
+      recent_.put(std::string(key.text()), code);
     } else {
       nodes_.push_front({{key.words().begin(), key.words().end()}, code, newest_.load()});
       newest_.store(&nodes_.front(), std::memory_order_release);
@@ -58,10 +58,6 @@ class DispatchTable {
     std::shared_ptr<const Loaded> code;
     const Node* next;
   };
-
-  static std::string_view as_text(const CallKey& key) {
-    return {reinterpret_cast<const char*>(key.words().data()), key.words().size_bytes()};
-  }
 
   const bool bounded_;
   std::atomic<const Node*> newest_ = nullptr;

@@ -1,10 +1,12 @@
 #include <algorithm>
 
 #include "runtime/arrays/types.h"
+#include "runtime/dispatch/background.h"
 #include "runtime/dispatch/binding.h"
-#include "runtime/dispatch/function_impl.h"
+#include "runtime/dispatch/recording.h"
 #include "runtime/dispatch/records.h"
 #include "runtime/support/fork_guard.h"
+#include "runtime/support/from_host.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
@@ -33,36 +35,77 @@ std::string spell(const EntryPoint& entry) {
   return entry.result_fields.empty() ? text + "  returns nothing\n" : text;
 }
 
+// An argument that keeps no array alive.
+Arg without_data(const Arg& arg) {
+  if (Access::kind(arg) == Access::ArgKind::array) return Access::view(arg);
+  if (Access::kind(arg) != Access::ArgKind::record) return arg;
+  std::vector<Arg> members;
+  std::ranges::transform(Access::members(arg), std::back_inserter(members), without_data);
+  return record(std::move(members));
+}
+
+std::pair<EntryPoint, Cache> compile_for(Access::FunctionImpl& function,
+                                         std::span<const Arg> args) {
+  const ForkGuard guard;
+  if (has_records(args)) return compile_for(function, function.spread(args));
+  return recorded(function.self, {bundle::Step::compile, args},
+                  [&] { return function.compile(args); });
+}
+
+std::vector<Signature> signatures_of(Access::FunctionImpl& function) {
+  const ForkGuard guard;
+  return recorded(function.self, {bundle::Step::signatures}, [&] { return function.signatures(); });
+}
+
+[[gnu::noinline]] Result call_and_record(Access::FunctionImpl& function, std::span<const Arg> args,
+                                         const CallOptions& options) {
+  return recorded(function.self,
+                  {bundle::Step::compile, args, options.out ? &*options.out : nullptr},
+                  [&] { return function.call(args, options); });
+}
+
 }  // namespace
 
 Result Function::call(std::span<const Arg> args, const CallOptions& options) const {
   if (has_records(args)) [[unlikely]] {
     return call(impl_->spread(args), options);
   }
+  if (impl_->is_recorded) [[unlikely]] {
+    return call_and_record(*impl_, args, options);
+  }
   return impl_->call(args, options);
 }
 
 Result Function::launch(const LaunchConfig& config, std::span<const Arg> args) const {
   if (has_records(args)) return launch(config, impl_->spread(args));
-  return impl_->launch(config, args);
+  return recorded(impl_->self, {bundle::Step::compile, args},
+                  [&] { return impl_->launch(config, args); });
 }
 
 Cache Function::compile(std::span<const Arg> args) const {
-  if (has_records(args)) return compile(impl_->spread(args));
-  const ForkGuard guard;
-  return impl_->compile(args).second;
+  return compile_for(*impl_, args).second;
+}
+
+std::future<Cache> Function::compile_async(std::span<const Arg> args, std::stop_token stop) const {
+  std::vector<Arg> kept;
+  std::ranges::transform(args, std::back_inserter(kept), without_data);
+  return in_background(
+      entry(), [self = *this, kept = std::move(kept)] { return self.compile(kept); }, stop);
+}
+
+bool Function::is_compiled(std::span<const Arg> args) const {
+  return Probe::passes([&] { compile_for(*impl_, args); });
 }
 
 std::vector<Field> Function::result_fields(std::span<const Arg> args) const {
-  if (has_records(args)) return result_fields(impl_->spread(args));
-  const ForkGuard guard;
-  return impl_->compile(args).first.result_fields;
+  return compile_for(*impl_, args).first.result_fields;
 }
 
 std::string Function::inspect(Listing listing, std::span<const Arg> args) const {
+  listing = from_host(listing);
   if (has_records(args)) return inspect(listing, impl_->spread(args));
   const ForkGuard guard;
-  if (listing == Listing::signature) return spell(impl_->compile(args).first);
+  if (listing == Listing::signature) return spell(compile_for(*impl_, args).first);
   if (listing >= Listing::cuda && !traits(target()).is_device) {
     raise<OptionError>(
         "Only target \"cuda\" has CUDA source, PTX and GPU resources to show, and {} is on \"{}\".",
@@ -88,29 +131,31 @@ std::vector<std::string> Function::warnings() const {
 }
 
 std::vector<std::vector<Parameter>> Function::signatures() const {
-  const ForkGuard guard;
   std::vector<std::vector<Parameter>> all;
-  for (const Signature& overload : impl_->signatures()) {
+  for (const Signature& overload : signatures_of(*impl_)) {
     all.emplace_back(overload.begin(), overload.end());
   }
   return all;
 }
 
 std::vector<Field> Function::parameter_fields(std::size_t overload, std::size_t position) const {
-  const ForkGuard guard;
-  const std::vector<Signature> all = impl_->signatures();
+  const std::vector<Signature> all = signatures_of(*impl_);
   if (overload >= all.size() || position >= all[overload].size())
     raise<ArgumentError>("{}: overload {} has no parameter {}.", entry(), overload, position);
   return all[overload][position].fields;
 }
 
 std::vector<Arg> Function::Impl::spread(std::span<const Arg> args) {
-  return spread_records(self.entry.name, signatures(), args);
+  return spread_records(self.entry.name, signatures_of(*this), args);
 }
 
 void* Function::address(std::span<const Arg> samples, ElementType result) const {
   const ForkGuard guard;
-  return impl_->address(samples, result);
+  const std::vector<std::byte> zero(result.size + 1);
+  const Arg returned(zero.data(), result);
+  return recorded(impl_->self,
+                  {bundle::Step::pointer, samples, result.size != 0 ? &returned : nullptr},
+                  [&] { return impl_->address(samples, result); });
 }
 
 void* Function::Impl::address(std::span<const Arg>, ElementType) {
@@ -140,7 +185,8 @@ void Function::Impl::show_warnings(const Artifact& artifact) {
   }
 }
 
-bool Function::Impl::is_cross_compiling() const {
+bool Function::Impl::only_builds() const {
+  if (Probe::is_active() || self.runtime->bundling) return true;
   if (self.settings.arch.empty()) return false;
   try {
     backend(self.settings.target).device_name(self.settings);

@@ -9,9 +9,10 @@ namespace jitrun {
 /// An entry with its options resolved.
 struct Registration {
   std::shared_ptr<Access::RuntimeImpl> runtime;
+  std::shared_ptr<const Options> options;  ///< As the caller gave them.
   std::shared_ptr<const Source> source;
-  Entry entry;
-  Settings settings;
+  Entry entry{};
+  Settings settings{};
 };
 
 class Function::Impl {
@@ -23,6 +24,10 @@ class Function::Impl {
   virtual Result launch(const LaunchConfig& config, std::span<const Arg> args) = 0;
   /// Compiles, and loads too if there is a device to load onto.
   virtual std::pair<EntryPoint, Cache> compile(std::span<const Arg> args) = 0;
+  /// Compiles what a call with exactly these arguments would.
+  virtual void rehearse(std::span<const Arg> args, const std::optional<Arg>& /*out*/) {
+    compile(args);
+  }
   virtual std::string inspect(Listing listing, std::span<const Arg> args) = 0;
   virtual std::vector<Signature> signatures() = 0;
   /// See Function::pointer.
@@ -35,10 +40,12 @@ class Function::Impl {
   void show_warnings(const Artifact& artifact);
 
   const Registration self;
+  const bool is_recorded = self.runtime->note != nullptr;
 
  protected:
-  /// Whether code is being compiled for a GPU that is not here.
-  bool is_cross_compiling() const;
+  /// Whether compile() is to load nothing: the code is for another machine, or this is a Probe.
+  bool only_builds() const;
+  const Backend& runner() const { return self.runtime->runner(self.settings.target); }
 
   /// The parameters that `specialize` names. Throws OptionError if one is no scalar.
   ArgumentSet specialized_in(const Signature& signature) const;

@@ -4,6 +4,7 @@
 #include "runtime/dispatch/dispatch_table.h"
 #include "runtime/dispatch/frame.h"
 #include "runtime/dispatch/function_impl.h"
+#include "runtime/dispatch/turns.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
@@ -88,7 +89,9 @@ class JitFunction final : public Access::FunctionImpl {
 
   std::pair<EntryPoint, Cache> compile(std::span<const Arg> args) override {
     const CallKey key(args, interface().recipe);
-    if (is_cross_compiling()) {
+    if (const auto found = specializations_.find(key); found.code != nullptr)
+      return {found.code->entry, Cache::memory};
+    if (only_builds()) {
       Built built = build(key, args);
       return {std::move(built.artifact.entries[0]), built.from};
     }
@@ -108,7 +111,7 @@ class JitFunction final : public Access::FunctionImpl {
       raise<OptionError>("{}: a pointer cannot be specialised for its arguments' values.",
                          self.entry.name);
     const CallKey key(samples, interface().recipe);
-    const std::scoped_lock lock(building_);
+    const Turn turn(turns_, key.text());
     auto found = pointers_.find(key);
     if (found.code == nullptr) found = pointers_.insert(key, load_pointer(key, samples));
     const EntryPoint& entry = found.code->entry;
@@ -146,8 +149,7 @@ class JitFunction final : public Access::FunctionImpl {
   }
 
   void describe() {
-    const ForkGuard guard;
-    const std::scoped_lock lock(building_);
+    const Turn turn(turns_, "interface");
     if (described_) return;
     Interface found{builder().manifest(), {.layouts = true}};
     for (const Signature& overload : found.manifest.overloads) {
@@ -182,10 +184,9 @@ class JitFunction final : public Access::FunctionImpl {
   }
 
   DispatchTable<Loaded>::Found load(const CallKey& key, std::span<const Arg> args, Cache& from) {
-    const ForkGuard guard;
-    const std::scoped_lock lock(building_);
+    const Turn turn(turns_, key.text());
     if (auto found = specializations_.find(key); found.code != nullptr) return found;
-    const Backend& target = backend(self.settings.target);
+    const Backend& target = runner();
     const char* device = target.device_name(self.settings);
     Built built = build(key, args);
     auto callable = target.load_function(built.artifact, self.settings, self.runtime->log);
@@ -201,17 +202,16 @@ class JitFunction final : public Access::FunctionImpl {
     function.overlapping.assign(samples.size(), true);  // No one looks at a call's arguments.
     Artifact artifact = builder().function(function).artifact;
     owner_->show_warnings(artifact);
-    auto callable =
-        backend(self.settings.target).load_function(artifact, self.settings, self.runtime->log);
-    auto loaded =
-        std::make_shared<Loaded>(Loaded{std::move(artifact.entries[0]), std::move(callable), ""});
+    auto loaded = std::make_shared<Loaded>(Loaded{artifact.entries[0], nullptr, ""});
+    if (only_builds()) return loaded;
+    loaded->callable = runner().load_function(artifact, self.settings, self.runtime->log);
     loaded->pointer = loaded->callable->pointer(loaded->entry);
     return loaded;
   }
 
   Impl* owner_ = this;
   std::optional<Wrapper> wrapper_;
-  std::mutex building_;  // Threads that call together wait for one compile.
+  Turns turns_;
   std::atomic<bool> described_ = false;
   Interface interface_;
   DispatchTable<Loaded> specializations_;

@@ -45,11 +45,11 @@ class KernelFunction final : public Access::FunctionImpl {
   }
 
   std::pair<EntryPoint, Cache> compile(std::span<const Arg> args) override {
-    Cache from = Cache::memory;
-    if (is_cross_compiling()) {
-      const Loaded code = build(args, from);
-      return {code.entry(), from};
+    if (only_builds()) {
+      const Loaded code = build(args);
+      return {code.entry(), Probe::is_active() ? Cache::memory : report_once()};
     }
+    Cache from = Cache::memory;
     const auto found = load(CallKey(args, recipe_), args, from);
     return {found.code->entry(), from};
   }
@@ -82,35 +82,36 @@ class KernelFunction final : public Access::FunctionImpl {
 
   Loaded find(const std::string& name, const std::vector<FixedValue>& values) {
     auto [unit, from] = library_->compile(self, name, values);
-    if (from != Cache::memory) unreported_ = from;
+    if (from != Cache::memory && !Probe::is_active()) unreported_ = from;
     show_warnings(unit->artifact);
     const auto& entries = unit->artifact.entries;
     const auto kernel = std::ranges::find(entries, name, &EntryPoint::name) - entries.begin();
     return {std::move(unit), static_cast<int>(kernel)};
   }
 
-  Loaded build(std::span<const Arg> args, Cache& from) {
+  Cache report_once() { return unreported_.exchange(Cache::memory); }
+
+  Loaded build(std::span<const Arg> args) {
     Loaded code = find(instantiation(args), constants(written_.parameters(), args));
     bind_arguments(self.entry.name, code.entry().signature, args);
-    from = unreported_.exchange(Cache::memory);
     return code;
   }
 
   DispatchTable<Loaded>::Found load(const CallKey& key, std::span<const Arg> args, Cache& from) {
-    const ForkGuard guard;
-    const std::scoped_lock lock(building_);
+    const Turn turn(turns_, key.text());
     if (auto found = specializations_.find(key); found.code != nullptr) return found;
-    const char* device = backend(self.settings.target).device_name(self.settings);
-    Loaded code = build(args, from);
+    const char* device = runner().device_name(self.settings);
+    Loaded code = build(args);
+    from = report_once();
     code.device = device;
-    library_->load(*code.unit, self.settings);
+    library_->load(*code.unit, self);
     return specializations_.insert(key, std::make_shared<Loaded>(std::move(code)));
   }
 
   std::shared_ptr<KernelLibrary> library_;
   const KernelSignature written_;
   const KeyRecipe recipe_;
-  std::mutex building_;
+  Turns turns_;
   // signatures() may be what compiles; the first call still reports where the code came from.
   std::atomic<Cache> unreported_ = Cache::memory;
   DispatchTable<Loaded> specializations_;

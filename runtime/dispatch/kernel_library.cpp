@@ -59,19 +59,27 @@ std::pair<KernelLibrary::UnitRef, Cache> KernelLibrary::compile(
   for (const Entry& entry : entries) key += "\n" + entry.name;
   for (const FixedValue& constant : constants) key += "\n" + constant.literal;
 
-  const std::scoped_lock lock(building_);
-  std::erase_if(units_, [](const auto& item) { return item.second.expired(); });
-  if (UnitRef unit = units_[key].lock()) return {std::move(unit), Cache::memory};
+  const auto known = [&] {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(units_, [](const auto& item) { return item.second.expired(); });
+    return units_[key].lock();
+  };
+  if (UnitRef unit = known()) return {std::move(unit), Cache::memory};
+  const Turn turn(turns_, key);
+  if (UnitRef unit = known()) return {std::move(unit), Cache::memory};
   Built built = builder_for(kernel, entries, constants).kernels(set_of(kernel, entries));
   auto unit = std::make_shared<Unit>(Unit{std::move(built.artifact), nullptr});
+  if (Probe::is_active()) return {std::move(unit), built.from};
+  const std::scoped_lock lock(mutex_);
   units_[key] = unit;
   if (constants.empty()) lasting_.push_back(unit);
   return {std::move(unit), built.from};
 }
 
-void KernelLibrary::load(Unit& unit, const Settings& settings) {
-  const std::scoped_lock lock(building_);
-  if (!unit.code) unit.code = backend(settings.target).load_kernels(unit.artifact, settings);
+void KernelLibrary::load(Unit& unit, const Registration& kernel) {
+  const Backend& target = kernel.runtime->runner(kernel.settings.target);
+  const std::scoped_lock lock(mutex_);
+  if (!unit.code) unit.code = target.load_kernels(unit.artifact, kernel.settings);
 }
 
 std::string KernelLibrary::inspect(const Registration& kernel, const std::string& name,
@@ -121,7 +129,7 @@ void KernelLibrary::with_variable(std::string_view name,
   const std::scoped_lock lock(variables_);
   if (!holder_) {
     UnitRef unit = any_unit();
-    load(*unit, kernels_[0].settings);
+    load(*unit, kernels_[0]);
     holder_ = std::move(unit);
   }
   for (const DeviceVariable& variable : holder_->artifact.variables) {

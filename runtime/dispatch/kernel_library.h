@@ -6,6 +6,7 @@
 #pragma once
 
 #include "runtime/dispatch/function_impl.h"
+#include "runtime/dispatch/turns.h"
 
 namespace jitrun {
 
@@ -23,7 +24,7 @@ class KernelLibrary {
   /// Compiles a unit that holds `kernel` as `name`, or finds one.
   std::pair<UnitRef, Cache> compile(const Registration& kernel, const std::string& name,
                                     const std::vector<FixedValue>& constants);
-  void load(Unit& unit, const Settings& settings);
+  void load(Unit& unit, const Registration& kernel);
   /// Throws CompileError if the source has an error that no template argument would mend.
   static void check(const Registration& kernel);
   static std::string inspect(const Registration& kernel, const std::string& name,
@@ -31,6 +32,8 @@ class KernelLibrary {
 
   /// Makes `unit` the holder of the variables, in order on `stream`, for as long as the lock.
   std::unique_lock<std::mutex> bring_variables_to(const UnitRef& unit, const Stream& stream);
+  /// The one that the variables are on.
+  Target target() const { return kernels_.empty() ? Target::cpu : kernels_[0].settings.target; }
   std::vector<DeviceVariable> variables();
   /// Calls `use` with the variable's present place. Throws ArgumentError for an unknown name.
   void with_variable(std::string_view name, const std::function<void(const View&)>& use);
@@ -40,7 +43,8 @@ class KernelLibrary {
   UnitRef any_unit();
 
   const std::vector<Registration> kernels_;
-  std::mutex building_;
+  Turns turns_;
+  std::mutex mutex_;
   std::map<std::string, std::weak_ptr<Unit>> units_;
   std::vector<UnitRef> lasting_;  // Those that hold no specialised value.
   std::mutex variables_;

@@ -5,6 +5,7 @@
 #include "runtime/arrays/types.h"
 #include "runtime/dispatch/binding.h"
 #include "runtime/dispatch/module_impl.h"
+#include "runtime/dispatch/recording.h"
 #include "runtime/forms/forms.h"
 #include "runtime/options/decoration.h"
 #include "runtime/support/fork_guard.h"
@@ -27,6 +28,8 @@ View matching_part(std::string_view name, const View& variable, const View& data
                            Access::device(variable));
 }
 
+Folders folders_of(const Files& files) { return {files.working_folder(), files.folder()}; }
+
 std::shared_ptr<Access::FunctionImpl> make_function(Registration registration,
                                                     const std::shared_ptr<KernelLibrary>& library) {
   if (registration.entry.info->is_kernel)
@@ -42,16 +45,15 @@ std::shared_ptr<Access::FunctionImpl> make_function(Registration registration,
 
 }  // namespace
 
-Module::Impl::Impl(std::shared_ptr<Access::RuntimeImpl> runtime, const std::filesystem::path& path,
-                   std::string text, Options options)
-    : runtime_(std::move(runtime)), options_(std::move(options)) {
-  const auto files = std::make_shared<const Files>(path, std::move(text), runtime_->headers());
-  const Settings callers = resolve_for_reading(options_, files->folder());
-  source_ = std::make_shared<const Source>(*runtime_, files, callers);
+Module::Impl::Impl(std::shared_ptr<Access::RuntimeImpl> runtime, std::shared_ptr<const Files> files,
+                   const Options& options)
+    : whole_{std::move(runtime), std::make_shared<const Options>(options), nullptr} {
+  const Settings callers = resolve_for_reading(options, folders_of(*files));
+  whole_.source = std::make_shared<const Source>(*whole_.runtime, std::move(files), callers);
   chosen_ = callers.entry;
 
   Options everything;
-  for (const FunctionInfo& function : source_->info().functions) {
+  for (const FunctionInfo& function : whole_.source->info().functions) {
     const Options& decorator = function.decorator;
     everything.insert(everything.end(), decorator.begin(), decorator.end());
     const auto entry = std::ranges::find(decorator, "entry", &Option::name);
@@ -59,25 +61,29 @@ Module::Impl::Impl(std::shared_ptr<Access::RuntimeImpl> runtime, const std::file
       chosen_ = resolve({*entry}, {}, {}).entry;
     }
   }
-  everything.insert(everything.end(), options_.begin(), options_.end());
+  everything.insert(everything.end(), options.begin(), options.end());
   validate(everything);
 
   std::vector<Registration> kernels;
-  for (const std::string& name : chosen_.empty() ? source_->candidates() : std::vector{chosen_}) {
+  for (const std::string& name :
+       chosen_.empty() ? whole_.source->candidates() : std::vector{chosen_}) {
     Registration registration = register_entry(name);
     entries_.push_back(registration.entry.name);
     if (registration.entry.info->is_kernel) kernels.push_back(std::move(registration));
   }
   library_ = std::make_shared<KernelLibrary>(std::move(kernels));
+  note(whole_, nullptr);
 }
 
 Registration Module::Impl::register_entry(std::string_view name) const {
-  Registration found{runtime_, source_, source_->entry(name), {}};
-  found.settings = resolve(found.entry.info->decorator, options_, source_->files().folder());
+  Registration found = whole_;
+  found.entry = found.source->entry(name);
+  found.settings =
+      resolve(found.entry.info->decorator, *found.options, folders_of(found.source->files()));
   const Language language =
       found.entry.info->is_kernel ? Language::global_kernels : Language::jit_functions;
-  if (!source_->was_read_for(found.settings, language)) {
-    found.source = std::make_shared<const Source>(*runtime_, source_->shared_files(),
+  if (!found.source->was_read_for(found.settings, language)) {
+    found.source = std::make_shared<const Source>(*found.runtime, found.source->shared_files(),
                                                   found.settings, language);
     found.entry = found.source->entry(found.entry.name);
   }
@@ -94,11 +100,22 @@ Function Module::Impl::function(std::string_view name) {
   Registration registration = register_entry(name.empty() ? chosen_ : name);
   auto same = functions_.find(registration.entry.name);
   if (same == functions_.end()) {
+    if (const Use use; registration.source != whole_.source) note(registration, &use);
     std::string full_name = registration.entry.name;
     auto impl = make_function(std::move(registration), library_);
     same = functions_.emplace(std::move(full_name), Access::function(std::move(impl))).first;
   }
   return functions_.emplace(name, same->second).first->second;
+}
+
+std::vector<DeviceVariable> Module::Impl::variables() const {
+  return recorded(whole_, {bundle::Step::variables}, [&] { return library_->variables(); });
+}
+
+void Module::Impl::with_variable(std::string_view name,
+                                 const std::function<void(const View&)>& use) const {
+  if (whole_.runtime->note) variables();
+  library_->with_variable(name, use);
 }
 
 Function Module::function(std::string_view name) const {
@@ -109,13 +126,13 @@ std::vector<std::string> Module::entries() const { return impl_->entries(); }
 
 std::vector<Variable> Module::variables() const {
   const ForkGuard guard;
-  const std::vector<DeviceVariable> found = impl_->library().variables();
+  const std::vector<DeviceVariable> found = impl_->variables();
   return {found.begin(), found.end()};
 }
 
 void Module::set(std::string_view name, const Arg& value) const {
   const ForkGuard guard;
-  impl_->library().with_variable(name, [&](const View& variable) {
+  impl_->with_variable(name, [&](const View& variable) {
     View data = Access::view(value);
     std::vector<std::byte> converted(variable.type().size);
     if (Access::kind(value) != Access::ArgKind::array) {
@@ -131,7 +148,7 @@ void Module::set(std::string_view name, const Arg& value) const {
 
 void Module::get(std::string_view name, const View& destination) const {
   const ForkGuard guard;
-  impl_->library().with_variable(name, [&](const View& variable) {
+  impl_->with_variable(name, [&](const View& variable) {
     copy_elements(matching_part(name, variable, destination), destination, nullptr);
   });
 }

@@ -7,20 +7,21 @@ namespace jitrun {
 
 class Module::Impl {
  public:
-  /// Throws OptionError for any bad option. `path` is what messages call the source.
-  Impl(std::shared_ptr<Access::RuntimeImpl> runtime, const std::filesystem::path& path,
-       std::string text, Options options);
+  /// Throws OptionError for any bad option.
+  Impl(std::shared_ptr<Access::RuntimeImpl> runtime, std::shared_ptr<const Files> files,
+       const Options& options);
 
   Function function(std::string_view name);
   const std::vector<std::string>& entries() const { return entries_; }
   KernelLibrary& library() const { return *library_; }
+  std::vector<DeviceVariable> variables() const;
+  /// See KernelLibrary::with_variable.
+  void with_variable(std::string_view name, const std::function<void(const View&)>& use) const;
 
  private:
   Registration register_entry(std::string_view name) const;
 
-  std::shared_ptr<Access::RuntimeImpl> runtime_;
-  Options options_;
-  std::shared_ptr<const Source> source_;
+  Registration whole_;  // It has no entry.
   std::string chosen_;  // By the entry option.
   std::vector<std::string> entries_;
   std::shared_ptr<KernelLibrary> library_;

@@ -2,13 +2,14 @@
 
 #include "runtime/arrays/types.h"
 #include "runtime/contract/backend.h"
+#include "runtime/support/from_host.h"
 #include "runtime/support/text.h"
 
 namespace jitrun {
 
 std::string_view name(Cache cache) noexcept {
-  constexpr std::string_view names[] = {"miss", "disk", "memory", "off"};
-  return names[static_cast<int>(cache)];
+  constexpr std::string_view names[] = {"miss", "disk", "memory", "off", "bundle"};
+  return names[static_cast<int>(from_host(cache))];
 }
 
 std::ostream& operator<<(std::ostream& out, Cache cache) { return out << name(cache); }

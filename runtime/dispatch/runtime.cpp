@@ -12,6 +12,14 @@ Options decorated(Options options, Decoration decoration, std::string_view layou
   return options;
 }
 
+Module load_text(const std::shared_ptr<Access::RuntimeImpl>& runtime,
+                 const std::filesystem::path& path, std::string text, const Options& options) {
+  std::error_code ignored;  // With no working folder, relative headers are simply not found.
+  auto files = std::make_shared<const Files>(std::filesystem::current_path(ignored), path,
+                                             std::move(text), runtime->headers());
+  return Access::module(std::make_shared<Access::ModuleImpl>(runtime, std::move(files), options));
+}
+
 }  // namespace
 
 Runtime::Runtime(const RuntimeOptions& options) : impl_(std::make_shared<Impl>(options)) {}
@@ -39,16 +47,21 @@ Function Runtime::stencil(std::string_view source, const Options& options) const
 
 Module Runtime::load(std::string_view source, const Options& options) const {
   const ForkGuard guard;
-  return Access::module(
-      std::make_shared<Access::ModuleImpl>(impl_, "<source>", std::string(source), options));
+  return load_text(impl_, Files::unnamed, std::string(source), options);
 }
 
 Module Runtime::load_file(const std::filesystem::path& path, const Options& options) const {
   const ForkGuard guard;
   auto text = read_regular_file(path);
-  if (!text) raise<ArgumentError>("cannot read {}: {}", path.string(), last_error());
-  return Access::module(
-      std::make_shared<Access::ModuleImpl>(impl_, path, *std::move(text), options));
+  if (text) return load_text(impl_, path, *std::move(text), options);
+  const std::string cause = last_error();
+  if (errno == ENOENT) text = impl_->bundles.source(path);
+  if (text) return load_text(impl_, path, *std::move(text), options);
+  // The file may be in a bundle that is unusable.
+  const std::string problems = impl_->bundles.problems();
+  if (!problems.empty())
+    raise<TargetError>("cannot read {}: {}.{}", path.string(), cause, problems);
+  raise<ArgumentError>("cannot read {}: {}", path.string(), cause);
 }
 
 void Runtime::add_header(std::string_view name, std::string text) const {

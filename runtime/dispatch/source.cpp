@@ -10,9 +10,27 @@ namespace jitrun {
 namespace {
 
 // Those that decide what the preprocessor makes of the source.
-std::string reading_options(const Settings& settings) {
-  return fmt::format("{} {}\n{}\n\n{}", traits(settings.target).is_device, settings.system_headers,
-                     join(settings.defines, "\n"), join(settings.include_dirs, "\n"));
+std::vector<std::string> reading_options(const Settings& settings) {
+  std::vector<std::string> options{traits(settings.target).is_device ? "a GPU target"
+                                                                     : "a CPU target"};
+  if (settings.system_headers) options.emplace_back("system_headers=true");
+  for (const std::string& macro : settings.defines) options.push_back("defines=" + macro);
+  for (const std::string& folder : settings.include_dirs)
+    options.push_back("include_dirs=" + folder);
+  return options;
+}
+
+// Generated source names the file that it came from, whose folder differs between machines.
+std::string without_folders_in_line_directives(std::string_view text) {
+  std::string kept;
+  for (const std::string_view line : split(text, '\n')) {
+    const std::size_t quote = line.starts_with("#line ") ? line.find('"') : line.npos;
+    const std::size_t slash = line.rfind('/', line.find('"', quote + 1));
+    const bool has_folder = quote != line.npos && slash != line.npos && slash > quote;
+    kept.append(has_folder ? line.substr(0, quote + 1) : "");
+    kept.append(line.substr(has_folder ? slash + 1 : 0)).push_back('\n');
+  }
+  return kept;
 }
 
 bool has_kernels(const ModuleInfo& module) {
@@ -56,12 +74,13 @@ Source::Source(Access::RuntimeImpl& runtime, std::shared_ptr<const Files> files,
                const Settings& settings, std::optional<Language> language)
     : runtime_(runtime),
       files_(std::move(files)),
-      options_(reading_options(settings)),
-      info_(obtain(settings, {}, language)) {
+      digest_(digest(without_folders_in_line_directives(*files_->read(files_->main())))),
+      options_(reading_options(settings)) {
+  look_up(settings, language, true);
   // Asking for the machine starts the GPU's driver, which registering otherwise leaves alone.
   if (!info_->entries_depend_on_machine) return;
   try {
-    info_ = obtain(settings, backend(settings.target).machine(settings), Language::global_kernels);
+    look_up(settings, Language::global_kernels, false);
   } catch (const TargetError& error) {  // The first compile reports it.
     runtime.log.write(LogLevel::debug, "reading the source with no GPU: {}", error.what());
   }
@@ -73,7 +92,13 @@ bool Source::was_read_for(const Settings& settings, Language language) const {
 
 std::shared_ptr<const ModuleInfo> Source::info_for(const Settings& settings,
                                                    const Machine& machine) const {
-  return info_->code_depends_on_machine ? obtain(settings, machine, info_->language) : info_;
+  if (!info_->code_depends_on_machine && !is_bundled_) return info_;
+  const Machine& asked = info_->code_depends_on_machine ? machine : Machine();
+  return std::make_shared<ModuleInfo>(read_here(settings, asked, info_->language).value);
+}
+
+CacheKey Source::key(std::string_view kind, std::string_view description) const {
+  return CacheKey(kind, description).add("source", digest_);
 }
 
 Request Source::request(const Settings& settings, const Machine& machine) const {
@@ -110,33 +135,46 @@ ModuleInfo Source::read(const Request& request, std::optional<Language> language
   }
 }
 
-std::shared_ptr<const ModuleInfo> Source::obtain(const Settings& settings, const Machine& machine,
-                                                 std::optional<Language> language) const {
-  const auto module = std::make_shared<ModuleInfo>();
-  const auto make = [&] {
-    *module = read(request(settings, machine), language);
-    return a_decorator_forbids_caching(*module) ? "" : serialize(*module);
-  };
+CacheKey Source::reading_key(const Settings& settings, std::optional<Language> language) const {
+  CacheKey full = key(CacheKey::module, "source");
+  for (const std::string& option : reading_options(settings)) full.add("option", option);
+  return full.add("language", language ? std::to_string(static_cast<int>(*language)) : "any");
+}
+
+void Source::look_up(const Settings& settings, std::optional<Language> language, bool is_for_host) {
+  bundle::Want want{reading_key(settings, language), *files_, settings, is_for_host};
+  if (!is_for_host) want.key.add("arch", settings.arch);
+  auto [module, from] = obtain<ModuleInfo>(runtime_, want, [&] {
+    const Machine machine =
+        is_for_host ? runtime_.host_machine(settings) : runtime_.machine(settings);
+    Obtained<ModuleInfo> found = read_here(settings, machine, language);
+    keep_for_bundle(runtime_, want, machine, found.value, found.value);
+    return found;
+  });
+  info_ = std::make_shared<ModuleInfo>(std::move(module));
+  is_bundled_ = from == Cache::bundle;
+}
+
+Obtained<ModuleInfo> Source::read_here(const Settings& settings, const Machine& machine,
+                                       std::optional<Language> language) const {
+  std::optional<CacheKey> key;
+  if (settings.cache) {
+    key = reading_key(settings, language)
+              .add("compiler", compiler_identity())
+              .add("machine", machine.identity)
+              .add("file", files_->main())
+              .add("text", *files_->read(files_->main()));
+  }
   const auto is_unchanged = [&](const Dependency& file) {
     const std::string* text = files_->read(file.path);
     return file.digest == (text != nullptr ? digest(*text) : "");
   };
-  const auto accept = [&](std::string_view bytes) {
-    auto stored = deserialize<ModuleInfo>(bytes);
-    if (!stored) return false;
-    *module = *std::move(stored);
-    return std::ranges::all_of(module->dependencies, is_unchanged);
-  };
-  if (!settings.cache) return make(), module;
-
-  CacheKey key(CacheKey::module, files_->main());
-  key.add("compiler", compiler_identity())
-      .add("machine", machine.identity)
-      .add("options", reading_options(settings))
-      .add("language", language ? std::to_string(static_cast<int>(*language)) : "any")
-      .add("text", *files_->read(files_->main()));
-  runtime_.store.obtain(key, accept, make);
-  return module;
+  return obtain_here<ModuleInfo>(
+      runtime_.store, key, [&] { return read(request(settings, machine), language); },
+      [&](const ModuleInfo& module) {
+        return std::ranges::all_of(module.dependencies, is_unchanged);
+      },
+      std::not_fn(a_decorator_forbids_caching));
 }
 
 std::vector<std::string> Source::candidates() const {

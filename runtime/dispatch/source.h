@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "runtime/contract/compiler.h"
-#include "runtime/dispatch/runtime_impl.h"
+#include "runtime/dispatch/lookup.h"
 
 namespace jitrun {
 
@@ -29,7 +29,7 @@ class Source {
   const ModuleInfo& info() const { return *info_; }
   /// Whether reading it for these would give the same.
   bool was_read_for(const Settings& settings, Language language) const;
-  /// The source as a compiler for `machine` will see it.
+  /// The source as the compiler will see it for `machine`. It is never a bundle's.
   std::shared_ptr<const ModuleInfo> info_for(const Settings& settings,
                                              const Machine& machine) const;
 
@@ -38,19 +38,26 @@ class Source {
   /// With no name, the one candidate. Throws OptionError if there is no such function.
   Entry entry(std::string_view name) const;
 
+  /// A key that starts with the main file's text, as it is on any machine.
+  CacheKey key(std::string_view kind, std::string_view description) const;
   /// A request with nothing selected from the source.
   Request request(const Settings& settings, const Machine& machine) const;
 
  private:
-  std::shared_ptr<const ModuleInfo> obtain(const Settings& settings, const Machine& machine,
-                                           std::optional<Language> language) const;
+  /// `is_for_host` leaves the GPU's architecture a guess.
+  void look_up(const Settings& settings, std::optional<Language> language, bool is_for_host);
+  CacheKey reading_key(const Settings& settings, std::optional<Language> language) const;
+  Obtained<ModuleInfo> read_here(const Settings& settings, const Machine& machine,
+                                 std::optional<Language> language) const;
   ModuleInfo read(const Request& request, std::optional<Language> language) const;
   [[noreturn]] void refuse_as_empty() const;
 
   Access::RuntimeImpl& runtime_;
   std::shared_ptr<const Files> files_;
-  std::string options_;
+  std::string digest_;
+  std::vector<std::string> options_;
   std::shared_ptr<const ModuleInfo> info_;
+  bool is_bundled_ = false;
 };
 
 }  // namespace jitrun

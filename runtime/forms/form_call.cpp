@@ -14,7 +14,10 @@ namespace jitrun::forms {
 namespace {
 
 // Of several wrappers, the report tells of the one that was hardest to come by.
-int effort(Cache cache) { return cache == Cache::memory ? 0 : cache == Cache::disk ? 1 : 2; }
+int effort(Cache cache) {
+  constexpr Cache easiest_first[] = {Cache::memory, Cache::bundle, Cache::disk};
+  return static_cast<int>(std::ranges::find(easiest_first, cache) - easiest_first);
+}
 
 }  // namespace
 
@@ -93,7 +96,7 @@ View FormCall::sole_output(ElementType type, const Dims& shape) {
 
 Array FormCall::temporary(ElementType type, const Dims& shape) {
   const bool on_gpu = traits(self_.settings.target).is_device;
-  if (on_gpu && !is_dry_run() && temporaries_.empty()) unused_spares_ = spares_.take_all();
+  if (on_gpu && dry_run_ == nullptr && temporaries_.empty()) unused_spares_ = spares_.take_all();
   const auto spare = std::ranges::find_if(unused_spares_, [&](const Array& array) {
     return array.view().type() == type && array.shape() == shape;
   });

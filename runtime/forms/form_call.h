@@ -10,6 +10,7 @@ namespace jitrun::forms {
 /// the same wrappers, but allocates nothing and runs nothing.
 struct DryRun {
   std::optional<Listing> listing;  ///< Of the first wrapper.
+  bool is_exact = false;           ///< The arguments are a real call's, so none is a placeholder.
   std::optional<std::string> text{};
   EntryPoint entry{};  ///< Its result fields are the outputs.
   ParameterInfo result{};
@@ -21,9 +22,10 @@ class FormCall {
            SpareArrays& spares, DryRun* dry_run = nullptr);
 
   const std::optional<Arg>& out() const { return options_.out; }
-  bool is_dry_run() const { return dry_run_ != nullptr; }
-  /// A dry_run may be given an empty array of one dimension for "whatever shape suits".
-  bool is_placeholder(const View& view) const { return is_dry_run() && view.shape() == Dims(0); }
+  /// Whether the arguments stand only for their types.
+  bool has_samples() const { return dry_run_ != nullptr && !dry_run_->is_exact; }
+  /// An empty sample of one dimension stands for "whatever shape suits".
+  bool is_placeholder(const View& view) const { return has_samples() && view.shape() == Dims(0); }
   /// Notes the parameters that the arguments were matched to, and what they make.
   void bound_to(const Signature& parameters, const ParameterInfo& result);
 

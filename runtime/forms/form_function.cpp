@@ -37,7 +37,7 @@ Result FormFunction::call(std::span<const Arg> args, const CallOptions& options)
   const char* device = device_.load(std::memory_order_acquire);
   if (device == nullptr) [[unlikely]] {
     const ForkGuard guard;
-    device_ = device = backend(self.settings.target).device_name(self.settings);
+    device_ = device = runner().device_name(self.settings);
   }
   FormCall call(self, args, options, spares_);
   apply(args, call);
@@ -60,12 +60,25 @@ std::pair<EntryPoint, Cache> FormFunction::compile(std::span<const Arg> args) {
   return {std::move(dry_run.entry), call.cache()};
 }
 
+void FormFunction::rehearse(std::span<const Arg> args, const std::optional<Arg>& out) {
+  const CallOptions options{.out = out};
+  DryRun dry_run{.listing = std::nullopt, .is_exact = true};
+  FormCall call(self, args, options, spares_, &dry_run);
+  try {
+    apply(args, call);
+  } catch (const ArgumentError&) {
+    if (out) throw;  // Otherwise they may have been given to compile(), as samples.
+  }
+  if (!out) compile(args);
+}
+
 // The compiler lists them for a wrapper that returns one. Its loop is there as cuda demands one.
 std::vector<Field> FormFunction::numbers_in(const ParameterInfo& record) {
-  const std::scoped_lock lock(wrappers_mutex_);
+  std::unique_lock lock(wrappers_mutex_);
   Impl& probe = wrapper_with({fmt::format(
       "{} {}({}) {{ {} {{}} return {}[0]; }}", record.spelling, Wrapper::function,
       array_parameter(output_name, record.spelling, 1, true), loop_header(0, "0"), output_name)});
+  lock.unlock();
   const Arg none[] = {View(static_cast<void*>(nullptr), element_of(record), {0})};
   return probe.compile(none).first.result_fields;
 }
@@ -78,14 +91,13 @@ std::string FormFunction::inspect(Listing listing, std::span<const Arg> args) {
   return dry_run.text.value_or("");
 }
 
-std::vector<Signature> FormFunction::signatures() {
-  const std::scoped_lock lock(binding_mutex_);
-  return overloads().called;
-}
+std::vector<Signature> FormFunction::signatures() { return overloads().called; }
 
 // An overload that does not suit the form is a helper, unless all are so.
 const FormFunction::Overloads& FormFunction::overloads() {
-  if (overloads_) return *overloads_;
+  if (has_overloads_) return overloads_;
+  const Turn turn(turns_, "overloads");
+  if (has_overloads_) return overloads_;
   Overloads found;
   std::exception_ptr first_refusal;
   const Builder builder(*self.runtime, *self.source, self.settings, {self.entry});
@@ -100,15 +112,16 @@ const FormFunction::Overloads& FormFunction::overloads() {
     found.written.push_back(std::move(written));
   }
   if (found.called.empty()) std::rethrow_exception(first_refusal);
-  return overloads_.emplace(std::move(found));
+  overloads_ = std::move(found);
+  has_overloads_ = true;
+  return overloads_;
 }
 
 const Binding& FormFunction::bind(std::span<const Arg> args, FormCall& call) {
   const CallKey key(args, {.weakness = true});
   const Binding* binding = bindings_.find(key).code;
   if (binding == nullptr) [[unlikely]] {
-    const ForkGuard guard;
-    const std::scoped_lock lock(binding_mutex_);
+    const Turn turn(turns_, key.text());
     binding = bindings_.find(key).code;
     if (binding == nullptr) {
       Choice choice = choose_overload(self.entry.name, overloads().called, args, casting_);
@@ -149,7 +162,7 @@ ParameterInfo FormFunction::result_for(const std::vector<std::string>& types) co
       fmt::format("::jitrun::detail::value_t<decltype({})>* result", call_text(names)));
   const Wrapper probe = with_headers(wrapper_function(parameters, ""));
   const Builder builder(*self.runtime, *self.source, self.settings, {self.entry}, {}, &probe);
-  ParameterInfo result = builder.manifest().overloads[0].back();
+  ParameterInfo result = builder.manifest(fmt::format("({})", join(types))).overloads[0].back();
   if (element_of(result).size == 0) {
     reject(
         fmt::format("a [[{}]] function must return a value", name(self.settings.form.decoration)));

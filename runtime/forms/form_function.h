@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/dispatch/dispatch_table.h"
+#include "runtime/dispatch/turns.h"
 #include "runtime/forms/form_call.h"
 #include "runtime/forms/overloads.h"
 
@@ -27,6 +28,7 @@ class FormFunction : public Access::FunctionImpl {
   Result call(std::span<const Arg> args, const CallOptions& options) final;
   Result launch(const LaunchConfig& config, std::span<const Arg> args) final;
   std::pair<EntryPoint, Cache> compile(std::span<const Arg> args) final;
+  void rehearse(std::span<const Arg> args, const std::optional<Arg>& out) final;
   std::string inspect(Listing listing, std::span<const Arg> args) final;
   std::vector<Signature> signatures() final;
 
@@ -76,8 +78,9 @@ class FormFunction : public Access::FunctionImpl {
   const Casting casting_;
   const std::string_view header_;
   std::atomic<const char*> device_ = nullptr;
-  std::mutex binding_mutex_;  // Threads that call together wait for one parse.
-  std::optional<Overloads> overloads_;
+  Turns turns_;
+  std::atomic<bool> has_overloads_ = false;
+  Overloads overloads_;
   DispatchTable<Binding> bindings_{false};
   std::mutex wrappers_mutex_;
   std::map<std::string, std::shared_ptr<Impl>> wrappers_;  // By their text.

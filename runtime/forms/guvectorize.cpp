@@ -240,7 +240,7 @@ class Guvectorize final : public FormFunction {
       View view = Access::view(args[k]);
       if (Access::kind(args[k]) == ArgKind::null) {
         view = call.new_output(binding[k].name, element_of(binding[k]),
-                               sizes.shape_of(k, outer, !call.is_dry_run()));
+                               sizes.shape_of(k, outer, !call.has_samples()));
         fresh = k;
       } else if (is_output(k)) {
         view = checked_output(binding, args, k, outer, call);

@@ -126,14 +126,14 @@ class Reduce final : public FormFunction {
     if (axis && *axis < 0) *axis += x.rank();
     const bool is_empty = (axis ? x.shape()[*axis] : x.size()) == 0;
     const bool has_identity = !self.settings.form.identity.empty();
-    if (is_empty && !has_identity && !call.is_dry_run()) {
+    if (is_empty && !has_identity && !call.has_samples()) {
       refuse("reducing no elements needs an identity. Give the identity option.");
     }
 
     View out =
         call.sole_output(element_of(binding.result), axis ? without(x.shape(), *axis) : Dims());
     if (overlaps(x, out)) out = call.stand_in(out);
-    if (is_empty && has_identity && !call.is_dry_run()) {
+    if (is_empty && has_identity && !call.has_samples()) {
       fill_with_identity(binding, out, call);
     } else if (axis) {
       reduce_last_axis(binding, with_axis_last(x, *axis), out, call);

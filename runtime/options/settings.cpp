@@ -139,12 +139,13 @@ std::map<std::string_view, Words> on_target(Choices choices, Target target) {
 
 // A caller's folders are relative to the working folder. Restating them relative to the source
 // keeps the working folder out of the cache key.
-void rebase_include_dirs(std::map<std::string_view, Words>& chosen, const fs::path& folder) {
+void rebase_include_dirs(std::map<std::string_view, Words>& chosen, const Folders& folders) {
   const auto dirs = chosen.find("include_dirs");
   if (dirs == chosen.end()) return;
   std::error_code ignored;
   for (std::string& dir : dirs->second) {
-    if (fs::path(dir).is_relative()) dir = fs::proximate(dir, folder, ignored).string();
+    if (fs::path(dir).is_relative())
+      dir = fs::proximate(folders.working / dir, folders.source, ignored).string();
   }
 }
 
@@ -173,14 +174,14 @@ void validate(const Options& options) {
   read(options);
 }
 
-Settings resolve(const Options& decorator, const Options& caller, const fs::path& folder) {
+Settings resolve(const Options& decorator, const Options& caller, const Folders& folders) {
   refuse_any_unknown({&decorator, &caller});
   const Choices below = read(decorator);
   const Choices above = read(caller);
   check_agreement(below);
   const Target target = target_after(above, target_after(below, Target::cpu));
   auto chosen = on_target(above, target);
-  rebase_include_dirs(chosen, folder);
+  rebase_include_dirs(chosen, folders);
   chosen.merge(on_target(below, target));
   // An optimised build has few variables left for a debugger to show.
   if (const auto debug = chosen.find("debug");
@@ -204,7 +205,7 @@ Settings resolve(const Options& decorator, const Options& caller, const fs::path
   return settings;
 }
 
-Settings resolve_for_reading(const Options& caller, const fs::path& folder) {
+Settings resolve_for_reading(const Options& caller, const Folders& folders) {
   // Unknown names wait, to be reported together with the decorator's.
   const auto resolve_only = [&](std::string_view names) {
     Options relevant;
@@ -215,7 +216,7 @@ Settings resolve_for_reading(const Options& caller, const fs::path& folder) {
         relevant.push_back(option);
       }
     }
-    return resolve({}, relevant, folder);
+    return resolve({}, relevant, folders);
   };
   const std::string names = "target parallel entry defines include_dirs system_headers cache";
   const Settings settings = resolve_only(names);

@@ -59,12 +59,16 @@ struct Settings {
 /// Throws OptionError for any unknown name or bad value, whatever the target.
 void validate(const Options& options);
 
-/// Merges the caller's options over a decorator's, for source in `folder`. Also throws
+/// A caller's `include_dirs` are relative to the one, and a decorator's to the other.
+struct Folders {
+  std::filesystem::path working, source;
+};
+
+/// Merges the caller's options over a decorator's. Also throws
 /// OptionError for an option that cannot take effect on the target.
-Settings resolve(const Options& decorator, const Options& caller,
-                 const std::filesystem::path& folder);
+Settings resolve(const Options& decorator, const Options& caller, const Folders& folders);
 
 /// What reading the source needs of the caller's options, before any decorator is known.
-Settings resolve_for_reading(const Options& caller, const std::filesystem::path& folder);
+Settings resolve_for_reading(const Options& caller, const Folders& folders);
 
 }  // namespace jitrun

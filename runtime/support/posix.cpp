@@ -83,6 +83,18 @@ bool write_all(const Descriptor& file, std::string_view bytes) {
   return true;
 }
 
+bool replace_file(const std::filesystem::path& path, std::string_view bytes) {
+  std::error_code absent;
+  const std::filesystem::path real = std::filesystem::weakly_canonical(path, absent);
+  if (std::filesystem::is_other(real, absent)) return errno = EINVAL, false;
+  const std::string draft = fmt::format("{}.{}.partial", real.string(), ::gettid());
+  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file && write_all(file, bytes) && ::rename(draft.c_str(), real.c_str()) == 0) return true;
+  const int cause = errno;
+  ::unlink(draft.c_str());
+  return errno = cause, false;
+}
+
 Descriptor memory_file(const char* label, std::string_view bytes) {
   Descriptor file(::memfd_create(label, MFD_CLOEXEC));
   if (!file || !write_all(file, bytes)) {

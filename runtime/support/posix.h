@@ -33,6 +33,8 @@ class Descriptor {
 std::optional<std::string> read_all(const Descriptor& file);
 std::optional<std::string> read_regular_file(const std::filesystem::path& path);
 bool write_all(const Descriptor& file, std::string_view bytes);
+/// A reader sees the old file or the new one, whole.
+bool replace_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// A file that holds `bytes` and lives in memory only. Throws TargetError.
 Descriptor memory_file(const char* label, std::string_view bytes);

@@ -9,12 +9,11 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <unistd.h>
 #include <atomic>
-#include <csignal>
 #include <span>
 
 #include "runtime/support/stopwatch.h"
+#include "runtime/support/threads.h"
 #include "targets/host/arch/arch.h"
 
 namespace jitrun::host {
@@ -77,34 +76,11 @@ void forget_workers() {
   }
 }
 
-bool start(Worker& worker) {
-  [[maybe_unused]] static const int registered = ::pthread_atfork(nullptr, nullptr, forget_workers);
-  pthread_attr_t attributes;
-  ::pthread_attr_init(&attributes);
-  ::pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  ::pthread_attr_setstacksize(&attributes, stack_bytes);
-  // The process's cores, not those that the calling thread happens to be pinned to.
-  cpu_set_t cores;
-  if (::sched_getaffinity(::getpid(), sizeof cores, &cores) == 0) {
-    ::pthread_attr_setaffinity_np(&attributes, sizeof cores, &cores);
-  }
-  // The host's signals are for its own threads, but its crash handlers should still run.
-  sigset_t blocked;
-  ::sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF}) ::sigdelset(&blocked, fault);
-  ::pthread_attr_setsigmask_np(&attributes, &blocked);
-
-  pthread_t thread{};
-  const bool started = ::pthread_create(&thread, &attributes, work, &worker) == 0;
-  ::pthread_attr_destroy(&attributes);
-  if (started) ::pthread_setname_np(thread, "jitrun");
-  return started;
-}
-
 bool claim(Worker& worker) {
   if (worker.move(idle, claimed)) return true;
   if (!worker.move(unborn, claimed)) return false;
-  if (start(worker)) return true;
+  [[maybe_unused]] static const int registered = ::pthread_atfork(nullptr, nullptr, forget_workers);
+  if (start_detached("jitrun", stack_bytes, work, &worker)) return true;
   worker.state = unborn;
   return false;
 }

@@ -106,17 +106,6 @@ void check_kernel_follows_b(std::string_view text_of_a) {
   CHECK(compile() == Cache::miss);
 }
 
-void change_build_id(const fs::path& library) {
-  using std::string_view_literals::operator""sv;
-  constexpr std::string_view note = "\3\0\0\0GNU\0"sv;
-  std::fstream file(library, std::ios::in | std::ios::out | std::ios::binary);
-  std::string start(4096, '\0');
-  file.read(start.data(), std::ssize(start));
-  REQUIRE(has(start, note));
-  const std::size_t id = start.find(note) + note.size();
-  file.seekp(static_cast<std::streamoff>(id)).put(static_cast<char>(~start[id]));
-}
-
 // Whether anyone reads the list of `folder`'s files while `action` runs.
 bool is_listed_during(const fs::path& folder, const std::function<void()>& action) {
   const Descriptor watch(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
@@ -366,7 +355,7 @@ TEST_SUITE("cache") {
     CHECK(command({"run", main})["cache"] == "miss");
 
     const Scratch copy;
-    for (const char* library : {"libjitrun.so.1", "libjitrun-compiler.so"}) {
+    for (const char* library : {"libjitrun.so.2", "libjitrun-compiler.so"}) {
       fs::copy_file(library_folder() / library, copy / library);
     }
     const Environment with_copy{{"LD_LIBRARY_PATH", library_path_with(copy.path())}};

@@ -15,3 +15,7 @@ target_link_libraries(tutorial PRIVATE jitrun::jitrun)
 
 add_executable(c-host host.c)
 target_link_libraries(c-host PRIVATE jitrun::c)
+
+if(TARGET jitrun::cli)
+  jitrun_add_bundle(kernels OUTPUT kernels.jrb CPU x86-64-v2 KERNEL increment.cpp --target parallel)
+endif()

@@ -6,6 +6,7 @@
 #include <jitrun/result.hpp>
 
 #include <array>
+#include <future>
 #include <memory>
 #include <optional>
 #include <span>
@@ -109,6 +110,17 @@ class JITRUN_API Function {
   /// and inspect() need no GPU.
   Cache compile(std::span<const Arg> args) const;
   Cache compile(std::initializer_list<Arg> args) const { return compile(std::span(args)); }
+  /// The same on another thread, which keeps none of the arrays. Errors come through the future,
+  /// and so does Cancelled if `stop` is requested before the compile starts.
+  std::future<Cache> compile_async(std::span<const Arg> args, std::stop_token stop = {}) const;
+  std::future<Cache> compile_async(std::initializer_list<Arg> args,
+                                   std::stop_token stop = {}) const {
+    return compile_async(std::span(args), std::move(stop));
+  }
+  /// Whether a call with these arguments would compile nothing, because the code is loaded, bundled
+  /// or in the cache. It waits for no compile.
+  bool is_compiled(std::span<const Arg> args) const;
+  bool is_compiled(std::initializer_list<Arg> args) const { return is_compiled(std::span(args)); }
   std::string inspect(Listing listing, std::span<const Arg> args) const;
   std::string inspect(Listing listing, std::initializer_list<Arg> args) const {
     return inspect(listing, std::span(args));

@@ -8,6 +8,7 @@
 
 #include <jitrun/arg.hpp>
 #include <jitrun/array.hpp>
+#include <jitrun/bundle.hpp>
 #include <jitrun/cache.hpp>
 #include <jitrun/dtype.hpp>
 #include <jitrun/error.hpp>

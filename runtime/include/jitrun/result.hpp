@@ -21,6 +21,7 @@ enum class Cache : std::uint8_t {
   disk,    ///< Read from the disk cache.
   memory,  ///< Already in this process.
   off,     ///< Compiled now, with cache=false.
+  bundle,  ///< Read from a bundle.
 };
 
 JITRUN_API std::string_view name(Cache cache) noexcept;

@@ -21,6 +21,11 @@ struct RuntimeOptions {
   /// Takes every message, the compiler's warnings among them, one at a time and from any thread.
   /// Without it, messages go to standard error if JITRUN_LOG is set, and otherwise nowhere.
   std::function<void(LogLevel, std::string_view)> log{};
+  /// Files of compiled code, which are tried before the cache. By default those that JITRUN_BUNDLES
+  /// lists, between colons.
+  std::vector<std::filesystem::path> bundles{};
+  /// If false, what no bundle holds is a TargetError. By default JITRUN_COMPILE, or true.
+  std::optional<bool> compile{};
 };
 
 /// Copies refer to one runtime, which lives as long as anything registered with it.
@@ -70,6 +75,8 @@ class JITRUN_API Runtime {
  private:
   friend struct Access;
   class JITRUN_HIDDEN Impl;
+  struct Adopt {};
+  Runtime(Adopt, std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
   // Of the struct that T is, or that it points or refers to. It is 0 for any other type.
   template <class T, class Behind = std::remove_pointer_t<std::remove_reference_t<T>>>

@@ -125,6 +125,10 @@ class CpuBackend final : public Backend {
   Machine machine(const Settings&) const override {
     return {.identity = host::processor_identity()};
   }
+  Machine machine_for(const Platform& platform, const Settings&) const override {
+    return host::machine_of_level(platform.cpu);
+  }
+  Platform platform(const Settings&) const override { return {std::string(host::own_level())}; }
 
   std::unique_ptr<Callable> load_function(const Artifact& artifact, const Settings& settings,
                                           const Log& log) const override {

@@ -76,6 +76,7 @@ class CudaCompiler final : public Compiler {
     Artifact artifact{.warnings = std::move(program.warnings),
                       .shared_object = host.code.shared_object(),
                       .cubin = std::move(device.cubin),
+                      .ptx = request.machine.is_for_bundle() ? device.ptx : "",
                       .loop_kernels = std::move(host.loop_kernels),
                       .host_functions = host.code.host_functions};
     program.entry.can_fault =

@@ -27,7 +27,9 @@ std::string describe(const abi::gpu::BadIndex& bad, const Invocation* invocation
 
 Cubin::Cubin(Device& device, const Artifact& artifact) : device_(device) {
   const Device::Scope scope(device);
-  const Status status = device.api.cuModuleLoadData(&module_, artifact.cubin.data());
+  Status status = device.api.cuModuleLoadData(&module_, artifact.cubin.data());
+  if (status == Status::no_binary_for_gpu && !artifact.ptx.empty())
+    status = device.api.cuModuleLoadData(&module_, artifact.ptx.c_str());
   if (status == Status::no_binary_for_gpu) {
     raise<TargetError>(
         "The code was compiled for another architecture than the {}'s, which is sm_{}. "

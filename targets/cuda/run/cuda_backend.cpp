@@ -46,6 +46,25 @@ class CudaBackend final : public Backend {
             .toolkit_folders = toolkit.header_folders};
   }
 
+  Machine machine_for(const Platform& platform, const Settings& settings) const override {
+    const std::string& arch = settings.arch.empty() ? platform.gpu : settings.arch;
+    const Toolkit toolkit = find_toolkit(newest_nvrtc_for(std::stoi(arch.substr(3)), std::nullopt));
+    Machine machine = host::machine_of_level(platform.cpu);
+    machine.identity = fmt::format("{} {} {}", arch, machine.identity, toolkit.identity);
+    machine.gpu_arch = arch;
+    machine.nvrtc_path = toolkit.nvrtc;
+    machine.toolkit_folders = toolkit.header_folders;
+    machine.platform = {platform.cpu, arch, toolkit.major_version};
+    return machine;
+  }
+
+  // With the arch option there need be no GPU. Loading the code is what finds fault with one.
+  Platform platform(const Settings& settings) const override {
+    const std::string cpu(host::own_level());
+    if (!settings.arch.empty()) return {cpu, settings.arch, std::numeric_limits<int>::max()};
+    return {cpu, own_architecture(settings.device), driver().version / 1000};
+  }
+
   std::unique_ptr<Callable> load_function(const Artifact& artifact, const Settings& settings,
                                           const Log& log) const override {
     return load_gpu_function(Device::get(settings.device), artifact, settings, log);

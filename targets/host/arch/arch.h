@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
+
+#include "runtime/contract/machine.h"
 
 namespace jitrun::host {
 
@@ -10,6 +13,13 @@ const std::string& processor_name();
 /// The model and every feature that the compiler may rely on. Throws OptionError for a bad
 /// JITRUN_SIMD.
 const std::string& processor_identity();
+
+/// The names of the feature sets that a bundle's code may rely on, from the least.
+std::span<const std::string_view> processor_levels();
+/// The highest of them that this processor has, and JITRUN_SIMD allows.
+std::string_view own_level();
+/// Any processor of that level.
+Machine machine_of_level(const std::string& level);
 
 /// Tells the core that this thread is spinning.
 void pause();

@@ -53,6 +53,37 @@ const std::string& processor_identity() {
   return identity;
 }
 
+std::span<const std::string_view> processor_levels() {
+  static constexpr std::string_view levels[] = {"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
+  return levels;
+}
+
+std::string_view own_level() {
+  static const std::string_view level = [] {
+    const auto has = [](unsigned word, unsigned bits) { return (word & bits) == bits; };
+    const unsigned basic = cpuid(1)[2], extended = cpuid(7)[1], amd = cpuid(0x80000001)[2];
+    const unsigned state = saved_state();
+    constexpr unsigned avx_state = 0x06, avx512_state = 0xe6;
+    const SimdCap cap = read_simd_request().cap;
+    const bool steps[] = {
+        has(basic, bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT | bit_CMPXCHG16B) &&
+            has(amd, bit_LAHF_LM),
+        has(basic, bit_AVX | bit_FMA | bit_F16C | bit_MOVBE) &&
+            has(extended, bit_AVX2 | bit_BMI | bit_BMI2) && has(amd, bit_LZCNT) &&
+            has(state, avx_state) && cap >= SimdCap::avx2,
+        has(extended, bit_AVX512F | bit_AVX512BW | bit_AVX512CD | bit_AVX512DQ | bit_AVX512VL) &&
+            has(state, avx512_state) && cap >= SimdCap::avx512};
+    return processor_levels()[std::ranges::find(steps, false) - steps];
+  }();
+  return level;
+}
+
+Machine machine_of_level(const std::string& level) {
+  return {.identity = fmt::format("{} glibc {}", level, gnu_get_libc_version()),
+          .processor = {"x86_64-unknown-linux-gnu", level, {}},
+          .platform = {level}};
+}
+
 void pause() { _mm_pause(); }
 
 unsigned floating_point_mode() { return _mm_getcsr(); }

@@ -1,0 +1,4 @@
+// What the host and the kernels share.
+#pragma once
+
+inline constexpr int window = 8;
