@@ -47,9 +47,16 @@ jitrun_status output_handle(Handle** output, const char* name, Make make,
   return attempt(
       [&] {
         *required(output, name) = nullptr;
-        *output = new Handle(make());
+        *output = new Handle(make());  // NOLINT(bugprone-unhandled-exception-at-new): it is handled
       },
       caller);
+}
+
+/// The same, where a null `output` means that no handle is wanted.
+template <class Handle, class Make>
+jitrun_status optional_handle(Handle** output, Make make,
+                              const char* caller = __builtin_FUNCTION()) noexcept {
+  return output != nullptr ? output_handle(output, "", make, caller) : attempt(make, caller);
 }
 
 /// A copy for jitrun_string_free().

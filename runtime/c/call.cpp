@@ -7,13 +7,6 @@ using namespace jitrun::c;
 
 namespace {
 
-// With no result wanted, this allocates nothing.
-template <class Run>
-jitrun_status output_result(jitrun_result** result, Run run,
-                            const char* caller = __builtin_FUNCTION()) {
-  return result != nullptr ? output_handle(result, "result", run, caller) : attempt(run, caller);
-}
-
 Dim3 to_dim3(const int64_t* extents) { return {extents[0], extents[1], extents[2]}; }
 
 Result launch_with(const jitrun_function* function, LaunchConfig config, const jitrun_args* args) {
@@ -30,7 +23,7 @@ void jitrun_function_free(jitrun_function* function) { delete function; }
 
 jitrun_status jitrun_call(const jitrun_function* function, const jitrun_args* args,
                           jitrun_result** result) {
-  return output_result(result, [&] {
+  return optional_handle(result, [&] {
     const auto& [list, options] = *required(args, "args");
     return required(function, "function")->call(list, options);
   });
@@ -39,7 +32,7 @@ jitrun_status jitrun_call(const jitrun_function* function, const jitrun_args* ar
 jitrun_status jitrun_launch(const jitrun_function* function, const int64_t grid[3],
                             const int64_t block[3], int64_t shared, const jitrun_args* args,
                             jitrun_result** result) {
-  return output_result(result, [&] {
+  return optional_handle(result, [&] {
     const LaunchConfig config{.grid = to_dim3(required(grid, "grid")),
                               .block = to_dim3(required(block, "block")),
                               .shared = shared};
@@ -49,7 +42,7 @@ jitrun_status jitrun_launch(const jitrun_function* function, const int64_t grid[
 
 jitrun_status jitrun_launch_n(const jitrun_function* function, int64_t n, int64_t block,
                               int64_t shared, const jitrun_args* args, jitrun_result** result) {
-  return output_result(result, [&] {
+  return optional_handle(result, [&] {
     const LaunchConfig config{.block = block != 0 ? Dim3(block) : Dim3(), .shared = shared, .n = n};
     return launch_with(function, config, args);
   });

@@ -31,6 +31,36 @@ jitrun_status jitrun_compile(const jitrun_function* function, const jitrun_args*
   });
 }
 
+jitrun_status jitrun_is_compiled(const jitrun_function* function, const jitrun_args* args,
+                                 int* is_compiled) {
+  return attempt([&] {
+    *required(is_compiled, "is_compiled") =
+        required(function, "function")->is_compiled(required(args, "args")->list);
+  });
+}
+
+jitrun_status jitrun_compile_async(const jitrun_function* function, const jitrun_args* args,
+                                   jitrun_future** future) {
+  return optional_handle(future, [&] {
+    const auto& [list, options] = *required(args, "args");
+    return required(function, "function")->compile_async(list, options.stop).share();
+  });
+}
+
+void jitrun_future_free(jitrun_future* future) { delete future; }
+
+jitrun_status jitrun_future_is_ready(const jitrun_future* future, int* is_ready) {
+  return attempt([&] {
+    const std::future_status status = required(future, "future")->wait_for(std::chrono::seconds(0));
+    *required(is_ready, "is_ready") = status == std::future_status::ready;
+  });
+}
+
+jitrun_status jitrun_future_wait(const jitrun_future* future, const char** cache) {
+  set_if_wanted(cache, nullptr);
+  return attempt([&] { set_if_wanted(cache, name(required(future, "future")->get()).data()); });
+}
+
 jitrun_status jitrun_inspect(const jitrun_function* function, const char* listing,
                              const jitrun_args* args, char** text) {
   return output_string(text, "text", [&] {

@@ -10,6 +10,7 @@ struct jitrun_runtime : jitrun::Runtime {};
 struct jitrun_module : jitrun::Module {};
 struct jitrun_function : jitrun::Function {};
 struct jitrun_stream : jitrun::Stream {};
+struct jitrun_future : std::shared_future<jitrun::Cache> {};
 
 struct jitrun_stop {
   mutable std::stop_source source;  // It is safe to use from any thread.

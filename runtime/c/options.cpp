@@ -50,6 +50,21 @@ std::int64_t as_byte_count(std::string_view name, std::string_view value) {
   return count;
 }
 
+bool as_flag(std::string_view name, std::string_view value) {
+  const std::string word = lowercase(value);
+  if (!is_one_of(word, "true 1 false 0")) refuse_value(name, value, "true, false");
+  return is_one_of(word, "true 1");
+}
+
+std::vector<std::filesystem::path> as_paths(std::string_view name, std::string_view value) {
+  std::vector<std::filesystem::path> paths;
+  for (const std::string_view path : split(value, ',')) paths.emplace_back(trim(path));
+  if (paths.empty() || std::ranges::any_of(paths, &std::filesystem::path::empty)) {
+    refuse_value(name, value, "a list of paths");
+  }
+  return paths;
+}
+
 }  // namespace
 
 Options parse_options(const char* text) {
@@ -78,10 +93,14 @@ RuntimeOptions parse_runtime_options(const char* text) {
       options.cache_dir = value;
     } else if (name == "cache_max_bytes") {
       options.cache_max_bytes = as_byte_count(name, value);
+    } else if (name == "bundles") {
+      options.bundles = as_paths(name, value);
+    } else if (name == "compile") {
+      options.compile = as_flag(name, value);
     } else {
       raise<OptionError>(
-          "A runtime has no option '{}'. It has cache_dir and cache_max_bytes; the "
-          "others are given with the source.",
+          "A runtime has no option '{}'. It has cache_dir, cache_max_bytes, bundles and compile; "
+          "the others are given with the source.",
           name);
     }
   }

@@ -47,6 +47,12 @@ std::string type_in(const jitrun_result* result) {
   return spelling(type);
 }
 
+bool has_code_for(const jitrun_function* function, const jitrun_args* args) {
+  int answer = -1;
+  REQUIRE_OK(jitrun_is_compiled(function, args, &answer));
+  return answer == 1;
+}
+
 CArray zeros_on(DLDeviceType device, std::int64_t count) {
   CArray array;
   REQUIRE_OK(jitrun_array_create(dl_double, 1, &count, {device, 0}, array.out()));
@@ -322,6 +328,68 @@ TEST_SUITE("c_calls") {
     REQUIRE_OK(jitrun_inspect(f, "ir", args, text.out()));
     CHECK_HAS(std::string(text), "store double 1.234500e+03");
     CHECK(x.values == Numbers{0});
+  }
+
+  TEST_CASE("a compile in the background needs none of the handles that started it") {
+    const char* source = "template <class T> T last(ndarray<T> x) { return x[x.size() - 1]; }";
+    const Doubles x({1, 2});
+    CHECK(!has_code_for(c_jit(source), c_args(x)));
+    CFuture future;
+    REQUIRE_OK(jitrun_compile_async(c_jit(source), c_args(Doubles({0, 0})), future.out()));
+    const char* cache = nullptr;
+    REQUIRE_OK(jitrun_future_wait(future, &cache));
+    CHECK(std::string(cache) == "miss");
+    int is_ready = 0;
+    REQUIRE_OK(jitrun_future_is_ready(future, &is_ready));
+    CHECK(is_ready == 1);
+
+    const CFunction last = c_jit(source);
+    CHECK(has_code_for(last, c_args(x)));
+    CHECK(cache_of(c_call(last, c_args(x))) == "disk");
+  }
+
+  TEST_CASE("a compile goes on with no future") {
+    const CFunction f = c_jit("int f() { return 8; }", "cache=false");
+    REQUIRE_OK(jitrun_compile_async(f, c_args(), nullptr));
+    const auto limit = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+    while (!has_code_for(f, c_args()) && std::chrono::steady_clock::now() < limit) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+    CHECK(has_code_for(f, c_args()));
+  }
+
+  TEST_CASE("a stop request ends a compile that has not started") {
+    const CFunction f = c_jit("int f() { return 6; }", "cache=false");
+    const CArgs args = c_args();
+    CStop stop;
+    CFuture future;
+    REQUIRE_OK(jitrun_stop_create(stop.out()));
+    REQUIRE_OK(jitrun_stop_request(stop));
+    REQUIRE_OK(jitrun_args_set_stop(args, stop));
+    REQUIRE_OK(jitrun_compile_async(f, args, future.out()));
+    CHECK(jitrun_future_wait(future, nullptr) == JITRUN_CANCELLED);
+    CHECK(!has_code_for(f, args));
+  }
+
+  TEST_CASE("a runtime runs from bundles, and may refuse to compile") {
+    const Scratch folder;
+    for (const int number : {1, 2}) {
+      const BundleWriter writer({.cpus = {"x86-64"}});
+      writer.runtime().jit(returning(number)).compile({});
+      writer.write(folder / fmt::format("{}.jrb", number));
+    }
+    const std::string options = fmt::format(
+        "bundles=\"{0}/1.jrb, {0}/2.jrb\" compile=false cache_dir=\"{0}\"", folder.path().string());
+    const CRuntime runtime = c_runtime(options.c_str());
+    CFunction f;
+    for (const int number : {1, 2}) {
+      REQUIRE_OK(jitrun_jit(runtime, returning(number).c_str(), nullptr, f.out()));
+      const CResult result = c_call(f, c_args());
+      CHECK(double_in(result) == number);
+      CHECK(cache_of(result) == "bundle");
+    }
+    CHECK_STATUS(jitrun_jit(runtime, returning(3).c_str(), nullptr, f.out()), JITRUN_TARGET_ERROR,
+                 "bundle");
   }
 
   TEST_CASE("each listing is the library's") {

@@ -24,6 +24,12 @@ constexpr bool is_output = false;
 template <class T>
 constexpr bool is_output<Output<T>> = true;
 
+template <class T>
+T null_if(bool condition, T value) {
+  if constexpr (std::is_pointer_v<T>) return condition ? nullptr : value;
+  return value;
+}
+
 // Calls `function` once for each pointer among `good`, with null in its place.
 template <class... P, class... Good>
 void check_nulls(const std::string& name, jitrun_status (*function)(P...), const Good&... good) {
@@ -32,7 +38,7 @@ void check_nulls(const std::string& name, jitrun_status (*function)(P...), const
     if (!is_required[spoiled]) continue;
     INFO(name, ", parameter ", spoiled);
     [&]<std::size_t... k>(std::index_sequence<k...>) {
-      CHECK(function((k == spoiled ? P{} : static_cast<P>(good))...) == JITRUN_ARGUMENT_ERROR);
+      CHECK(function(null_if<P>(k == spoiled, good)...) == JITRUN_ARGUMENT_ERROR);
     }(std::index_sequence_for<P...>());
     CHECK_HAS(jitrun_last_error(), name + ": '", "' is NULL.");
   }
@@ -59,6 +65,8 @@ TEST_SUITE("c_errors") {
     CArray array;
     CStream stream;
     CStop stop;
+    CFuture future;
+    REQUIRE_OK(jitrun_compile_async(f, args, future.out()));
     REQUIRE_OK(jitrun_load(runtime, first_element, nullptr, module.out()));
     REQUIRE_OK(jitrun_array_create(dl_double, 1, ones, dl_host, array.out()));
     REQUIRE_OK(jitrun_stream_borrow(nullptr, 0, stream.out()));
@@ -102,6 +110,10 @@ TEST_SUITE("c_errors") {
     CHECK_NULLS(jitrun_launch, f, ones, ones, 0, args, may_be_null);
     CHECK_NULLS(jitrun_launch_n, f, 1, 0, 0, args, may_be_null);
     CHECK_NULLS(jitrun_compile, f, args, may_be_null);
+    CHECK_NULLS(jitrun_is_compiled, f, args, &number);
+    CHECK_NULLS(jitrun_compile_async, f, args, may_be_null);
+    CHECK_NULLS(jitrun_future_is_ready, future, &number);
+    CHECK_NULLS(jitrun_future_wait, future, may_be_null);
     CHECK_NULLS(jitrun_inspect, f, "ir", args, Output<char>());
     CHECK_NULLS(jitrun_warnings, f, Output<char>());
 
@@ -157,6 +169,15 @@ TEST_SUITE("c_errors") {
     CHECK(jitrun_stream_wait(stream) == JITRUN_TARGET_ERROR);
   }
 
+  TEST_CASE("a background compile's failure comes from each wait") {
+    CFuture future;
+    REQUIRE_OK(jitrun_compile_async(c_jit("int f() { return missing; }"), c_args(), future.out()));
+    const Output<const char> cache;
+    CHECK_STATUS(jitrun_future_wait(future, cache), JITRUN_COMPILE_ERROR, "missing");
+    CHECK(cache.pointer == nullptr);
+    CHECK(jitrun_future_wait(future, nullptr) == JITRUN_COMPILE_ERROR);
+  }
+
   TEST_CASE("a message is its thread's own, and outlasts later successes") {
     int answer = 0;
     CHECK(jitrun_available("gpu", &answer) == JITRUN_ARGUMENT_ERROR);
@@ -187,10 +208,11 @@ TEST_SUITE("c_errors") {
   }
 
   TEST_CASE("a runtime's options are checked") {
-    const std::map<std::string, std::string> causes{{"target=cpu", "no option 'target'"},
-                                                    {"cache_max_bytes=1GB", "a number of bytes"},
-                                                    {"cache_max_bytes=-1", "a number of bytes"},
-                                                    {"cache_max_bytes=", "a number of bytes"}};
+    const std::map<std::string, std::string> causes{
+        {"target=cpu", "no option 'target'"},     {"cache_max_bytes=1GB", "a number of bytes"},
+        {"compile=never", "true, false"},         {"bundles=", "a list of paths"},
+        {"bundles=a,,b", "a list of paths"},      {"cache_max_bytes=-1", "a number of bytes"},
+        {"cache_max_bytes=", "a number of bytes"}};
     for (const auto& [options, cause] : causes) {
       CHECK_STATUS(jitrun_runtime_create(options.c_str(), CRuntime().out()), JITRUN_OPTION_ERROR,
                    cause);
@@ -215,7 +237,7 @@ TEST_SUITE("c_errors") {
     check_refused("too large", [&](DLTensor& t) { t.strides = huge; });
     check_refused("null pointer", [](DLTensor& t) { t.data = nullptr, t.byte_offset = 8; });
     check_refused("device_type 4", [](DLTensor& t) { t.device = {kDLOpenCL, 0}; });
-    check_refused("device_type 0", [](DLTensor& t) { t.device = {}; });
+    check_refused("device_type 0", [](DLTensor& t) { t.device = std::bit_cast<DLDevice>(0L); });
     check_refused("device_id cannot be -2", [](DLTensor& t) { t.device = {kDLCUDA, -2}; });
     check_refused("{2, 64, 0}", [](DLTensor& t) { t.dtype.lanes = 0; });
     check_refused("{2, 32, 4}", [](DLTensor& t) { t.dtype = {kDLFloat, 32, 4}; });

@@ -41,6 +41,7 @@ using CModule = Owned<jitrun_module, jitrun_module_free>;
 using CFunction = Owned<jitrun_function, jitrun_function_free>;
 using CArgs = Owned<jitrun_args, jitrun_args_free>;
 using CResult = Owned<jitrun_result, jitrun_result_free>;
+using CFuture = Owned<jitrun_future, jitrun_future_free>;
 using CArray = Owned<jitrun_array, jitrun_array_free>;
 using CStream = Owned<jitrun_stream, jitrun_stream_free>;
 using CStop = Owned<jitrun_stop, jitrun_stop_free>;

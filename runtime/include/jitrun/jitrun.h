@@ -58,6 +58,7 @@ typedef struct jitrun_module jitrun_module;     /**< Several functions from one 
 typedef struct jitrun_function jitrun_function; /**< Compiled on first use, for each type list. */
 typedef struct jitrun_args jitrun_args;         /**< All that one call is given. */
 typedef struct jitrun_result jitrun_result;     /**< All that one call returns. */
+typedef struct jitrun_future jitrun_future;     /**< A compile in the background. */
 typedef struct jitrun_array jitrun_array;       /**< An array that owns its memory. */
 typedef struct jitrun_stream jitrun_stream;     /**< A queue of GPU work. */
 typedef struct jitrun_stop jitrun_stop;         /**< A way to ask calls to end early. */
@@ -67,6 +68,7 @@ void jitrun_module_free(jitrun_module* module);
 void jitrun_function_free(jitrun_function* function);
 void jitrun_args_free(jitrun_args* args);
 void jitrun_result_free(jitrun_result* result);
+void jitrun_future_free(jitrun_future* future);
 void jitrun_array_free(jitrun_array* array);
 void jitrun_stream_free(jitrun_stream* stream);
 void jitrun_stop_free(jitrun_stop* stop);
@@ -80,7 +82,7 @@ const char* jitrun_version(void);
 /** Gives 1 if kernels can run here on "cpu", "parallel" or "cuda", and otherwise 0. */
 jitrun_status jitrun_available(const char* target, int* is_available);
 
-/** The options are cache_dir and cache_max_bytes. */
+/** The options are cache_dir, cache_max_bytes, bundles (a list of paths) and compile. */
 jitrun_status jitrun_runtime_create(const char* options, jitrun_runtime** runtime);
 /** Lets source that is registered from now on #include `text` under `name`. */
 jitrun_status jitrun_runtime_add_header(const jitrun_runtime* runtime, const char* name,
@@ -191,10 +193,22 @@ jitrun_status jitrun_result_report(const jitrun_result* result, const char** tar
 jitrun_status jitrun_result_transfer(const jitrun_result* result, int64_t* bytes,
                                      double* milliseconds);
 
-/* Compiling. These run nothing. `cache` is as in the report, lives for ever, and may be NULL. */
+/* Compiling. These run nothing, so they do not look at the list's out or stream. `cache` is as in
+ * the report, lives for ever, and may be NULL. */
 
 jitrun_status jitrun_compile(const jitrun_function* function, const jitrun_args* args,
                              const char** cache);
+/** Gives 1 if a call with these arguments would compile nothing, and otherwise 0. */
+jitrun_status jitrun_is_compiled(const jitrun_function* function, const jitrun_args* args,
+                                 int* is_compiled);
+/** Starts a compile and returns at once. It keeps only the arguments' types, so `args` and its
+ *  arrays may then be freed. `future` may be NULL, and freeing it does not end the compile. */
+jitrun_status jitrun_compile_async(const jitrun_function* function, const jitrun_args* args,
+                                   jitrun_future** future);
+/** Gives 1 if jitrun_future_wait() would not block, and otherwise 0. */
+jitrun_status jitrun_future_is_ready(const jitrun_future* future, int* is_ready);
+/** Blocks until the compile has ended, and returns its status. It may be called again. */
+jitrun_status jitrun_future_wait(const jitrun_future* future, const char** cache);
 
 /** `listing` is "loops", "signature", "ir", "assembly", "cuda", "ptx" or "resources". */
 jitrun_status jitrun_inspect(const jitrun_function* function, const char* listing,
