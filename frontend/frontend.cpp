@@ -25,6 +25,7 @@ std::vector<LoopNote> notes_on(const LoopPlan& plan, const Schedules& schedules,
     });
   };
   for (const auto& [id, instances] : llvm::enumerate(plan.parallel)) {
+    if (schedules.of(id).is_in_place) continue;
     for (const CountedLoop& loop : instances[0].loops) {
       for (LoopNote& note : note_at(loop.loop->getBeginLoc())) note.id = id;
     }

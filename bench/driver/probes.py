@@ -91,3 +91,27 @@ class CachedRun:
                 for quantity, value in usage.items():
                     samples.setdefault(f"{name} {quantity}", []).append(value)
         return samples
+
+
+@dataclass(frozen=True)
+class BundledRun:
+    """Whole processes whose kernel is in a bundle, or in the disk cache, taking turns."""
+
+    rounds: int = 200
+
+    def run(self, machine: Machine) -> Samples:
+        cache, bundle = machine.fresh_folder(), machine.fresh_folder() / "app.jrb"
+        command = machine.sample_command("cpu")
+        machine.run(command, cache)
+        machine.run([command[0], "bundle", command[2], "--output", bundle])
+
+        spawn = machine.program("jitrun-bench-spawn")
+        samples: Samples = {}
+        for _ in range(self.rounds):
+            for name, bundles in (("bundle", bundle), ("disk", "")):
+                lines = machine.run(["env", f"JITRUN_BUNDLES={bundles}", spawn, *command], cache)
+                report, usage = map(json.loads, lines)
+                if (report["cache"], report["arrays"]["a"]["sum"]) != (name, 20):
+                    raise FailedError(f"expected a sum of 20, with code from the {name}: {report}")
+                samples.setdefault(name, []).append(usage["time"])
+        return samples

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bench.driver.machine import Machine
-from bench.driver.probes import CachedRun, LargeLoop, Native, Python
+from bench.driver.probes import BundledRun, CachedRun, LargeLoop, Native, Python
 from bench.driver.row import MIB, MS, NS, PER_CALL, Goal, Measure, Row, Side
 from bench.peers.harness import Samples
 
@@ -78,6 +78,14 @@ ROWS = [
         peer=Side(CachedRun(), "numba memory", "Numba"),
         goal=Goal(Measure.VALUE, 20),
         method="Peak resident size of a whole process on a disk hit",
+    ),
+    Row(
+        name="bundled-run-time",
+        unit=MS,
+        ours=Side(BundledRun(), "bundle"),
+        peer=Side(BundledRun(), "disk", "a disk hit"),
+        goal=Goal(Measure.COST, 1),
+        method="A whole process, with code for three processor levels; 200 of each, alternating",
     ),
     _compile("cpu", times_faster=2.5),
     _compile("parallel", times_faster=6),

@@ -11,12 +11,12 @@ class LoopFacts {
   LoopFacts(const PointsTo& points_to, bool unit_stride)
       : points_to(points_to),
         context(points_to.functions()[0]->getASTContext()),
-        unit_stride_(unit_stride) {}
+        unit_stride(unit_stride) {}
 
   /// Of one iteration.
   const Effects& effects(const CountedLoop& loop) {
     const auto [known, is_new] = of_iterations_.try_emplace(loop.loop);
-    if (is_new) known->second = effects_of(loop, mutations, unit_stride_);
+    if (is_new) known->second = effects_of(loop, mutations, unit_stride);
     return known->second;
   }
   /// Of any statement of `function`, as a whole.
@@ -32,10 +32,10 @@ class LoopFacts {
 
   const PointsTo& points_to;
   const clang::ASTContext& context;
+  const bool unit_stride;
   Mutations mutations;
 
  private:
-  bool unit_stride_;
   std::map<const clang::Stmt*, Effects> of_iterations_, of_statements_;
 };
 

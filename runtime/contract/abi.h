@@ -99,6 +99,8 @@ struct Services {
   /// Once it has no reference.
   void (*release)(Buffer* buffer);
   void (*run_on_cpu)(const CpuLoop* loop);
+  /// Ends the call if it has been asked to stop.
+  void (*check_stop)();
   /// Returns the reduced numbers, if there are any.
   const Cell* (*run_on_gpu)(const gpu::Loop* loop);
   /// Returns where the host can reach `address`, which may be GPU memory.

@@ -33,6 +33,30 @@ TEST_CASE("ranges are Python's") {
   });
 }
 
+TEST_CASE("on cpu, a loop of straight arithmetic stays in place, and can still be stopped") {
+  const Function f = jit(R"(
+    void f(ndarray<long> a, long from, long to) {
+      if (from <= to)
+        for (const long shift = 2; int i : prange(from, to)) a[i + shift] += i;
+      else
+        a[0] = -1;
+    })");
+  std::vector<long> a(50'002);
+  CHECK(!has(f.inspect(Listing::ir, {a, 0, 0}), "sweep"));
+  for (const long to : {-2, 1, 16'382, 16'383, 50'000}) {
+    std::vector<long> found(a.size()), expected(a.size());
+    for (long i = -2; i < to; ++i) expected[i + 2] = i;
+    f(found, -2, to);
+    CHECK(found == expected);
+  }
+  f(a, 1, 0);
+  CHECK(a[0] == -1);
+
+  std::stop_source stop;  // NOLINT(misc-const-correctness)
+  stop.request_stop();
+  CHECK_FAILS(Cancelled, f.call({a, 0, 50'000}, {.stop = stop.get_token()}), "stop");
+}
+
 TEST_CASE("indices have 64 bits") {
   on_every_target([](Target target) {
     CHECK(Kernel(target,

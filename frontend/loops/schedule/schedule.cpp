@@ -1,6 +1,7 @@
 #include "frontend/loops/schedule/schedule.h"
 
 #include "frontend/loops/schedule/gathering.h"
+#include "frontend/loops/schedule/in_place.h"
 #include "frontend/loops/schedule/spreading.h"
 #include "frontend/loops/schedule/tiles.h"
 #include "runtime/support/text.h"
@@ -91,6 +92,9 @@ class Scheduler {
   void schedule(std::size_t id) {
     const Instances& instances = nests_[id];
     Schedule& schedule = result_.by_nest[id];
+    schedule.is_in_place = !traits(settings_.target).spreads_plain_loops && facts_.unit_stride &&
+                           llvm::all_of(instances, may_stay_in_place);
+    if (schedule.is_in_place) return;
     std::vector<std::string> notes;
 
     MainText main(facts_.context, main_);

@@ -23,6 +23,7 @@ constexpr abi::Services services{.fail = host::fail,
                                  .allocate = allocate_buffer,
                                  .release = release_buffer,
                                  .run_on_cpu = run_loop,
+                                 .check_stop = check_stop,
                                  .run_on_gpu = nullptr,
                                  .locate = nullptr};
 

@@ -164,6 +164,8 @@ class LoopRun {
 
 int threads_at_hand() { return static_cast<const CpuCall&>(host::CallScope::current()).threads; }
 
+void check_stop() { host::CallScope::current().check_stop(); }
+
 void run_loop(const abi::CpuLoop* loop) {
   LoopRun(*loop, static_cast<const CpuCall&>(host::CallScope::current())).run();
 }

@@ -9,8 +9,9 @@ struct CpuCall : host::CallState {
   int threads;
 };
 
-// abi::Services::threads and abi::Services::run_on_cpu, for the CpuCall in scope.
+// abi::Services::threads, check_stop and run_on_cpu, for the CpuCall in scope.
 int threads_at_hand();
+void check_stop();
 void run_loop(const abi::CpuLoop* loop);
 
 }  // namespace jitrun::cpu

@@ -116,6 +116,7 @@ class GpuFunction final : public Callable {
                                           .allocate = allocate,
                                           .release = release,
                                           .run_on_cpu = nullptr,
+                                          .check_stop = nullptr,
                                           .run_on_gpu = run_on_gpu,
                                           .locate = locate};
 

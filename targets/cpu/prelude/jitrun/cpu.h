@@ -144,6 +144,15 @@ struct CpuJobs {
   };
 };
 
+/// For a prange that stays in place: where the slice that starts at `first` ends. Stop requests are
+/// noticed between slices.
+JITRUN_INLINE inline int64_t end_of_slice(int64_t first, int64_t end) {
+  constexpr int64_t longest = 1 << 14;
+  if (end - first <= longest) return end;
+  jitrun_services->check_stop();
+  return first + longest;
+}
+
 // From this many iterations on, an inner loop makes better use of the lanes than the outer.
 inline constexpr double fewest_trips_for_lanes = 32;
 

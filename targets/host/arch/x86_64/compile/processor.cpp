@@ -2,6 +2,7 @@
 #include <llvm/IR/Function.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/X86TargetParser.h>
 #include <algorithm>
 
 #include "targets/host/arch/compile.h"
@@ -16,18 +17,21 @@ const Processor& own_processor() {
     constexpr const char* triple = "x86_64-unknown-linux-gnu";
     Processor found{triple, llvm::sys::getHostCPUName().str(), {}};
     if (found.name == "generic") found.name = "x86-64";
-    for (const auto& feature : llvm::sys::getHostCPUFeatures()) {
+    // Clang works through the list for every function, so it has only what the name does not say.
+    llvm::SmallVector<StringRef> implied;
+    llvm::X86::getFeaturesForCPU(found.name, implied);
+    const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
+    for (const auto& feature : features) {
+      if (feature.getValue() == llvm::is_contained(implied, feature.getKey())) continue;
       found.features.push_back((feature.getValue() ? "+" : "-") + feature.getKey().str());
     }
     // "-" sorts first, because removing a feature also removes those that depend on it.
     std::ranges::sort(found.features, std::greater());
 
     const SimdRequest request = read_simd_request();
-    const auto has = [&](const char* feature) {
-      return llvm::is_contained(found.features, feature);
-    };
-    if (request.cap == SimdCap::sse4 && has("+avx")) found = {triple, "x86-64-v2", {}};
-    if (request.cap == SimdCap::avx2 && has("+avx512f")) found = {triple, "x86-64-v3", {}};
+    if (request.cap == SimdCap::sse4 && features.lookup("avx")) found = {triple, "x86-64-v2", {}};
+    if (request.cap == SimdCap::avx2 && features.lookup("avx512f"))
+      found = {triple, "x86-64-v3", {}};
     found.always_widens = request.always;
     return found;
   }());
