@@ -83,6 +83,7 @@ std::string as_json(const Outcome& outcome) {
               {"run", outcome.run_ms}}},
             {"return", nullptr},
             {"arrays", Json::object()}};
+  if (!report.reason.empty()) json["reason"] = report.reason;
   for (const auto& [label, number] : outcome.returned) {
     std::string field = label.substr(std::string_view("return").size());
     if (field.starts_with('.')) field.erase(0, 1);

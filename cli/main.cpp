@@ -82,9 +82,9 @@ class Parser {
     add_flag(to, "--entry", line_.entry, "NAME", "The function, where the source has several");
     const bool is_bundle = to.get_name() == "bundle";
     add_flag(to, "--target", line_.target, lists || is_bundle ? "T,..." : "T",
-             lists       ? "Of cpu, parallel and cuda; by default all that can run"
-             : is_bundle ? "Of cpu, parallel and cuda"
-                         : "cpu, parallel or cuda");
+             lists ? "Of cpu, parallel, cuda and auto; by default the first three, if they can run"
+             : is_bundle ? "Of cpu, parallel, cuda and auto"
+                         : "cpu, parallel, cuda or auto");
     add_flag(to, "-o", line_.options, "KEY=VALUE", "An option; see 'jitrun options'");
     add_flag(to, "-D", line_.defines, lists ? "NAME=VALUE,..." : "NAME=VALUE", "Define a macro");
     add_flag(to, "-I", line_.include_dirs, "DIR", "Look here for headers");

@@ -61,6 +61,7 @@ std::string as_text(const Outcome& outcome) {
       "{} ran on {} ({})\ncompile {:.2f} ms (cache: {}), transfer {:.2f} ms, run {:.3f} ms\n",
       outcome.entry, styled(name(report.target), Style::green), report.device, outcome.compile_ms,
       name(report.cache), report.transfer_ms, outcome.run_ms);
+  if (!report.reason.empty()) text += fmt::format("auto chose it because {}\n", report.reason);
   for (const auto& [label, number] : outcome.returned) {
     text += fmt::format("{}: {}\n", styled(label, Style::bold), text_at(number, 0));
   }

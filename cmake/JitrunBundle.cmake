@@ -36,7 +36,8 @@ function(jitrun_add_bundle target)
 
   # The parts' cache makes joining them cost no compile.
   set(work ${CMAKE_CURRENT_BINARY_DIR}/${target}.parts)
-  file(MAKE_DIRECTORY ${work})
+  cmake_path(GET arg_OUTPUT PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${work} ${folder})
   set(bundle ${CMAKE_COMMAND} -E env JITRUN_CACHE_DIR=${work}/cache $<TARGET_FILE:jitrun::cli> bundle)
   set(platforms)
   foreach(keyword CPU ARCH)
@@ -66,8 +67,9 @@ function(jitrun_add_bundle target)
   endforeach()
 
   add_custom_command(OUTPUT ${arg_OUTPUT}
-    COMMAND ${bundle} ${inputs} ${platforms} --output ${arg_OUTPUT}
+    COMMAND ${bundle} ${inputs} ${platforms} --output ${arg_OUTPUT} --depfile ${work}/whole.d
     DEPENDS jitrun::cli jitrun::jitrun ${inputs}
+    DEPFILE ${work}/whole.d
     VERBATIM)
   add_custom_target(${target} ALL DEPENDS ${arg_OUTPUT})
 endfunction()

@@ -94,7 +94,8 @@ class Translator {
     program_.unit_stride =
         specialization_.unit_stride && !may_make_strided_views(sema.getASTContext());
     LoopFacts facts(points_to, program_.unit_stride);
-    const LoopPlan plan = plan_loops(facts, target);
+    const LoopPlan plan = plan_loops(facts, target, request_.machine);
+    program_.entry.is_serial = plan.is_serial();
     Schedules schedules = schedule_loops(plan, facts, request_.settings, unit_.main);
     schedules.tests_strides = specialization_.unit_stride && !program_.unit_stride;
     keep_notes(notes_on(plan, schedules, sema.getSourceManager()));

@@ -63,7 +63,20 @@ struct Access {
     return {arg.view_, arg.view_.on_device() ? Place::device : Place::host,
             std::const_pointer_cast<void>(arg.owner_)};
   }
-  static void set_pending(Result& result, Stream stream) { result.pending_ = std::move(stream); }
+  static void set_pending(Result& result, Stream stream) {
+    constexpr std::uintptr_t per_thread_default = 2;
+    if (reinterpret_cast<std::uintptr_t>(stream.handle()) == per_thread_default &&
+        !stream.is_capturing()) {
+      result.end_ = stream.record();
+    } else {
+      result.pending_ = std::move(stream);
+    }
+  }
+  /// `from` is where a rehearsal got the code.
+  static void explain(Result& result, const char* reason, Cache from) {
+    result.reason_ = reason;
+    if (from != Cache::memory) result.cache_ = from;
+  }
   static void add_traffic(Result& result, std::int64_t bytes, double milliseconds) {
     result.bytes_moved_ += bytes;
     result.transfer_ms_ += milliseconds;

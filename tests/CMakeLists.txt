@@ -56,6 +56,9 @@ foreach(file IN LISTS suites)
             jitrun-tests --test-suite=${suite})
 endforeach()
 
+# One measures the GPU's free memory, and the other times calls to choose their targets.
+set_tests_properties(neighbour auto_target PROPERTIES RUN_SERIAL ON)
+
 if(TARGET jitrun-python)
   get_directory_property(python DIRECTORY ${PROJECT_SOURCE_DIR}/python DEFINITION Python_EXECUTABLE)
   file(GLOB python_suites CONFIGURE_DEPENDS python/test_*.py)
@@ -76,6 +79,13 @@ add_test(NAME older_standards COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_CO
 set_tests_properties(older_standards PROPERTIES LABELS c)
 
 add_subdirectory(passes)
+
+# The .txt file is what the program printed under that release.
+add_executable(written-for-1.0 releases/written_for_1_0.cpp)
+target_link_libraries(written-for-1.0 PRIVATE jitrun)
+add_test(NAME written-for-1.0 COMMAND sh -c [["$0" "$1" | diff - "$2"]]
+         ${PROJECT_SOURCE_DIR}/samples/with-fresh-cache $<TARGET_FILE:written-for-1.0>
+         ${CMAKE_CURRENT_SOURCE_DIR}/releases/written_for_1_0.txt)
 
 include(${CMAKE_CURRENT_SOURCE_DIR}/fixtures/fixtures.cmake OPTIONAL)
 

@@ -20,6 +20,7 @@ US = Unit("us", 1e-6)
 MS = Unit("ms", 1e-3)
 MIB = Unit("MiB", 1 << 20)
 GB_PER_S = Unit("GB/s", 1e9, is_rate=True)
+TIMES = Unit("times", 1)
 PER_CALL = Unit("a call", 1)
 
 

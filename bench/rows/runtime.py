@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bench.driver.machine import Machine
 from bench.driver.probes import BundledRun, CachedRun, LargeLoop, Native, Python
-from bench.driver.row import MIB, MS, NS, PER_CALL, Goal, Measure, Row, Side
+from bench.driver.row import MIB, MS, NS, PER_CALL, TIMES, Goal, Measure, Row, Side
 from bench.peers.harness import Samples
 
 
@@ -62,6 +62,18 @@ def _headers(kind: str) -> Row:
     )
 
 
+def _auto(loop: str, body: str) -> Row:
+    return Row(
+        name=f"auto-{loop}",
+        unit=TIMES,
+        ours=Side(Native(f"choice {loop}"), "worst"),
+        peer=None,
+        goal=Goal(Measure.VALUE, 1.25),
+        method=f"{body} on host floats: after 10 to 20 calls, auto's time over the best fixed target's, "
+        "at the worst power of ten from 100 to 10^8 where it adds over 100 ns",
+    )
+
+
 ROWS = [
     Row(
         name="cached-run-time",
@@ -115,6 +127,16 @@ ROWS = [
     ),
     _large_loop("cpu", peer="g++"),
     _large_loop("parallel", peer="g++ with OpenMP"),
+    _auto("light", "`a[i] += 1`"),
+    _auto("heavy", "Ten cosines"),
+    Row(
+        name="auto-extra",
+        unit=NS,
+        ours=Side(Native("choice light"), "extra"),
+        peer=None,
+        goal=Goal(Measure.VALUE, 100),
+        method="What auto adds to a call on 100 elements",
+    ),
     _headers("cpu"),
     _headers("cuda"),
     _headers("global"),

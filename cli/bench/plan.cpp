@@ -21,6 +21,7 @@ Words words_of(std::string_view text, std::string_view separators) {
 Words read_targets(const std::string& list) {
   Words all{"cpu", "parallel", "cuda"};
   if (list.empty()) return all;
+  all.emplace_back("auto");
   Words targets;
   for (const std::string& target : words_of(lowercase(list), ",")) {
     if (!contains(all, target)) {

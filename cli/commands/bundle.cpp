@@ -82,7 +82,9 @@ std::string for_make(const fs::path& path) {
 
 void write_depfile(const BundleLine& extra, const BundleInfo& info) {
   std::string rule = for_make(fs::absolute(extra.output)) + ":";
-  for (const fs::path& file : info.files) rule += " " + for_make(file);
+  for (const fs::path& file : info.files) {
+    if (fs::exists(file)) rule += " " + for_make(file);
+  }
   std::ofstream out(extra.depfile);
   if (!(out << rule << std::endl)) refuse("cannot write {}: {}", extra.depfile, last_error());
 }

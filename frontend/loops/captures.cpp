@@ -8,10 +8,6 @@ namespace {
 
 using namespace clang;
 
-// A CPU thread can read a large variable where it is. A GPU's parameters have a limit.
-constexpr std::int64_t largest_copy_on_cpu = 512;
-constexpr std::int64_t largest_copy_to_gpu = 24 << 10;
-
 // The same statement in the template that `function` is an instantiation of, or null.
 const Stmt* in_pattern(const FunctionDecl& function, const Stmt& code) {
   const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
@@ -108,15 +104,14 @@ bool has_greedy_constructor(QualType type) {
   });
 }
 
-bool can_copy(QualType type, const ASTContext& context, bool for_gpu) {
+bool can_copy(QualType type, const ASTContext& context, std::int64_t largest_copy) {
   if (type->isVariablyModifiedType() || type->isIncompleteType() || type->isFunctionType() ||
       type.isVolatileQualified() || has_greedy_constructor(type)) {
     return false;
   }
   bool is_plain = true;
   for_each_subobject(type, [&](auto& record) { is_plain &= is_copied_as_bytes(record); });
-  return is_plain && context.getTypeSizeInChars(type).getQuantity() <=
-                         (for_gpu ? largest_copy_to_gpu : largest_copy_on_cpu);
+  return is_plain && context.getTypeSizeInChars(type).getQuantity() <= largest_copy;
 }
 
 // The name or the `this` whose object `place` is, or is a part of.
@@ -405,7 +400,8 @@ bool names_mutable_global(const Stmt& code) {
 
 std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDecl& function,
                                    const Effects& effects, const Verdict& verdict,
-                                   const PointsTo& points_to, Mutations& mutations, bool for_gpu) {
+                                   const PointsTo& points_to, Mutations& mutations,
+                                   std::int64_t largest_copy) {
   const ASTContext& context = function.getASTContext();
   const Stmt& body = *nest.back().body;
   const auto precedes_body = [&](const ValueDecl& variable) {
@@ -458,7 +454,8 @@ std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDec
     if (capture.variable != nullptr && capture.variable->isTemplated()) {  // Unused here.
       const ValueDecl* instance = instance_of(*capture.variable, function);
       if (instance == nullptr) continue;
-      capture.by_reference = !can_copy(instance->getType().getNonReferenceType(), context, for_gpu);
+      capture.by_reference =
+          !can_copy(instance->getType().getNonReferenceType(), context, largest_copy);
       continue;
     }
     capture.address_matters = test.has_telling_address(capture) || test.would_be_sliced(capture);
@@ -471,7 +468,7 @@ std::vector<Capture> find_captures(ArrayRef<CountedLoop> nest, const FunctionDec
                               !capture.first_use->getType().isConstQualified();
     capture.by_reference =
         capture.address_matters || capture.is_written ||
-        !can_copy(capture.copied_as_const ? type.withConst() : type, context, for_gpu);
+        !can_copy(capture.copied_as_const ? type.withConst() : type, context, largest_copy);
   }
   return captures;
 }

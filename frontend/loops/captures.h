@@ -18,11 +18,11 @@ struct Capture {
 };
 
 /// For the nest of loops whose outermost has these `effects` and `verdict`, in order of first use.
-/// `function` holds the nest.
+/// `function` holds the nest. A variable of more than `largest_copy` bytes is not copied.
 std::vector<Capture> find_captures(llvm::ArrayRef<CountedLoop> nest,
                                    const clang::FunctionDecl& function, const Effects& effects,
                                    const Verdict& verdict, const PointsTo& points_to,
-                                   Mutations& mutations, bool for_gpu);
+                                   Mutations& mutations, std::int64_t largest_copy);
 
 /// Why the body would not mean the same as a lambda with these captures and with private copies of
 /// what it reduces, if it would not.

@@ -75,8 +75,12 @@ std::string summarize(const ParallelNest& nest) {
 
 class Planner {
  public:
-  Planner(LoopFacts& facts, Target target)
-      : facts_(facts), points_to_(facts.points_to), mutations_(facts.mutations), target_(target) {}
+  Planner(LoopFacts& facts, Target target, int largest_copy)
+      : facts_(facts),
+        points_to_(facts.points_to),
+        mutations_(facts.mutations),
+        target_(target),
+        largest_copy_(largest_copy) {}
 
   LoopPlan run() && {
     check_pranges();
@@ -322,8 +326,8 @@ class Planner {
     const Effects& whole = effects(nest->loops[0]);
     const bool for_gpu = traits(target_).is_device;
     if (!for_gpu) nest->verdict.by_row.clear();  // Only transfers care, and it slows a compile.
-    nest->captures =
-        find_captures(nest->loops, function, whole, nest->verdict, points_to_, mutations_, for_gpu);
+    nest->captures = find_captures(nest->loops, function, whole, nest->verdict, points_to_,
+                                   mutations_, largest_copy_);
     for (const Capture& capture : nest->captures) {
       if (capture.address_matters) nest->verdict.distinct.erase(capture.variable);
     }
@@ -417,6 +421,7 @@ class Planner {
   const PointsTo& points_to_;
   Mutations& mutations_;
   Target target_;
+  int largest_copy_;
   std::map<SourceLocation, std::string> vetoes_;
   std::map<SourceLocation, std::size_t> depths_;
   std::vector<Diagnostic> warnings_;
@@ -426,7 +431,11 @@ class Planner {
 
 }  // namespace
 
-LoopPlan plan_loops(LoopFacts& facts, Target target) { return Planner(facts, target).run(); }
+LoopPlan plan_loops(LoopFacts& facts, Target target, const Machine& machine) {
+  // A CPU thread can read a large variable where it is. A GPU's kernel has other parameters too.
+  const int largest_copy = traits(target).is_device ? (machine.parameter_bytes + 4) / 4 * 3 : 512;
+  return Planner(facts, target, largest_copy).run();
+}
 
 std::vector<Diagnostic> explain_no_parallel_loop(const LoopPlan& plan, const Diagnostic& anchor,
                                                  Target target, Severity severity) {

@@ -33,7 +33,7 @@ struct LoopPlan {
 };
 
 /// Throws Rejection for a prange that breaks the rules.
-LoopPlan plan_loops(LoopFacts& facts, Target target);
+LoopPlan plan_loops(LoopFacts& facts, Target target, const Machine& machine);
 
 /// The complaint, with `severity`, of a target that needs parallel loops and finds none.
 std::vector<Diagnostic> explain_no_parallel_loop(const LoopPlan& plan, const Diagnostic& anchor,

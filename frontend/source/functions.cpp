@@ -6,6 +6,7 @@
 
 #include "frontend/clang/ast.h"
 #include "frontend/signature.h"
+#include "frontend/source/workload.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {
@@ -58,6 +59,7 @@ FunctionInfo describe_function(const Representative& chosen, Sema& sema) {
   if (function == nullptr) return info;
   info.macro_name = macro_behind(*function);
   info.is_template = function->getDescribedFunctionTemplate() != nullptr;
+  info.workload = estimate_workload(*function);
   if (!info.is_kernel) return info;
   info.parameters = read_kernel_parameters(sema, *function);
   info.template_parameters = read_template_parameters(*function, info.parameters);

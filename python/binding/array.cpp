@@ -76,17 +76,44 @@ nb::dict array_interface(const OwnedArray& self) {
   }
   nb::dict interface;
   interface["version"] = 3;
-  interface["data"] = nb::make_tuple(reinterpret_cast<std::uintptr_t>(self.array.data()), false);
+  const void* data = on_device && self.array.size() == 0 ? nullptr : self.array.data();
+  interface["data"] = nb::make_tuple(reinterpret_cast<std::uintptr_t>(data), false);
   interface["shape"] = to_tuple(self.array.shape());
   interface["strides"] = to_tuple(self.array.view().strides());
   interface["typestr"] = self.dtype.attr("str");
   interface["descr"] = self.dtype.attr("descr");
-  if (on_device) interface["stream"] = 1;  // The legacy default, which ours are in order with.
+  if (on_device) interface["stream"] = 1;  // The legacy default.
   return interface;
 }
 
-nb::object exporter(const OwnedArray& self) {
-  return dlpack_exporter(self.array, settle(self.array));
+// The interface names one stream to wait for, so the work on any other must have ended.
+nb::dict cuda_interface(const OwnedArray& self) {
+  const nb::dict interface = array_interface<true>(self);
+  if (has_used_other_streams()) settle(self.array);
+  return interface;
+}
+
+nb::object exporter(const Array& array) { return dlpack_exporter(array, settle(array)); }
+
+nb::object to_capsule(const OwnedArray& self, const nb::kwargs& options) {
+  const nb::object copies = options.attr("pop")("copy", nb::none());
+  options["stream"] = nb::none();  // There is no work left to order.
+  if (!nb::bool_(copies)) return exporter(self.array).attr("__dlpack__")(**options);
+
+  // With dl_device=(kDLCPU, 0), the consumer asks for a GPU's array on the host.
+  const Array& array = self.array;
+  const bool to_host =
+      options.attr("get")("dl_device").equal(nb::make_tuple(nb::device::cpu::value, 0));
+  const int device = settle(array);
+  const Array copy = without_gil([&] {
+    Array made = Array::empty(array.view().type(), array.shape(),
+                              to_host ? Place::host : array.place(), device);
+    made.copy_from(array);
+    return made;
+  });
+  const nb::object capsule = exporter(copy).attr("__dlpack__")(**options);
+  mark_as_copy(capsule);
+  return capsule;
 }
 
 // NumPy asks for this when there is no interface, and would otherwise make an array of objects.
@@ -142,20 +169,19 @@ void bind_arrays(nb::module_& module) {
       .def("copy_from", &copy<Direction::from>, "source"_a, "stream"_a = nb::none(),
            "As copy_to(), the other way.")
       .def_prop_ro("__array_interface__", &array_interface<false>)
-      .def_prop_ro("__cuda_array_interface__", &array_interface<true>)
+      .def_prop_ro("__cuda_array_interface__", &cuda_interface)
+      .def_prop_ro("_unordered_interface", &array_interface<true>)
       .def("__array__", &as_numpy)
-      .def("__dlpack__",
-           [](const OwnedArray& self, const nb::kwargs& options) {
-             options["stream"] = nb::none();  // There is no work left to order.
-             return exporter(self).attr("__dlpack__")(**options);
-           })
+      .def("__dlpack__", &to_capsule)
       .def("__dlpack_device__",
-           [](const OwnedArray& self) { return exporter(self).attr("__dlpack_device__")(); })
+           [](const OwnedArray& self) { return exporter(self.array).attr("__dlpack_device__")(); })
       .def("__repr__", [](const OwnedArray& self) {
         return nb::str("<jitrun.Array {} {}, place={!r}>")
             .format(self.dtype, to_tuple(self.array.shape()), place_of(self));
       });
 
+  module.def("release_device_memory", &release_device_memory, ReleasesGil(),
+             "Gives back the GPU memory that jitrun keeps for later arrays.");
   module.def("to_device", &copy_to_device, "array"_a, "device"_a = 0,
              "A copy of `array` in the memory of a GPU.");
 }

@@ -100,7 +100,10 @@ View BorrowedArrays::view_of(BorrowedArray& lent) {
     if (!nb::hasattr(array, "__cuda_array_interface__")) throw std::move(refusal);
   }
   // Before DLPack, as only this tells the lender's stream.
-  const nb::object interface = nb::getattr(array, "__cuda_array_interface__", nb::handle());
+  nb::object interface =
+      nb::getattr(array, "_unordered_interface", nb::handle());  // A view of ours.
+  if (!interface.is_valid())
+    interface = nb::getattr(array, "__cuda_array_interface__", nb::handle());
   if (interface.is_valid()) return from_cuda_interface(interface);
   if (nb::hasattr(array, "__dlpack__")) return from_dlpack(lent);
   throw NotAnArray(describe_type(array) +

@@ -314,7 +314,8 @@ Result Call::run(const Grid* grid) {
   const Function& function = callee_.function;
   if (grid != nullptr && stream_.is_none()) stream_ = grid->stream;
   // A CPU target should refuse a GPU's array as such, and not the stream that came with it.
-  const bool has_stream = function.target() == Target::cuda || !stream_.is_none();
+  const bool has_stream =
+      callee_.target == Target::cuda || callee_.target == Target::automatic || !stream_.is_none();
   const auto on_stream = [&](const Stream& stream) {
     if (has_stream) options_.stream = stream;
     if (grid == nullptr) return function.call(args_, options_);

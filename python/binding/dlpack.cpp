@@ -18,7 +18,8 @@ struct Versioned {
   nb::dlpack::dltensor tensor;
 };
 
-constexpr std::uint64_t read_only_flag = 1;
+constexpr std::uint64_t read_only_flag = 1, copied_flag = 2;
+constexpr const char* versioned_name = "dltensor_versioned";
 
 template <class Framework>
 nb::object share(const Array& array, int device) {
@@ -48,11 +49,17 @@ LentTensor open_capsule(nb::handle capsule) {
   if (const auto* managed = static_cast<Managed*>(pointer("dltensor"))) {
     return {managed->tensor, false};
   }
-  const auto* versioned = static_cast<Versioned*>(pointer("dltensor_versioned"));
+  const auto* versioned = static_cast<Versioned*>(pointer(versioned_name));
   if (versioned == nullptr || versioned->major != 1) {
     throw ArgumentError("an array whose __dlpack__ gives no capsule of DLPack 0 or 1.");
   }
-  return {versioned->tensor, (versioned->flags & read_only_flag) != 0};
+  return {versioned->tensor, (versioned->flags & (read_only_flag | copied_flag)) != 0};
+}
+
+void mark_as_copy(nb::handle capsule) {
+  if (PyCapsule_IsValid(capsule.ptr(), versioned_name) == 0) return;
+  static_cast<Versioned*>(PyCapsule_GetPointer(capsule.ptr(), versioned_name))->flags |=
+      copied_flag;
 }
 
 nb::object dlpack_exporter(const Array& array, int device) {

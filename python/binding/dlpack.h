@@ -7,11 +7,14 @@ namespace jitrun::python {
 
 struct LentTensor {
   const nb::dlpack::dltensor& tensor;
-  bool read_only;
+  bool read_only;  ///< Or a copy, so that writing to it would change nothing.
 };
 
 /// Looks into a capsule without taking its tensor, which therefore lasts as long as the capsule.
 LentTensor open_capsule(nb::handle capsule);
+
+/// Sets the flag that says so, if the capsule's version of DLPack has it.
+void mark_as_copy(nb::handle capsule);
 
 /// An object that any library's `from_dlpack` takes. It orders no streams. `device` is the
 /// ordinal of the array's GPU, if it is on one.

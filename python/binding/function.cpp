@@ -181,8 +181,10 @@ nb::list signatures(BoundFunction& self) {
 
 nb::object report_of(const BoundResult& self) {
   const Report report = self.result.report();
-  return named_tuple("Report", name(report.target), report.device, name(report.cache),
-                     report.bytes_moved, report.transfer_ms);
+  const nb::object tuple = named_tuple("Report", name(report.target), report.device,
+                                       name(report.cache), report.bytes_moved, report.transfer_ms);
+  if (!report.reason.empty()) tuple.attr("reason") = report.reason;
+  return tuple;
 }
 
 }  // namespace

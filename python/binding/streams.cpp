@@ -1,11 +1,14 @@
 #include "python/binding/streams.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace jitrun::python {
 namespace {
 
 using namespace nb::literals;
+
+constinit std::atomic<bool> other_streams_used = false;
 
 std::int64_t handle_of(nb::handle object) {
   if (PyLong_Check(object.ptr())) return to_integer(object, "A stream");
@@ -42,10 +45,17 @@ void StreamOrder::add(const Stream& stream) {
   }
 }
 
-void StreamOrder::enter(const Stream& stream) const {
-  for (const Stream& other : streams_) {
-    if (other.handle() != stream.handle()) stream.after(other.record());
-  }
+bool has_used_other_streams() { return other_streams_used.exchange(false); }
+
+// A captured call runs later, when its graph is launched, and a capture can wait for no other
+// stream.
+bool StreamOrder::enter(const Stream& stream) const {
+  if (stream.handle() != nullptr) other_streams_used.store(true, std::memory_order_relaxed);
+  const auto is_other = [&](const Stream& other) { return other.handle() != stream.handle(); };
+  if ((!must_finish_ && std::ranges::none_of(streams_, is_other)) || stream.is_capturing())
+    return false;
+  for (const Stream& other : streams_ | std::views::filter(is_other)) stream.after(other.record());
+  return true;
 }
 
 // A library may free an array, and reuse its memory, as soon as its own stream has got that far.

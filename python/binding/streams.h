@@ -10,6 +10,10 @@ namespace jitrun::python {
 /// From our own Stream, PyTorch's, CuPy's, Numba's, or a handle. `device` is for all but our own.
 Stream to_stream(nb::handle object, int device);
 
+/// Whether a call has been queued on a stream that the default one may not wait for, since this was
+/// last asked.
+bool has_used_other_streams();
+
 /// Makes work look, to each library that lent it an array, as if it ran on that library's stream.
 class StreamOrder {
  public:
@@ -23,14 +27,15 @@ class StreamOrder {
   template <class Work>
   decltype(auto) run(const std::optional<Stream>& chosen, const Work& work) const {
     const Stream stream = chosen.value_or(streams_.empty() ? Stream() : streams_.front());
-    enter(stream);
+    const bool is_ordered = enter(stream);
     auto result = work(stream);
-    leave(stream);
+    if (is_ordered) leave(stream);
     return result;
   }
 
  private:
-  void enter(const Stream& stream) const;
+  /// Returns false if there is no order to keep.
+  bool enter(const Stream& stream) const;
   void leave(const Stream& stream) const;
 
   std::pmr::vector<Stream> streams_;

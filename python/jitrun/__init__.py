@@ -28,6 +28,7 @@ from jitrun._core import (
     available,
     default_runtime,
     known_options,
+    release_device_memory,
     to_device,
 )
 from jitrun._core import version as _version
@@ -85,6 +86,7 @@ __all__ = [
     "njit",
     "prange",
     "reduce",
+    "release_device_memory",
     "stencil",
     "to_device",
     "vectorize",

@@ -30,7 +30,7 @@ _STATIC = (
     np.ufunc,
     _core.Dispatcher,
 )
-_PROTOCOLS = ("__array_interface__", "__cuda_array_interface__", "__dlpack__", "_lend")
+_PROTOCOLS = ("_lend", "__dlpack__", "__array_interface__", "__cuda_array_interface__")
 
 
 class _Members(NamedTuple):

@@ -20,7 +20,16 @@ def _workers() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count, "jitrun-compile")
 
 
-os.register_at_fork(after_in_child=_workers.cache_clear)
+_unfinished: set[Future[Cache]] = set()
+
+
+def _restart_in_child() -> None:
+    _workers.cache_clear()
+    for future in [each for each in _unfinished if not each.done()]:
+        future.set_exception(Cancelled("A fork came before the compile had ended."))
+
+
+os.register_at_fork(after_in_child=_restart_in_child)
 
 
 def _without_data(argument: object) -> object:
@@ -48,4 +57,7 @@ def compile_async(
         cache: Cache = function.compile(*args, **keywords)
         return cache
 
-    return _workers().submit(work)
+    future = _workers().submit(work)
+    _unfinished.add(future)
+    future.add_done_callback(_unfinished.discard)
+    return future

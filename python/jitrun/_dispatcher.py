@@ -9,18 +9,18 @@ import operator
 import os
 import threading
 import warnings
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from jitrun import _arguments, _core, _messages, _pickling, types
-from jitrun._errors import ArgumentError, CompileWarning, Error
+from jitrun._errors import ArgumentError, CompileWarning, Error, TargetError
 from jitrun._translator import joins, program, signatures
 from jitrun._translator.frame import GENERATOR
 from jitrun._translator.source import Function
 from jitrun._translator.values import Value
-from jitrun._types import Cache, Report, Target
+from jitrun._types import Cache, Kind, Report, Target
 from jitrun.cuda import _arrays as device_arrays
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ class Decorated(_core.Dispatcher):
         super().__init__()
         self._function = function
         self._by_types: dict[Hashable, Compiled] = {}
-        self._by_text: dict[str, Compiled] = {}
+        self._by_text: dict[tuple[str, str], Compiled] = {}  # With its target.
         functools.update_wrapper(self, function.py_func, updated=())
 
     @property
@@ -126,7 +126,8 @@ class Decorated(_core.Dispatcher):
     @property
     def target(self) -> Target:
         found: Target = (self._function.options or {}).get("target", "cpu")
-        return next((each.function.target for each in self._by_text.values()), found)
+        targets = (each.function.target for each in self._by_text.values())
+        return found if found == "auto" else next(targets, found)
 
     @property
     def is_global(self) -> bool:
@@ -159,7 +160,10 @@ class Decorated(_core.Dispatcher):
 
     def is_compiled(self, /, *args: Any, **keywords: Any) -> bool:
         """Whether a call with these arguments would compile nothing."""
-        compiled, given = self._resolve(args, keywords)
+        try:
+            compiled, given = self._resolve(args, keywords)
+        except TargetError:  # No bundle has its text, and there is nothing to read that with.
+            return False
         try:
             return compiled.function.is_compiled(*given)
         except Error as error:
@@ -187,9 +191,11 @@ class Decorated(_core.Dispatcher):
         function: Function,
         kinds: Mapping[str, Value],
         register: Callable[..., _core.Function],
+        exact_kinds: Mapping[str, Value] | None = None,
     ) -> Compiled:
-        translated = program.translate(function, dict(kinds))
-        known = self._by_text.get(translated.text)
+        translated = program.translate_generally(function, dict(kinds), dict(exact_kinds or kinds))
+        label = translated.options["target"], translated.text
+        known = self._by_text.get(label)
         if known and known.program.result == translated.result:
             return known
         options = {
@@ -203,8 +209,10 @@ class Decorated(_core.Dispatcher):
         except Error as error:
             raise _messages.explain(error, translated) from None
         made._quiet()
-        compiled = self._by_text[translated.text] = Compiled(translated, made)
-        return compiled
+        if known:
+            self._by_text.pop(label, None)
+        # Threads that race here all get the first one's.
+        return self._by_text.setdefault(label, Compiled(translated, made))
 
     def _explain(self, error: Error) -> BaseException:
         programs = [each.program for each in self._by_text.values()]
@@ -259,17 +267,26 @@ class Dispatcher(Decorated):
         described, may_overlap = _core.describe(*map(device_arrays.unwrapped, flat))
         compiled = self._by_types.get((outlines, described, may_overlap))
         if compiled is None:
-            leaves = enumerate(described)
-            kinds = {
-                name: _arguments.type_of(each, leaves, may_overlap)
-                for name, each in zip(names, outlines, strict=True)
-            }
+
+            def kinds_of(leaves: Iterator[tuple[int, Kind]]) -> dict[str, Value]:
+                return {
+                    name: _arguments.type_of(each, leaves, may_overlap)
+                    for name, each in zip(names, outlines, strict=True)
+                }
+
+            kinds = kinds_of(enumerate((a, b, c, 0, e, f, g) for a, b, c, _, e, f, g in described))
             declared = self._entry.signatures
             if declared and not signatures.choose(declared, list(kinds.values())):
                 raise ArgumentError(
                     signatures.mismatch(self.__name__, declared, list(kinds.values())) + "."
                 )
-            compiled = self._compiled(self._entry, kinds, _core.default_runtime().jit)
+            entry, options = self._entry, self._entry.options or {}
+            is_on_gpu = any(kind[5] for kind in described)
+            if is_on_gpu and options.get("target") == "auto":  # The text is then the GPU's own.
+                entry = dataclasses.replace(entry, options={**options, "target": "cuda"})
+            compiled = self._compiled(
+                entry, kinds, _core.default_runtime().jit, kinds_of(enumerate(described))
+            )
             self._by_types[outlines, described, may_overlap] = compiled
         return _Prepared(compiled, flat, settings)
 

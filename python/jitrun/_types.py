@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 
     import numpy as np
 
-Target = Literal["cpu", "parallel", "cuda"]
+Target = Literal["cpu", "parallel", "cuda", "auto"]
 Cache = Literal["miss", "disk", "memory", "off", "bundle"]
 # What an argument is: its dtype's name, its dimensions (-1 for a scalar), whether it is read-only,
 # a mask of its axes of extent 1, whether it is a negative integer, whether it is on a GPU, and
@@ -15,14 +15,18 @@ Cache = Literal["miss", "disk", "memory", "off", "bundle"]
 Kind = tuple[str, int, bool, int, bool, bool, bool]
 
 
-class Report(NamedTuple):
-    """Where a call really ran."""
-
+class _ReportFields(NamedTuple):
     target: Target
     device: str
     cache: Cache
     bytes_moved: int  # To and from the GPU.
     transfer_ms: float
+
+
+class Report(_ReportFields):
+    """Where a call really ran."""
+
+    reason = ""  # Why target="auto" chose that. It is not one of the tuple's five items.
 
 
 class Parameter(NamedTuple):

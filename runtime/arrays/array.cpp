@@ -46,7 +46,7 @@ Array Array::empty(ElementType type, const Dims& shape, Place place, int device)
   const std::size_t bytes = std::max<std::size_t>(byte_size(View(&placeholder, type, shape)), 1);
   auto memory = place == Place::host     ? allocate_host(bytes, type.alignment)
                 : place == Place::pinned ? gpu(device).allocate_pinned(bytes)
-                                         : gpu(device).allocate(bytes);
+                                         : gpu(device).allocate(bytes, {});
   const View view(memory.get(), type, shape);
   return {place == Place::device ? Access::on_device(view, device) : view, place,
           std::move(memory)};

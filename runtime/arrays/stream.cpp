@@ -20,6 +20,7 @@ Stream Stream::create(int device) {
 }
 
 void Stream::wait() const { gpu(device_).wait(*this); }
+bool Stream::is_capturing() const { return handle_ != nullptr && gpu(device_).is_captured(*this); }
 Event Stream::record() const { return {gpu(device_).record_event(*this), device_}; }
 void Stream::after(const Event& event) const { gpu(device_).order(*this, event.handle_.get()); }
 

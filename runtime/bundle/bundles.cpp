@@ -1,6 +1,7 @@
 #include "runtime/bundle/bundles.h"
 
 #include <algorithm>
+#include <set>
 
 #include "runtime/bundle/difference.h"
 #include "runtime/contract/backend.h"
@@ -14,17 +15,33 @@ namespace fs = std::filesystem;
 // A larger file would delay the start, so each of its parts is checked only when it is used.
 constexpr std::size_t most_bytes_checked_at_once = 1 << 20;
 
-// Where else a search for this header could now end.
-std::vector<fs::path> namesakes(const fs::path& header, const Settings& settings) {
-  std::vector<fs::path> folders{Files::memory_folder, "."};
-  folders.insert(folders.end(), settings.include_dirs.begin(), settings.include_dirs.end());
+// Where else a search for this header could now end. The name that the source gives it is some tail
+// of its path.
+std::vector<fs::path> namesakes(const fs::path& header, const Product& product,
+                                const Settings& settings) {
+  std::set<fs::path> folders{Files::memory_folder, "."};
+  folders.insert(settings.include_dirs.begin(), settings.include_dirs.end());
   std::vector<fs::path> paths;
-  for (const fs::path& home : folders) {
-    const fs::path name = header.lexically_normal().lexically_relative(home.lexically_normal());
-    if (name.empty() || *name.begin() == "..") continue;
-    for (const fs::path& folder : folders) paths.push_back(folder / name);
+  const std::vector<fs::path> components(header.begin(), header.end());
+  fs::path tail;
+  for (const fs::path& component : components | std::views::reverse) {
+    if (component.is_absolute() || component == Files::memory_folder) break;
+    tail = tail.empty() ? component : component / tail;
+    for (const fs::path& folder : folders) paths.push_back(folder / tail);
   }
+  // Those that the compile read, or looked for, are judged in their own right.
+  std::erase_if(paths, [&](const fs::path& path) {
+    return std::ranges::any_of(product.headers, [&](const Dependency& known) {
+      return fs::path(known.path).lexically_normal() == path.lexically_normal();
+    });
+  });
   return paths;
+}
+
+std::set<std::string_view> texts_of(const Product& product) {
+  std::set<std::string_view> digests{""};
+  for (const Dependency& header : product.headers) digests.insert(header.digest);
+  return digests;
 }
 
 int components_in_common(const fs::path& a, const fs::path& b) {
@@ -60,7 +77,13 @@ std::optional<std::string> changed_header(const Product& product, const Want& wa
       continue;
     }
     if (bundled.empty()) continue;
-    for (const fs::path& other : namesakes(path, want.settings)) {
+    // Beside the very file that was bundled, a header is not unshipped but deleted.
+    std::error_code absent;
+    if (product.source == want.files.full_path() && fs::exists(product.source, absent) &&
+        !path.starts_with(Files::memory_folder) && fs::path(path).is_relative()) {
+      return path;
+    }
+    for (const fs::path& other : namesakes(path, product, want.settings)) {
       const std::string* text = want.files.read(other.native());
       if (text != nullptr && digest(*text) != bundled) return other;
     }
@@ -109,20 +132,44 @@ void Bundles::for_each(Visit visit) const {
 }
 
 std::optional<std::string> Bundles::find(const Want& want) const {
-  std::optional<std::string> found;
-  int best = 0;
-  for_each([&](const Bundle&, const Archive& archive) {
+  struct Candidate {
+    const Bundle* bundle;
+    Product product;
+    std::pair<int, int> rank;
+  };
+  // Sources with one text may have had different headers, so the likest path comes first.
+  std::vector<Candidate> candidates;
+  for_each([&](const Bundle& bundle, const Archive& archive) {
     const auto part = archive.find(part_for(want.key));
     if (!part) return;
     const Platform here = want.platform();
-    const auto fit = [&](const Product& product) { return fitness(product.platform, here); };
     std::vector<Product> products = decode<Shelf>(*part).products;
-    std::ranges::sort(products, std::greater(), fit);
-    for (const Product& product : products) {
-      if (fit(product) <= best || changed_header(product, want)) continue;
-      found = with_file_renamed(archive.at(product.part), product.main, want.files.main());
-      best = fit(product);
+    for (Product& product : products) {
+      const int fit = fitness(product.platform, here);
+      if (fit == 0 || changed_header(product, want)) continue;
+      const int likeness = product.headers.empty()
+                               ? 0
+                               : components_in_common(want.files.full_path(), product.source);
+      candidates.push_back({&bundle, std::move(product), {likeness, fit}});
     }
+  });
+  if (candidates.empty()) return std::nullopt;
+  const Candidate& best = *std::ranges::max_element(candidates, {}, &Candidate::rank);
+  const auto is_as_good = [&](const Candidate& other) {
+    return other.rank == best.rank && texts_of(other.product) != texts_of(best.product);
+  };
+  if (std::ranges::any_of(candidates, is_as_good)) return std::nullopt;
+
+  std::optional<std::string> found;
+  for_each([&](const Bundle& bundle, const Archive& archive) {
+    if (&bundle != best.bundle) return;
+    const Product& product = best.product;
+    for (const Dependency& header : product.headers) {
+      if (!header.digest.empty() && want.files.read(header.path) == nullptr)
+        want.files.supply(header.path, archive.at(std::string(code_folder) + header.digest));
+    }
+    found = with_file_renamed(archive.at(product.part), fs::path(product.source).filename(),
+                              want.files.main());
   });
   return found;
 }
@@ -135,8 +182,10 @@ std::string Bundles::explain(const Want& want) const {
       const Difference difference = difference_of(decode<Shelf>(archive.at(name)), want);
       if (difference.size >= least) continue;
       least = difference.size;
-      nearest = fmt::format(" The nearest entry, in {}, is {}. To add to it, run 'jitrun bundle'.",
-                            bundle.name, difference.text);
+      nearest = fmt::format(
+          " The nearest entry, in {0}, is {1}. To add the call, run with JITRUN_RECORD=calls.json, "
+          "and then 'jitrun bundle {0} calls.json --output {0}'.",
+          bundle.name, difference.text);
     }
   });
   std::string text = fmt::format("No bundle holds {}.", describe(want));
@@ -154,19 +203,22 @@ std::string Bundles::problems() const {
 }
 
 std::optional<std::string> Bundles::source(const fs::path& path) const {
-  std::optional<std::string> found;
-  int best = 0;
-  for_each([&](const Bundle&, const Archive& archive) {
+  std::multimap<int, std::pair<std::string, std::string>, std::greater<>> by_likeness;
+  for_each([&](const Bundle& bundle, const Archive& archive) {
     const auto part = archive.find(part_for(path));
     if (!part) return;
-    for (auto& [bundled, text] : decode<Files::Texts>(*part)) {
-      const int likeness = components_in_common(path, bundled);
-      if (likeness == best && found != text) found.reset();  // There is no telling which is meant.
-      if (likeness > best) found = std::move(text);
-      best = std::max(best, likeness);
-    }
+    for (auto& [bundled, text] : decode<Files::Texts>(*part))
+      by_likeness.insert(
+          {components_in_common(path, bundled), {bundled + " in " + bundle.name, std::move(text)}});
   });
-  return found;
+  if (by_likeness.empty()) return std::nullopt;
+  const auto& [most, best] = *by_likeness.begin();
+  for (const auto& [likeness, other] : by_likeness) {
+    if (likeness != most || other.second == best.second) continue;
+    raise<ArgumentError>("There is no file {}, and it may be {} or {}, which differ.",
+                         path.string(), best.first, other.first);
+  }
+  return best.second;
 }
 
 }  // namespace jitrun::bundle

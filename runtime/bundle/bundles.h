@@ -30,7 +30,7 @@ class Bundles {
   Bundles(const std::vector<std::filesystem::path>& paths, const Log& log);
 
   bool empty() const { return bundles_.empty(); }
-  /// The best that can run here, serialized.
+  /// The best that can run here, serialized. Its headers that are absent are given to `want.files`.
   std::optional<std::string> find(const Want& want) const;
   /// Why find() gave nothing, and the remedy.
   std::string explain(const Want& want) const;

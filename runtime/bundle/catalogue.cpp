@@ -11,8 +11,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Platform, cpu, gpu, cuda_version)
 
 namespace jitrun::bundle {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Product, platform, main, headers, part)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shelf, key, kind, products)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Product, platform, source, headers, part)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shelf, key, kind, label, products)
 // NOLINTEND(misc-use-internal-linkage)
 
 const std::string& own_release() {

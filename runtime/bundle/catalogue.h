@@ -25,8 +25,8 @@ const std::string& own_release();
 /// One thing that the compiler made: a ModuleInfo, a Manifest or an Artifact.
 struct Product {
   Platform platform;
-  std::string main;                 ///< What the main file was called.
-  std::vector<Dependency> headers;  ///< The user's.
+  std::string source;               ///< The main file's full path.
+  std::vector<Dependency> headers;  ///< The user's. Each text is the part in code/ of its digest.
   std::string part;                 ///< The one that holds it.
 };
 
@@ -34,6 +34,7 @@ struct Product {
 struct Shelf {
   std::string key;
   std::string kind;
+  std::string label;  ///< For messages.
   std::vector<Product> products;
 };
 

@@ -39,45 +39,59 @@ std::string choices_in(const Lines& lines) {
 std::string obstacle(const Shelf& shelf, const Want& want) {
   const Platform here = want.platform();
   std::set<std::string> platforms;
+  bool is_ambiguous = false;
   for (const Product& product : shelf.products) {
     platforms.insert(describe(product.platform));
     if (fitness(product.platform, here) == 0) continue;
     if (const auto header = changed_header(product, want))
       return fmt::format("made from another text of {}", want.files.display_name(*header));
+    is_ambiguous = true;
   }
+  if (is_ambiguous)
+    return "made from several texts of its headers, which are not here to say which is meant";
   return fmt::format("for {}, and this machine is {}", join(platforms, " or "), describe(here));
 }
 
 }  // namespace
 
 std::string describe(const Want& want) {
-  return want.key.kind() == CacheKey::module ? want.files.display_name(want.files.main())
-                                             : std::string(want.key.description());
+  if (want.key.kind() != CacheKey::module) return std::string(want.key.description());
+  const std::string& main = want.files.main();
+  return main == Files::unnamed && !want.settings.entry.empty()
+             ? "the source of " + want.settings.entry
+             : main;
 }
 
 Difference difference_of(const Shelf& shelf, const Want& want) {
   const Lines held = split(shelf.key, '\n'), wanted = split(want.key.text(), '\n');
-  const std::string& main = shelf.products.at(0).main;
-  const std::string name(shelf.kind == CacheKey::module ? main : held.at(0));
+  const std::string& name = shelf.label;
   const bool is_same_kind = shelf.kind == want.key.kind();
   if (is_same_kind && held == wanted) return {0, name + ", but " + obstacle(shelf, want)};
 
   const Lines extra = only_in(held, wanted), missing = only_in(wanted, held);
   const bool is_edited = has_tag(missing, "source");
+  const bool is_other_entry =
+      has_tag(missing, "entries") || (shelf.kind == CacheKey::module && name != describe(want));
   std::vector<std::string> ways;
-  if (is_edited) ways.emplace_back("made from another source text");
+  if (is_edited) {
+    // A Python function's text follows its arguments' types.
+    const bool is_generated =
+        want.files.read(want.files.main())->find("\n#line ") != std::string::npos;
+    ways.emplace_back(is_generated ? "made from another source text, or for other argument types"
+                                   : "made from another source text");
+  }
   if (const std::string with = choices_in(extra); !with.empty()) ways.push_back("with " + with);
   if (const std::string without = choices_in(missing); !without.empty())
     ways.push_back("without " + without);
   if (ways.empty() && held[0] == wanted[0])
-    ways.emplace_back("for other argument types or shapes, or other options of its decorator");
+    ways.emplace_back("for other shapes, or other options of its decorator");
+  if (has_tag(missing, "entries")) ways = {"that is another function"};
 
   // From what matters most to what matters least.
   int size = 0;
-  for (const bool differs : {is_edited && main != want.files.main(), !is_same_kind, is_edited,
-                             has_tag(missing, "entries"), held[0] != wanted[0]}) {
+  for (const bool differs : {is_edited && is_other_entry, is_other_entry, !is_same_kind, is_edited,
+                             held[0] != wanted[0]})
     size = (2 * size) + (differs ? 1 : 0);
-  }
   return {(size << 16) + 1 + static_cast<int>(extra.size() + missing.size()),
           ways.empty() ? name : name + ", but " + join(ways, " and ")};
 }

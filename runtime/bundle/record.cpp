@@ -115,15 +115,17 @@ Files::Texts headers_on_disk(const Files& files, const std::vector<Dependency>& 
   return texts;
 }
 
+bool conflict(const RecordedSource& a, const RecordedSource& b) {
+  return a.full_path() == b.full_path() &&
+         (a.text == b.text ? disagree(a.files, b.files) : a.is_file());
+}
+
 void merge(Record& record, RecordedSource source) {
-  std::erase_if(record, [&](const RecordedSource& known) {
-    if (known.full_path() != source.full_path()) return false;
-    return known.text == source.text ? disagree(known.files, source.files) : source.is_file();
-  });
   const auto same = std::ranges::find_if(record, [&](const RecordedSource& known) {
     return known.text == source.text && known.path == source.path &&
            known.working_folder == source.working_folder &&
-           json(known.options) == json(source.options) && !disagree(known.headers, source.headers);
+           json(known.options) == json(source.options) &&
+           !disagree(known.headers, source.headers) && !disagree(known.files, source.files);
   });
   if (same == record.end()) return record.push_back(std::move(source));
   same->headers.merge(source.headers);
@@ -143,6 +145,7 @@ std::string to_text(const Record& record) {
 }
 
 Record read_record(std::string_view text) {
+  if (!trim(text).starts_with('{')) throw Unreadable("is neither a bundle nor a record of calls");
   try {
     const json in = json::parse(text);
     if (!in.is_object() || in.value("format", "") != record_format)
@@ -173,7 +176,10 @@ void RecordFile::add(std::optional<RecordedSource> source) const {
     const auto text = read_regular_file(path_);
     if (!text && errno != ENOENT) raise<Unreadable>("cannot be read ({})", last_error());
     Record record = text && !text->empty() ? read_record(*text) : Record();
-    if (source) merge(record, *std::move(source));
+    if (source) {
+      std::erase_if(record, [&](const RecordedSource& older) { return conflict(older, *source); });
+      merge(record, *std::move(source));
+    }
     const std::string now = to_text(record);
     if (now != text && !replace_file(path_, now))
       raise<Unreadable>("cannot be written ({})", last_error());

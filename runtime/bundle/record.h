@@ -42,8 +42,9 @@ Files::Texts headers_on_disk(const Files& files, const std::vector<Dependency>& 
 
 using Record = std::vector<RecordedSource>;
 
-/// Where the record has this source already, the calls join its own. Where it has an older text of
-/// the same file, that gives way.
+/// Whether the two have different texts of one source file, or of its headers.
+bool conflict(const RecordedSource& a, const RecordedSource& b);
+/// Where the record has this source already, the calls join its own.
 void merge(Record& record, RecordedSource source);
 
 std::string to_text(const Record& record);

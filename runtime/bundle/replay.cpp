@@ -1,6 +1,7 @@
 #include "runtime/bundle/replay.h"
 
 #include "runtime/dispatch/module_impl.h"
+#include "runtime/options/table.h"
 
 namespace jitrun::bundle {
 namespace {
@@ -11,33 +12,41 @@ std::vector<Arg> stand_ins(const std::vector<Sketch>& sketches) {
   return args;
 }
 
-// `args` ends with the output if `has_out`.
-void rehearse(Access::FunctionImpl& function, const std::vector<Arg>& args, bool has_out) {
+// The program met such an error too, or else the shapes are made up.
+void ignoring_bad_arguments(const Access::FunctionImpl& function, const auto& compile) {
   try {
-    function.rehearse(std::span(args).first(args.size() - (has_out ? 1 : 0)),
-                      has_out ? std::optional(args.back()) : std::nullopt);
-  } catch (const ArgumentError& error) {  // The program met this too, or the shapes are made up.
+    compile();
+  } catch (const ArgumentError& error) {
     function.self.runtime->log.write(LogLevel::debug, "not bundled: {}", error.what());
   }
 }
 
+// `args` ends with the output if `has_out`. Otherwise they may be a call's, or compile()'s samples.
+void rehearse(Access::FunctionImpl& function, const std::vector<Arg>& args, bool has_out) {
+  ignoring_bad_arguments(function, [&] {
+    function.rehearse(std::span(args).first(args.size() - (has_out ? 1 : 0)),
+                      has_out ? std::optional(args.back()) : std::nullopt);
+  });
+  if (!has_out) ignoring_bad_arguments(function, [&] { function.compile(args); });
+}
+
 // An array form's loops follow its arguments' shapes: axes of extent 1 vanish, and a long reduction
-// takes more passes. Examples and tests have small arrays, so larger ones are tried too.
+// takes more passes. Examples and tests have small arrays, so other extents are tried too.
 void compile_call(Access::FunctionImpl& function, const RecordedCall& call) {
   std::vector<Sketch> sketches = call.arguments;
   if (call.out) sketches.push_back(*call.out);
   rehearse(function, stand_ins(sketches), call.out.has_value());
   if (function.self.settings.form.decoration == Decoration::jit) return;
+  for (const std::vector<Sketch>& other : other_shapes(sketches))
+    rehearse(function, stand_ins(other), call.out.has_value());
+}
 
-  std::size_t rank = 1;
-  for (const Sketch& sketch : sketches) rank = std::max(rank, sketch.shape.size());
-  constexpr int bits_of_a_large_array = 30;
-  const std::int64_t large = std::int64_t{1} << (bits_of_a_large_array / rank);
-  for (const std::int64_t extent : {std::min<std::int64_t>(8, large), large}) {
-    for (const bool keeps_ones : {false, true}) {
-      if (const auto larger = enlarged(sketches, extent, keeps_ones))
-        rehearse(function, stand_ins(*larger), call.out.has_value());
-    }
+void repeat(Access::FunctionImpl& function, const RecordedCall& call) {
+  if (call.step == Step::signatures) function.signatures();
+  if (call.step == Step::compile) compile_call(function, call);
+  if (call.step == Step::pointer) {
+    function.address(stand_ins(call.arguments),
+                     call.out ? Access::type(stand_in(*call.out)) : ElementType());
   }
 }
 
@@ -56,14 +65,22 @@ void replay(const RecordedSource& source, const std::shared_ptr<Access::RuntimeI
       if (is_wanted(whole->library().target())) module.variables();
       continue;
     }
+    try {
+      module.function(call.entry);
+    } catch (const OptionError& error) {  // The source has been edited since.
+      runtime->log.write(LogLevel::warning, "warning: not bundled: {}", error.what());
+      continue;
+    }
     const Function handle = module.function(call.entry);
-    Access::FunctionImpl& function = Access::impl(handle);
-    if (!is_wanted(handle.target())) continue;
-    if (call.step == Step::signatures) function.signatures();
-    if (call.step == Step::compile) compile_call(function, call);
-    if (call.step == Step::pointer) {
-      function.address(stand_ins(call.arguments),
-                       call.out ? Access::type(stand_in(*call.out)) : ElementType());
+    for (const Target target : all_targets) {
+      const bool is_automatic = handle.target() == Target::automatic;
+      if ((target != handle.target() && !is_automatic) || !is_wanted(target)) continue;
+      try {
+        repeat(Access::impl(handle).on(target), call);
+      } catch (const Error& error) {
+        if (!is_automatic || !traits(target).is_device) throw;
+        runtime->log.write(LogLevel::info, "not bundled for cuda: {}", error.what());
+      }
     }
   }
 }

@@ -1,7 +1,7 @@
 #include "runtime/bundle/sketch.h"
 
 #include <bit>
-#include <numeric>
+#include <set>
 
 #include "runtime/access.h"
 #include "runtime/arrays/layout.h"
@@ -10,7 +10,7 @@
 namespace jitrun::bundle {
 namespace {
 
-// Between arrays that do not overlap. It leaves room for enlarged().
+// Between arrays that do not overlap. It leaves room for other_shapes().
 constexpr std::uint64_t spacing = std::uint64_t{1} << 52;
 constexpr std::uint32_t largest_struct = 1 << 24;
 
@@ -97,15 +97,32 @@ Arg stand_in(const Sketch& sketch) {
                           : View(data, type, sketch.shape, sketch.strides);
 }
 
-std::optional<std::vector<Sketch>> enlarged(std::vector<Sketch> sketches, std::int64_t extent,
-                                            bool keeps_ones) {
-  for (Sketch& array : sketches) {
-    if (!array.strides.empty()) return std::nullopt;
-    for (std::int64_t& own : array.shape) {
-      if (own != 1 || !keeps_ones) own = extent + (own % extent);
-    }
+// Extents that are equal stay so, since they may have to be.
+std::vector<std::vector<Sketch>> other_shapes(const std::vector<Sketch>& sketches) {
+  std::set<std::int64_t> extents;
+  std::size_t rank = 1;
+  for (const Sketch& array : sketches) {
+    if (!array.strides.empty()) return {};
+    extents.insert(array.shape.begin(), array.shape.end());
+    rank = std::max(rank, array.shape.size());
   }
-  return sketches;
+  std::vector<std::vector<Sketch>> all;
+  const auto add = [&](const auto& change) {
+    for (Sketch& array : all.emplace_back(sketches))
+      std::ranges::transform(array.shape, array.shape.begin(), change);
+  };
+  constexpr int bits_of_a_large_array = 40;
+  const std::int64_t large = std::int64_t{1}
+                             << std::min<std::size_t>(bits_of_a_large_array / rank, 24);
+  for (const std::int64_t base : {std::min<std::int64_t>(8, large), large}) {
+    add([&](std::int64_t extent) { return base + (extent % base); });
+    add([&](std::int64_t extent) { return extent == 1 ? 1 : base + (extent % base); });
+  }
+  for (const std::int64_t one : extents) {
+    for (const std::int64_t other : {std::int64_t{0}, std::int64_t{1}, large})
+      add([&](std::int64_t extent) { return extent == one ? other : extent; });
+  }
+  return all;
 }
 
 }  // namespace jitrun::bundle

@@ -29,9 +29,7 @@ std::vector<Sketch> sketch(std::span<const Arg> args, bool keeps_values);
 /// Something to compile for, and never to run on. Throws ArgumentError for nonsense.
 Arg stand_in(const Sketch& sketch);
 
-/// The same arrays with extents of about `extent` each, or nothing if one has gaps. With
-/// `keeps_ones`, an extent of 1 stays so, as it must where it is broadcast.
-std::optional<std::vector<Sketch>> enlarged(std::vector<Sketch> sketches, std::int64_t extent,
-                                            bool keeps_ones);
+/// The same call with arrays of other extents. There are none if an array has gaps.
+std::vector<std::vector<Sketch>> other_shapes(const std::vector<Sketch>& sketches);
 
 }  // namespace jitrun::bundle

@@ -22,9 +22,10 @@ struct jitrun_args {
 };
 
 struct jitrun_result : jitrun::Result {
-  explicit jitrun_result(Result result) : Result(std::move(result)), device(report().device) {}
+  explicit jitrun_result(Result result)
+      : Result(std::move(result)), device(report().device), reason(report().reason) {}
 
-  std::string device;  // For jitrun_result_report() to point into.
+  std::string device, reason;  // For the report's functions to point into.
 };
 
 struct jitrun_array : jitrun::Array {

@@ -71,6 +71,11 @@ jitrun_status jitrun_result_report(const jitrun_result* result, const char** tar
   });
 }
 
+jitrun_status jitrun_result_reason(const jitrun_result* result, const char** reason) {
+  set_if_wanted(reason, nullptr);
+  return attempt([&] { *required(reason, "reason") = required(result, "result")->reason.c_str(); });
+}
+
 jitrun_status jitrun_result_transfer(const jitrun_result* result, int64_t* bytes,
                                      double* milliseconds) {
   return attempt([&] {

@@ -9,10 +9,10 @@ using namespace jitrun::c;
 namespace {
 
 Target target_named(std::string_view text) {
-  for (const Target target : {Target::cpu, Target::parallel, Target::cuda}) {
+  for (const Target target : {Target::cpu, Target::parallel, Target::cuda, Target::automatic}) {
     if (name(target) == text) return target;
   }
-  raise<UsageError>("'{}' is not a target. They are: cpu, parallel, cuda.", text);
+  raise<UsageError>("'{}' is not a target. They are: cpu, parallel, cuda, auto.", text);
 }
 
 using RegisterFunction = Function (Runtime::*)(std::string_view, const Options&) const;
@@ -93,3 +93,5 @@ jitrun_status jitrun_load_file(const jitrun_runtime* runtime, const char* path, 
     return required(runtime, "runtime")->load_file(required(path, "path"), parse_options(options));
   });
 }
+
+jitrun_status jitrun_release_device_memory() { return attempt(release_device_memory); }

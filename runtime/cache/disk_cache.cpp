@@ -80,7 +80,7 @@ std::vector<OwnFile> own_files(const Descriptor& folder) {
     const std::string_view name = item->d_name;
     struct stat status{};
     if (name.find_first_not_of("0123456789abcdef") != id_size ||
-        !is_one_of(name.substr(id_size), ".kernel .manifest .module .prelude .partial") ||
+        !is_one_of(name.substr(id_size), ".kernel .manifest .module .prelude .timings .partial") ||
         ::fstatat(folder.get(), item->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
         !S_ISREG(status.st_mode)) {
       continue;

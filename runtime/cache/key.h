@@ -28,6 +28,7 @@ class CacheKey {
   static constexpr std::string_view module = "module";
   static constexpr std::string_view kernel = "kernel";
   static constexpr std::string_view manifest = "manifest";
+  static constexpr std::string_view timings = "timings";
 
  private:
   std::string kind_;

@@ -12,8 +12,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnostic, severity, file, line, column, mes
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ParameterInfo, name, type, kind, element, rank, read_only,
                                    has_default, variable, spelling, fields, before, after)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TemplateParameter, name, has_default, decided_by, is_rank)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workload, operations, depth)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionInfo, name, macro_name, place, decorator, is_candidate,
-                                   is_template, is_kernel, overloads, parameters,
+                                   is_template, is_kernel, workload, overloads, parameters,
                                    template_parameters, pointer_type)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModuleInfo, language, functions, variables, dependencies, errors,
                                    code_depends_on_machine, entries_depend_on_machine)
@@ -22,7 +23,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Returned::ArrayMember, offset, element, rank)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Returned::Number, from, to, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Returned, size, arrays, numbers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EntryPoint, name, symbol, signature, result, result_fields,
-                                   returned, can_fault, cooperative, lanes)
+                                   returned, can_fault, cooperative, is_serial, lanes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceVariable, name, element, size, symbol)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HostFunction, name, symbol, place, type, sizes, is_in_system)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Artifact, entries, warnings, shared_object, cubin, ptx,

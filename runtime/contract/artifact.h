@@ -55,6 +55,7 @@ struct EntryPoint {
   Returned returned{};
   bool can_fault = false;    ///< Its GPU code may record an abi::gpu::Fault.
   bool cooperative = false;  ///< It may synchronise a whole grid.
+  bool is_serial = false;    ///< It is a jit function in which no loop is parallel.
   int lanes = 1;             ///< How many threads of a `__global__` kernel the CPU runs in step.
 };
 
@@ -83,7 +84,7 @@ struct Artifact {
   std::vector<Diagnostic> warnings;
   std::string shared_object;
   std::string cubin;
-  std::string ptx{};                      ///< In a bundle, for GPUs that cannot run the cubin.
+  std::string ptx{};                      ///< Only where some GPU may be unable to run the cubin.
   std::vector<std::string> loop_kernels;  ///< Symbols in the cubin, by abi::gpu::Loop::kernel.
   std::vector<DeviceVariable> variables;
   std::vector<HostFunction> host_functions{};

@@ -47,6 +47,8 @@ class Backend {
   virtual const char* device_name(const Settings& settings) const = 0;
   /// Says what is missing, instead of throwing.
   virtual std::vector<Fact> survey() const { return {}; }
+  /// How many of the host's share a parallel loop.
+  virtual int threads(const Settings& /*settings*/) const { return 1; }
   /// Loads no compiler.
   virtual Machine machine(const Settings& settings) const = 0;
   /// The same for a bundle's code. It needs none of the hardware.
@@ -67,8 +69,9 @@ class Gpu {
  public:
   virtual ~Gpu() = default;
 
-  /// The memory is ready for any stream at once.
-  virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
+  /// The memory is ready for any stream at once. If `stream` is being captured, it lives at least
+  /// as long as that graph.
+  virtual std::shared_ptr<void> allocate(std::size_t bytes, const Stream& stream) = 0;
   virtual std::shared_ptr<void> allocate_pinned(std::size_t bytes) = 0;
   virtual void zero(void* data, std::size_t bytes) = 0;
   /// As copy_elements(), for checked views of which at least one is on a GPU.
@@ -76,6 +79,8 @@ class Gpu {
 
   virtual std::shared_ptr<void> create_stream() = 0;
   virtual void wait(const Stream& stream) = 0;
+  virtual bool is_captured(const Stream& stream) = 0;
+  /// It leaves any stream capture alone.
   virtual void wait_all() = 0;
 
   virtual std::shared_ptr<void> record_event(const Stream& stream) = 0;

@@ -42,9 +42,12 @@ std::string Files::identity(std::string_view path) {
 const std::string* Files::read(std::string_view path) const {
   const std::string name = identity(path);
   if (const auto held = in_memory_.find(name); held != in_memory_.end()) return &held->second;
-  if (path.starts_with(memory_folder)) return nullptr;
 
   const std::scoped_lock lock(mutex_);
+  if (path.starts_with(memory_folder)) {
+    const auto supplied = on_disk_.find(std::string(path));
+    return supplied != on_disk_.end() && supplied->second ? &*supplied->second : nullptr;
+  }
   const auto [entry, is_new] = on_disk_.try_emplace(name);
   std::optional<std::string>& text = entry->second;
   if (is_new) {
@@ -52,6 +55,12 @@ const std::string* Files::read(std::string_view path) const {
     if (auto bytes = read_regular_file(folder_ / path)) text = normalized(*std::move(bytes));
   }
   return text ? &*text : nullptr;
+}
+
+void Files::supply(std::string_view path, std::string text) const {
+  const std::scoped_lock lock(mutex_);
+  auto& held = on_disk_[path.starts_with(memory_folder) ? std::string(path) : identity(path)];
+  if (!held) held = std::move(text);
 }
 
 std::string Files::display_name(const std::string& path) const {

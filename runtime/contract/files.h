@@ -34,11 +34,14 @@ class Files {
   const std::string& main() const { return main_; }
   const std::filesystem::path& folder() const { return folder_; }
   const std::filesystem::path& working_folder() const { return working_folder_; }
+  std::filesystem::path full_path() const { return (folder_ / main_).lexically_normal(); }
   /// With the main file.
   const Texts& in_memory() const { return in_memory_; }
 
   /// The text, without a byte-order mark and with "\n" line ends; null if there is no such file.
   const std::string* read(std::string_view path) const;
+  /// Gives the text of a file that read() has not found.
+  void supply(std::string_view path, std::string text) const;
   /// One spelling for the many by which a file may be reached.
   static std::string identity(std::string_view path);
   /// The path as the user would write it.

@@ -33,11 +33,15 @@ std::vector<std::string> in_order_of_level(std::vector<std::string> cpus);
 std::vector<std::string> default_cpu_levels();
 std::vector<std::string> default_gpu_archs();
 
+/// Machine::parameter_bytes before CUDA 12.1, and before sm_70.
+inline constexpr int few_parameter_bytes = 4096;
+
 struct Machine {
   std::string identity;  ///< Differs wherever the compiler's output might.
   /// With no triple it stands for the one that we run on, which the compiler then fills in.
   Processor processor{};
   std::string gpu_arch{};
+  int parameter_bytes = 32'764;  ///< The most that a GPU's kernel can be given.
   std::string nvrtc_path{};
   std::vector<std::string> toolkit_folders{};  ///< Where the GPU's compiler finds its own headers.
   Platform platform{};                         ///< Empty unless the code is for a bundle.

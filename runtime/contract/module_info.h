@@ -24,6 +24,12 @@ struct TemplateParameter {
   bool is_rank = false;
 };
 
+/// About `operations`, in each iteration of `depth` nested loops whose counts are not constants.
+struct Workload {
+  double operations = 0;
+  int depth = 0;
+};
+
 /// A free function, with all of its overloads.
 struct FunctionInfo {
   std::string name;        ///< Qualified.
@@ -33,6 +39,7 @@ struct FunctionInfo {
   bool is_candidate = false;  ///< For the entry, when the user names none.
   bool is_template = false;
   bool is_kernel = false;
+  Workload workload{};
 
   /// As a plain jit function. Empty where it takes a Manifest to say.
   std::vector<Signature> overloads;

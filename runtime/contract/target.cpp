@@ -7,7 +7,7 @@
 namespace jitrun {
 
 std::string_view name(Target target) noexcept {
-  constexpr std::string_view names[] = {"cpu", "parallel", "cuda"};
+  constexpr std::string_view names[] = {"cpu", "parallel", "cuda", "auto"};
   return names[static_cast<int>(from_host(target))];
 }
 

@@ -45,6 +45,8 @@ class Job {
   std::stop_callback<std::function<void()>> on_stop_;
 };
 
+constinit thread_local bool is_worker = false;
+
 // A worker lives only while there is work.
 class Queue {
  public:
@@ -73,6 +75,7 @@ class Queue {
 
  private:
   void work() {
+    is_worker = true;
     for (;;) {
       const ForkGuard guard;  // So a child has no job that is half done.
       std::unique_lock lock(mutex_);
@@ -95,7 +98,8 @@ class Queue {
     std::unique_lock lock(mutex_);
     is_closed_ = true;
     cancel_all("the process's exit");
-    idle_.wait(lock, [this] { return workers_ == 0; });
+    // A log callback may be what exits, and the other workers may be waiting to log.
+    idle_.wait(lock, [this] { return workers_ == 0 || is_worker; });
   }
 
   void restart_in_child() {

@@ -122,7 +122,7 @@ std::optional<Manifest> Builder::declared_in(const ModuleInfo& module) const {
   return Manifest{known->overloads};
 }
 
-Manifest Builder::manifest(std::string_view types) const {
+Manifest Builder::manifest() const {
   if (!source_.info().code_depends_on_machine) {
     if (auto declared = declared_in(source_.info())) return *std::move(declared);
   }
@@ -131,7 +131,9 @@ Manifest Builder::manifest(std::string_view types) const {
     if (auto declared = declared_in(*request.selection.module)) return *std::move(declared);
     return compiler().describe(request, wrapper_ != nullptr ? Wrapper::function : entry);
   };
-  return look_up<Manifest>(key(CacheKey::manifest, entry + std::string(types)), describe).value;
+  const std::string what =
+      wrapper_ != nullptr ? fmt::format("{}({})", entry, wrapper_->parameters) : entry;
+  return look_up<Manifest>(key(CacheKey::manifest, what), describe).value;
 }
 
 Built Builder::function(const Specialization& function) const {

@@ -17,6 +17,7 @@ struct Wrapper {
 
   std::string text;
   std::vector<std::string_view> headers{};  ///< Those of ours that it needs.
+  std::string parameters{};                 ///< For messages.
   bool wants_registers = false;             ///< More than a GPU's occupancy.
 };
 
@@ -31,8 +32,8 @@ class Builder {
   // to compile for.
 
   /// A look-up has two steps. The source leads to a manifest, which has the signatures; the
-  /// argument types that suit one of them lead to machine code. `types` are for messages.
-  Manifest manifest(std::string_view types = {}) const;
+  /// argument types that suit one of them lead to machine code.
+  Manifest manifest() const;
   Built function(const Specialization& function) const;
   Built kernels(const KernelSet& kernels) const;
   std::string inspect(const Specialization& function, Listing listing) const;

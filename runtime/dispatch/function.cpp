@@ -106,7 +106,7 @@ std::string Function::inspect(Listing listing, std::span<const Arg> args) const 
   if (has_records(args)) return inspect(listing, impl_->spread(args));
   const ForkGuard guard;
   if (listing == Listing::signature) return spell(compile_for(*impl_, args).first);
-  if (listing >= Listing::cuda && !traits(target()).is_device) {
+  if (listing >= Listing::cuda && target() != Target::automatic && !traits(target()).is_device) {
     raise<OptionError>(
         "Only target \"cuda\" has CUDA source, PTX and GPU resources to show, and {} is on \"{}\".",
         entry(), name(target()));
@@ -115,7 +115,10 @@ std::string Function::inspect(Listing listing, std::span<const Arg> args) const 
 }
 
 const std::string& Function::entry() const noexcept { return impl_->self.entry.name; }
-Target Function::target() const noexcept { return impl_->self.settings.target; }
+Target Function::target() const noexcept {
+  const Settings& settings = impl_->self.settings;
+  return settings.is_automatic ? Target::automatic : settings.target;
+}
 bool Function::is_global() const noexcept { return impl_->self.entry.info->is_kernel; }
 bool Function::is_template() const noexcept {
   const Entry& entry = impl_->self.entry;
@@ -123,7 +126,7 @@ bool Function::is_template() const noexcept {
 }
 std::string Function::device() const {
   const ForkGuard guard;
-  return backend(target()).device_name(impl_->self.settings);
+  return backend(impl_->self.settings.target).device_name(impl_->self.settings);
 }
 std::vector<std::string> Function::warnings() const {
   const ForkGuard guard;

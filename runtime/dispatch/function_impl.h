@@ -13,6 +13,15 @@ struct Registration {
   std::shared_ptr<const Source> source;
   Entry entry{};
   Settings settings{};
+
+  /// What the options come to. `candidate` is as for resolve().
+  Settings settings_on(Target candidate) const;
+};
+
+/// What compiling for a call found.
+struct Rehearsal {
+  Cache from = Cache::memory;
+  bool is_serial = false;  ///< See EntryPoint.
 };
 
 class Function::Impl {
@@ -25,8 +34,9 @@ class Function::Impl {
   /// Compiles, and loads too if there is a device to load onto.
   virtual std::pair<EntryPoint, Cache> compile(std::span<const Arg> args) = 0;
   /// Compiles what a call with exactly these arguments would.
-  virtual void rehearse(std::span<const Arg> args, const std::optional<Arg>& /*out*/) {
-    compile(args);
+  virtual Rehearsal rehearse(std::span<const Arg> args, const std::optional<Arg>& /*out*/) {
+    const auto [entry, from] = compile(args);
+    return {from, entry.is_serial};
   }
   virtual std::string inspect(Listing listing, std::span<const Arg> args) = 0;
   virtual std::vector<Signature> signatures() = 0;
@@ -35,7 +45,9 @@ class Function::Impl {
 
   /// See spread_records.
   std::vector<Arg> spread(std::span<const Arg> args);
-  std::vector<std::string> warnings() const;
+  /// Itself or, under "auto", its twin for `target`.
+  virtual Impl& on(Target /*target*/) { return *this; }
+  virtual std::vector<std::string> warnings() const;
   /// Logs and keeps the warnings that this function has not shown before.
   void show_warnings(const Artifact& artifact);
 

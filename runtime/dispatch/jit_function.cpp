@@ -179,7 +179,10 @@ class JitFunction final : public Access::FunctionImpl {
     Built built = builder(constants(function.arguments, args)).function(function);
     built.artifact.entries[0].name = self.entry.name;  // Not a wrapper's.
     bind_arguments(self.entry.name, built.artifact.entries[0].signature, args);
-    owner_->show_warnings(built.artifact);
+    // Under "auto", a function with no parallel loop simply goes to another target.
+    const bool is_left = self.settings.is_automatic && built.artifact.entries[0].is_serial &&
+                         self.settings.target != Target::cpu;
+    if (!is_left) owner_->show_warnings(built.artifact);
     return built;
   }
 

@@ -3,6 +3,7 @@
 #include "runtime/arrays/copy.h"
 #include "runtime/arrays/layout.h"
 #include "runtime/arrays/types.h"
+#include "runtime/choice/auto_function.h"
 #include "runtime/dispatch/binding.h"
 #include "runtime/dispatch/module_impl.h"
 #include "runtime/dispatch/recording.h"
@@ -30,8 +31,25 @@ View matching_part(std::string_view name, const View& variable, const View& data
 
 Folders folders_of(const Files& files) { return {files.working_folder(), files.folder()}; }
 
-std::shared_ptr<Access::FunctionImpl> make_function(Registration registration,
-                                                    const std::shared_ptr<KernelLibrary>& library) {
+// `registration` has its entry. The source is read again if the entry's options call for that.
+Registration settled(Registration registration, Target candidate) {
+  auto& [runtime, options, source, entry, settings] = registration;
+  settings = registration.settings_on(candidate);
+  const Language language =
+      entry.info->is_kernel ? Language::global_kernels : Language::jit_functions;
+  if (!source->was_read_for(settings, language)) {
+    source = std::make_shared<const Source>(*runtime, source->shared_files(), settings, language);
+    entry = source->entry(entry.name);
+  }
+  if (entry.info->is_kernel && settings.form.decoration != Decoration::jit) {
+    raise<OptionError>("{} is a __global__ kernel, so it cannot be a [[{}]] function.", entry.name,
+                       name(settings.form.decoration));
+  }
+  return registration;
+}
+
+std::shared_ptr<Access::FunctionImpl> make_for_target(
+    Registration registration, const std::shared_ptr<KernelLibrary>& library) {
   if (registration.entry.info->is_kernel)
     return make_kernel_function(std::move(registration), library);
   switch (registration.settings.form.decoration) {
@@ -43,7 +61,19 @@ std::shared_ptr<Access::FunctionImpl> make_function(Registration registration,
   }
 }
 
+std::shared_ptr<Access::FunctionImpl> make_function(const Registration& registration,
+                                                    const std::shared_ptr<KernelLibrary>& library) {
+  if (!registration.settings.is_automatic) return make_for_target(registration, library);
+  return choice::make_auto_function(registration, [=](Target target) {
+    return make_for_target(settled(registration, target), library);
+  });
+}
+
 }  // namespace
+
+Settings Registration::settings_on(Target candidate) const {
+  return resolve(entry.info->decorator, *options, folders_of(source->files()), candidate);
+}
 
 Module::Impl::Impl(std::shared_ptr<Access::RuntimeImpl> runtime, std::shared_ptr<const Files> files,
                    const Options& options)
@@ -78,32 +108,18 @@ Module::Impl::Impl(std::shared_ptr<Access::RuntimeImpl> runtime, std::shared_ptr
 Registration Module::Impl::register_entry(std::string_view name) const {
   Registration found = whole_;
   found.entry = found.source->entry(name);
-  found.settings =
-      resolve(found.entry.info->decorator, *found.options, folders_of(found.source->files()));
-  const Language language =
-      found.entry.info->is_kernel ? Language::global_kernels : Language::jit_functions;
-  if (!found.source->was_read_for(found.settings, language)) {
-    found.source = std::make_shared<const Source>(*found.runtime, found.source->shared_files(),
-                                                  found.settings, language);
-    found.entry = found.source->entry(found.entry.name);
-  }
-  if (found.entry.info->is_kernel && found.settings.form.decoration != Decoration::jit) {
-    raise<OptionError>("{} is a __global__ kernel, so it cannot be a [[{}]] function.",
-                       found.entry.name, jitrun::name(found.settings.form.decoration));
-  }
-  return found;
+  return settled(std::move(found), Target::cpu);
 }
 
 Function Module::Impl::function(std::string_view name) {
   const std::scoped_lock lock(mutex_);
   if (const auto known = functions_.find(name); known != functions_.end()) return known->second;
-  Registration registration = register_entry(name.empty() ? chosen_ : name);
+  const Registration registration = register_entry(name.empty() ? chosen_ : name);
   auto same = functions_.find(registration.entry.name);
   if (same == functions_.end()) {
     if (const Use use; registration.source != whole_.source) note(registration, &use);
-    std::string full_name = registration.entry.name;
-    auto impl = make_function(std::move(registration), library_);
-    same = functions_.emplace(std::move(full_name), Access::function(std::move(impl))).first;
+    const Function made = Access::function(make_function(registration, library_));
+    same = functions_.emplace(registration.entry.name, made).first;
   }
   return functions_.emplace(name, same->second).first->second;
 }

@@ -38,6 +38,7 @@ const Array& Result::array() const& {
 
 const Result& Result::wait() const& {
   if (pending_) pending_->wait();
+  if (end_) end_->wait();
   return *this;
 }
 

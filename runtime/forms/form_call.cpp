@@ -43,7 +43,13 @@ void FormCall::bound_to(const Signature& parameters, const ParameterInfo& result
 }
 
 Array FormCall::allocate(ElementType type, const Dims& shape, Place place) {
-  if (dry_run_ == nullptr) return Array::empty(type, shape, place, self_.settings.device);
+  const int device = self_.settings.device;
+  if (dry_run_ == nullptr && place != Place::device) return Array::empty(type, shape, place);
+  if (dry_run_ == nullptr) {
+    std::byte none{};
+    auto memory = gpu(device).allocate(byte_size(View(&none, type, shape)), options_.stream);
+    return Access::array(Access::on_device(View(memory.get(), type, shape), device), place, memory);
+  }
   // NOLINTNEXTLINE(performance-no-int-to-ptr): nothing reads it
   const View view(reinterpret_cast<void*>(pretended_), type, shape);
   pretended_ += (byte_size(view) | 0xffff) + 1;
@@ -96,7 +102,9 @@ View FormCall::sole_output(ElementType type, const Dims& shape) {
 
 Array FormCall::temporary(ElementType type, const Dims& shape) {
   const bool on_gpu = traits(self_.settings.target).is_device;
-  if (on_gpu && dry_run_ == nullptr && temporaries_.empty()) unused_spares_ = spares_.take_all();
+  // A graph keeps its temporaries to itself.
+  if (on_gpu && dry_run_ == nullptr && temporaries_.empty() && !stream().is_capturing())
+    unused_spares_ = spares_.take_all();
   const auto spare = std::ranges::find_if(unused_spares_, [&](const Array& array) {
     return array.view().type() == type && array.shape() == shape;
   });

@@ -60,16 +60,12 @@ std::pair<EntryPoint, Cache> FormFunction::compile(std::span<const Arg> args) {
   return {std::move(dry_run.entry), call.cache()};
 }
 
-void FormFunction::rehearse(std::span<const Arg> args, const std::optional<Arg>& out) {
+Rehearsal FormFunction::rehearse(std::span<const Arg> args, const std::optional<Arg>& out) {
   const CallOptions options{.out = out};
   DryRun dry_run{.listing = std::nullopt, .is_exact = true};
   FormCall call(self, args, options, spares_, &dry_run);
-  try {
-    apply(args, call);
-  } catch (const ArgumentError&) {
-    if (out) throw;  // Otherwise they may have been given to compile(), as samples.
-  }
-  if (!out) compile(args);
+  apply(args, call);
+  return {call.cache()};
 }
 
 // The compiler lists them for a wrapper that returns one. Its loop is there as cuda demands one.
@@ -160,9 +156,10 @@ ParameterInfo FormFunction::result_for(const std::vector<std::string>& types) co
   }
   parameters.push_back(
       fmt::format("::jitrun::detail::value_t<decltype({})>* result", call_text(names)));
-  const Wrapper probe = with_headers(wrapper_function(parameters, ""));
+  Wrapper probe = with_headers(wrapper_function(parameters, ""));
+  probe.parameters = join(types);
   const Builder builder(*self.runtime, *self.source, self.settings, {self.entry}, {}, &probe);
-  ParameterInfo result = builder.manifest(fmt::format("({})", join(types))).overloads[0].back();
+  ParameterInfo result = builder.manifest().overloads[0].back();
   if (element_of(result).size == 0) {
     reject(
         fmt::format("a [[{}]] function must return a value", name(self.settings.form.decoration)));

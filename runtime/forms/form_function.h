@@ -28,7 +28,7 @@ class FormFunction : public Access::FunctionImpl {
   Result call(std::span<const Arg> args, const CallOptions& options) final;
   Result launch(const LaunchConfig& config, std::span<const Arg> args) final;
   std::pair<EntryPoint, Cache> compile(std::span<const Arg> args) final;
-  void rehearse(std::span<const Arg> args, const std::optional<Arg>& out) final;
+  Rehearsal rehearse(std::span<const Arg> args, const std::optional<Arg>& out) final;
   std::string inspect(Listing listing, std::span<const Arg> args) final;
   std::vector<Signature> signatures() final;
 

@@ -19,7 +19,9 @@ std::string cast(std::string_view type, std::string_view value) {
 }
 
 Wrapper wrapper_function(const std::vector<std::string>& parameters, std::string_view body) {
-  return {fmt::format("void {}({}) {{\n{} }}", Wrapper::function, join(parameters), body)};
+  return {fmt::format("void {}({}) {{\n{} }}", Wrapper::function, join(parameters), body),
+          {},
+          join(parameters)};
 }
 
 std::string loop_index(int axis) { return fmt::format("jitrun_i{}", axis); }

@@ -113,7 +113,7 @@ Choices read(const Options& options) {
 
 Target target_after(const Choices& choices, Target before) {
   if (const Words* target = choices.find("target"))
-    return find_target((*target)[0]).value_or(before);
+    return find_target((*target)[0]).value_or(Target::automatic);
   const Words* parallel = choices.find("parallel");
   if (parallel == nullptr) return before;
   if ((*parallel)[0] == "true") return Target::parallel;
@@ -123,7 +123,7 @@ Target target_after(const Choices& choices, Target before) {
 void check_agreement(const Choices& decorator) {
   const Words* target = decorator.find("target");
   const Words* parallel = decorator.find("parallel");
-  if (target != nullptr && parallel != nullptr &&
+  if (target != nullptr && parallel != nullptr && (*target)[0] != name(Target::automatic) &&
       ((*parallel)[0] == "true") != ((*target)[0] == "parallel")) {
     raise<OptionError>("Options parallel={} and target=\"{}\" contradict each other. Keep target.",
                        (*parallel)[0], (*target)[0]);
@@ -174,15 +174,22 @@ void validate(const Options& options) {
   read(options);
 }
 
-Settings resolve(const Options& decorator, const Options& caller, const Folders& folders) {
+Settings resolve(const Options& decorator, const Options& caller, const Folders& folders,
+                 Target candidate) {
   refuse_any_unknown({&decorator, &caller});
   const Choices below = read(decorator);
   const Choices above = read(caller);
   check_agreement(below);
-  const Target target = target_after(above, target_after(below, Target::cpu));
+  const Target asked = target_after(above, target_after(below, Target::cpu));
+  const Target target = asked == Target::automatic ? candidate : asked;
   auto chosen = on_target(above, target);
   rebase_include_dirs(chosen, folders);
   chosen.merge(on_target(below, target));
+  // An option of one target only tunes it. Any other that cannot take effect rules a target out.
+  std::erase_if(chosen, [&](const auto& option) {
+    const TargetSet homes = find_option(option.first)->targets;
+    return asked == Target::automatic && homes.is_single() && !homes.has(target);
+  });
   // An optimised build has few variables left for a debugger to show.
   if (const auto debug = chosen.find("debug");
       debug != chosen.end() && debug->second[0] == "true") {
@@ -197,6 +204,7 @@ Settings resolve(const Options& decorator, const Options& caller, const Folders&
     check_form(*find_option(option), words, form.decoration);
   }
   Settings settings = to_settings(chosen, target, std::move(form));
+  settings.is_automatic = asked == Target::automatic;
   if (!settings.form.cval.empty() && settings.form.border != "constant") {
     raise<OptionError>(
         "Option cval={} cannot take effect with border=\"{}\", which has no constant outputs.",

@@ -30,6 +30,7 @@ struct FormSettings {
 
 struct Settings {
   Target target = Target::cpu;
+  bool is_automatic = false;  ///< `target` is one of those that "auto" chooses among.
   std::string entry;
   bool cache = true;
   int opt = 3;
@@ -65,8 +66,10 @@ struct Folders {
 };
 
 /// Merges the caller's options over a decorator's. Also throws
-/// OptionError for an option that cannot take effect on the target.
-Settings resolve(const Options& decorator, const Options& caller, const Folders& folders);
+/// OptionError for an option that cannot take effect on the target. Under "auto", the target is
+/// `candidate`.
+Settings resolve(const Options& decorator, const Options& caller, const Folders& folders,
+                 Target candidate = Target::cpu);
 
 /// What reading the source needs of the caller's options, before any decorator is known.
 Settings resolve_for_reading(const Options& caller, const Folders& folders);

@@ -34,8 +34,11 @@ bool is_entry(std::string_view text) {
 bool is_arch(std::string_view text) {
   if (!text.starts_with("sm_")) return false;
   text.remove_prefix(3);
-  if (text.ends_with('a') || text.ends_with('f')) text.remove_suffix(1);
-  return text.size() >= 2 && text.size() <= 3 && std::ranges::all_of(text, is_digit);
+  // The features of one GPU came with sm_90a, and those of a family with sm_100f.
+  const int first = text.ends_with('a') ? 90 : text.ends_with('f') ? 100 : 10;
+  if (first != 10) text.remove_suffix(1);
+  return text.size() >= 2 && text.size() <= 3 && std::ranges::all_of(text, is_digit) &&
+         std::stoi(std::string(text)) >= first;
 }
 
 bool on(const Words& words) { return words[0] == "true"; }
@@ -45,10 +48,10 @@ constexpr TargetSet cpu_targets = {Target::cpu, Target::parallel};
 
 constexpr OptionSpec table[] = {
     {.name = "target",
-     .values = Choice{"cpu parallel cuda"},
+     .values = Choice{"cpu parallel cuda auto"},
      .fallback = "cpu",
      .scopable = false,
-     .help = "Where the function runs"},
+     .help = "Where the function runs; with auto, wherever each call is expected to be fastest"},
     {.name = "parallel",
      .values = Flag{},
      .fallback = "false",
@@ -166,7 +169,9 @@ constexpr OptionSpec table[] = {
      .help = "The GPU's ordinal; by default 0",
      .apply = [](Settings& s, const Words& w) { s.device = number(w); }},
     {.name = "arch",
-     .values = Text{"a name such as sm_90", is_arch},
+     .values =
+         Text{"a name such as sm_90; from there on also sm_90a, and from sm_100 on also sm_100f",
+              is_arch},
      .targets = {Target::cuda},
      .help = "The architecture to compile for; by default the GPU's own",
      .apply = [](Settings& s, const Words& w) { s.arch = w[0]; }},

@@ -1,6 +1,7 @@
 // The one table of options, which drives validation, help and the cache key.
 #pragma once
 
+#include <bit>
 #include <span>
 #include <string_view>
 #include <variant>
@@ -40,6 +41,7 @@ class TargetSet {
   constexpr TargetSet(std::initializer_list<Target> targets) {
     for (const Target target : targets) bits_ |= 1U << static_cast<int>(target);
   }
+  constexpr bool is_single() const { return std::has_single_bit(bits_); }
   constexpr bool has(Target target) const { return ((bits_ >> static_cast<int>(target)) & 1) != 0; }
 
  private:

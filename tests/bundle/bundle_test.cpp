@@ -136,6 +136,13 @@ TEST_SUITE("bundle") {
       CHECK(shipped().jit(text, options)().value<int>() == 1);
       CHECK_FAILS(ArgumentError, shipped().load_file("other.cpp"), "cannot read other.cpp");
     }
+    SUBCASE("a header is deleted from beside the source") {
+      folder.write("src/k.h", defining(4));
+      bundle(
+          [&](const Runtime& runtime) { runtime.load_file(main, options).function().compile({}); });
+      fs::remove(folder / "src/k.h");
+      CHECK(run(shipped(true)) == 1);
+    }
     SUBCASE("the source") {
       folder.write("src/main.cpp", "#include \"k.h\"\nint f() { return -K; }");
       CHECK_FAILS(TargetError, run(shipped()), "main.cpp, but made from another source text");

@@ -139,6 +139,53 @@ TEST_SUITE("shipping") {
     for (const auto& run : runs) CHECK_HAS(command(run, from_bundle).out, "bundle");
   }
 
+  TEST_CASE_FIXTURE(Shop, "an old record or bundle does not bring back a file's old text") {
+    const auto edit = [&](int k) { folder.write("k.h", fmt::format("#define K {}", k)); };
+    folder.write("k.cpp", "#include \"k.h\"\nint f() { return K; }");
+    edit(1);
+    command({"run", "k.cpp"}, {{"JITRUN_RECORD", "calls.json"}});
+    command({"bundle", "k.cpp", "--cpu", "x86-64", "--output", "old.jrb"});
+    edit(2);
+    CHECK_HAS(command({"bundle", "calls.json", "old.jrb", "--output", "app.jrb"}).err,
+              "k.h has changed");
+    for (const char* source : {"k.h", "k.cpp"}) fs::remove(folder / source);
+    CHECK_HAS(command({"run", "k.cpp"}, from_bundle).out, "return: 2");
+    CHECK_HAS(command({"bundle", "app.jrb", "old.jrb", "--output", "both.jrb"}).err,
+              "different texts of");
+  }
+
+  TEST_CASE_FIXTURE(Shop,
+                    "sources with one text keep their own headers, which serve a compile too") {
+    constexpr const char* text = "#include \"k.h\"\nauto f(auto x) { return K * x; }";
+    bundle([&](const Runtime& runtime) {
+      for (const std::string k : {"2", "3"}) {
+        folder.write(k + "/k.h", "#define K " + k);
+        runtime.load_file(folder.write(k + "/k.cpp", text)).function().compile({1});
+        fs::remove_all(folder / k);
+      }
+    });
+    CHECK(shipped().load_file("2/k.cpp").function()(1).value<int>() == 2);
+    CHECK(shipped().load_file("3/k.cpp").function()(1).value<int>() == 3);
+    CHECK(shipped(true).load_file("3/k.cpp").function()(0.5).value<double>() == 1.5);
+    CHECK_FAILS(TargetError, shipped().jit(text), "several texts of its headers");
+  }
+
+  TEST_CASE_FIXTURE(Shop, "an array function serves other extents than its example's") {
+    constexpr const char* source = R"~(
+      [[guvectorize("(n)->()")]] void last(ndarray<const int> x, int& out) { out = x[x.size() - 1]; }
+      [[reduce(identity=7)]] int total(int a, int b) { return a + b; })~";
+    std::vector<int> a(300'000, 1);
+    bundle([&](const Runtime& runtime) {
+      runtime.load(source).function("last").compile({View(a.data(), {2, 3})});
+      runtime.load(source).function("total").compile({View(a.data(), {2})});
+    });
+    const Module module = shipped().load(source);
+    for (const Dims& shape : {Dims(100'000, 3), Dims(1, 3), Dims(3, 100'000), Dims(1, 1)})
+      CHECK(to_vector<int>(module.function("last")(View(a.data(), shape)).array()) ==
+            std::vector<int>(shape[0], 1));
+    CHECK(module.function("total")(View(a.data(), {0})).value<int>() == 7);
+  }
+
   TEST_CASE_FIXTURE(Shop, "version 1 of the record's format is read") {
     folder.write("calls.json", R"({"format": "jitrun calls", "version": 1, "sources": [{
       "working_folder": "/gone", "path": "<source>", "options": [["target", "parallel"]],

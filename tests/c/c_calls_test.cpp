@@ -88,6 +88,10 @@ TEST_SUITE("c_calls") {
       std::int64_t bytes = -1;
       double milliseconds = -1;
       REQUIRE_OK(jitrun_result_transfer(result, &bytes, &milliseconds));
+      const char* reason = nullptr;
+      REQUIRE_OK(jitrun_result_reason(result, &reason));
+      CHECK(std::string_view(reason).empty());
+      REQUIRE_OK(jitrun_release_device_memory());
       CHECK(bytes == (target == Target::cuda ? 48 : 0));
       CHECK((milliseconds > 0) == (target == Target::cuda));
 

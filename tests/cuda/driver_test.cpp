@@ -85,13 +85,77 @@ TEST_SUITE("driver") {
     const char* home = std::getenv("CUDA_HOME");
     const std::string types =
         read_file(fs::path(home != nullptr ? home : "/usr/local/cuda") / "include/cudaTypedefs.h");
-    if (!has(types, "PFN_cuCtxRecordEvent")) {
+    if (!has(types, "PFN_cuGraphAddDependencies_v12030")) {
       return skip("there is no cudaTypedefs.h as new as our newest function");
     }
     for (const auto& [name, version] : versions) {
       const std::string type = fmt::format("PFN_{}_v{})", name, version);
       CHECK_MESSAGE(has(types, type), type);
     }
+  }
+
+  TEST_CASE("a GPU needs no memory pools") {
+    for (const char* settings : {"pools=0", "lacks=cuMemAllocFromPoolAsync"}) {
+      SUBCASE(settings) {
+        in_fresh_process(
+            [] {
+              for (int k = 0; k < 600; ++k)
+                CHECK(to_vector<int>(to_device(std::vector{k})) == std::vector{k});
+              release_device_memory();
+            },
+            stand_in(settings));
+      }
+    }
+  }
+
+  TEST_CASE("the errors that ruin a context are known") {
+    for (const std::string code : {"226", "700", "721", "810", "911"}) {
+      SUBCASE(code.c_str()) {
+        in_fresh_process(
+            [] {
+              CHECK_FAILS(KernelError, Stream().wait(), "until this process restarts");
+              CHECK_FAILS(TargetError, Stream().wait(), "ruined its CUDA context");
+            },
+            stand_in("sync=" + code));
+      }
+    }
+  }
+
+  TEST_CASE("a GPU that NVRTC does not know gets the nearest architecture before it") {
+    if (!has_nvrtc()) return skip("there is no NVRTC");
+    const auto ptx = [](const std::string& settings, const char* option = "device=0") {
+      return run_jitrun({"inspect", test_data("increment.cpp"), "--target", "cuda", "--show", "ptx",
+                         "-o", option},
+                        stand_in(settings));
+    };
+    CHECK_HAS(ptx("sm=95").out, ".target sm_90\n");
+    CHECK_HAS(ptx("sm=990").out, ".target sm_");
+    CHECK_HAS(ptx("sm=20").err, "cannot compile for sm_20", "CUDA_HOME");
+    CHECK_HAS(ptx("sm=95", "arch=sm_95").err, "Option arch", "cannot compile for sm_95");
+    for (const char* arch : {"sm_75a", "sm_90f"})
+      CHECK_FAILS(OptionError, jit(fill_source, {{"target", "cuda"}, {"arch", arch}}), arch,
+                  "sm_90a");
+  }
+
+  TEST_CASE("before CUDA 12.1, a loop can take only a small local to the GPU") {
+    if (!has_nvrtc()) return skip("there is no NVRTC");
+    const Scratch folder;
+    const std::string source = folder.write("table.cpp", R"(void f(ndarray<int> a) {
+      int table[2000] = {1};
+      for (auto i : prange(a.size())) a[i] = table[a[i]]; })");
+    // Under this name, a driver of any version takes the NVRTC that is here.
+    fs::create_directory(folder / "lib64");
+    const auto facts = survey(cuda);
+    const std::string nvrtc = std::ranges::find(facts, "NVRTC", &Fact::name)->value;
+    fs::create_symlink(nvrtc.substr(nvrtc.find('/')), folder / "lib64/libnvrtc.so.12");
+    const auto check = [&](const char* settings) {
+      return run_jitrun({"check", source, "--target", "cuda"},
+                        with(stand_in(settings), "CUDA_HOME", folder.path()));
+    };
+    CHECK(check("version=12010").status == 0);
+    const Finished old = check("version=12000");
+    CHECK(old.status == 3);
+    CHECK_HAS(old.err, "'table'");
   }
 
   TEST_CASE("the toolkit's stub is recognised") {

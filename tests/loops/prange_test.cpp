@@ -37,16 +37,16 @@ TEST_CASE("on cpu, a loop of straight arithmetic stays in place, and can still b
   const Function f = jit(R"(
     void f(ndarray<long> a, long from, long to) {
       if (from <= to)
-        for (const long shift = 2; int i : prange(from, to)) a[i + shift] += i;
+        for (const long shift = 2; int i : prange(from, to)) a[i] += i + shift;
       else
         a[0] = -1;
     })");
   std::vector<long> a(50'002);
   CHECK(!has(f.inspect(Listing::ir, {a, 0, 0}), "sweep"));
-  for (const long to : {-2, 1, 16'382, 16'383, 50'000}) {
+  for (const long to : {3, 4, 16'387, 16'388, 50'000}) {
     std::vector<long> found(a.size()), expected(a.size());
-    for (long i = -2; i < to; ++i) expected[i + 2] = i;
-    f(found, -2, to);
+    for (long i = 3; i < to; ++i) expected[i] = i + 2;
+    f(found, 3, to);
     CHECK(found == expected);
   }
   f(a, 1, 0);

@@ -12,7 +12,7 @@ import pytest
 import jitrun
 from command import Project
 
-COMMANDS = ["run", "check", "bench", "inspect", "doctor", "options", "cache"]
+COMMANDS = ["run", "check", "bench", "inspect", "bundle", "doctor", "options", "cache"]
 ESCAPE = "\33["
 
 

@@ -53,6 +53,7 @@ def double(a):
 
 a, out = np.arange(n, dtype=float), np.zeros(2)
 assert norm(a) == (a * a).sum()
+assert norm(a[1:2]) == 1
 assert (add(a, 1.5) == a + 1.5).all()
 assert add.reduce(a) == a.sum()
 last(a.reshape(2, -1), out)

@@ -161,6 +161,7 @@ def require_equal(f: Frame, a: Scalar, b: Scalar, problem: str, unless: str = ""
 
 
 def _stretches_to(f: Frame, extent: Scalar, wanted: Scalar) -> None:
+    f.unit.broadcasts |= extent.polynomial != wanted.polynomial
     if extent.constant != 1:
         require_equal(
             f,

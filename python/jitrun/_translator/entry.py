@@ -45,6 +45,7 @@ def implicit_parameters(f: Frame) -> list[str]:
             declarations.append("uint64_t JITRUN_seed, uint64_t JITRUN_call")
             f.emit(f"jitrun::rng {GENERATOR}(JITRUN_seed, JITRUN_call + 1);")
         elif name == GENERATOR:
+            f.unit.cpu_only = "draws random numbers"
             declarations.append("uint64_t* JITRUN_state")
             f.emit(
                 f"jitrun::rng {GENERATOR}(JITRUN_state[0], ::atomicAdd(JITRUN_state + 1, 1) + 1);"
@@ -91,8 +92,11 @@ def _borrowed(f: Frame, views: list[View]) -> Borrowed | None:
     if len({view.dtype for view in views}) != 1 or not all(map(str.isdigit, roots)):
         return None
     positions = tuple(sorted(map(int, roots)))
-    is_laid_out_alike = f.unit.target != "cuda" or all(f.parameters[k].is_packed for k in positions)
-    return Borrowed(positions, views[0].dtype) if is_laid_out_alike else None
+    if not all(f.parameters[k].is_packed for k in positions):  # A GPU's copy has no gaps.
+        if f.unit.target == "cuda":
+            return None
+        f.unit.cpu_only = "returns a view of an array with gaps"
+    return Borrowed(positions, views[0].dtype)
 
 
 def _locate(f: Frame, path: Edge, view: View, kind: Borrowed) -> Value:

@@ -60,6 +60,8 @@ class Unit:
     python_names: dict[str, str] = dataclasses.field(default_factory=dict)
     records: dict[str, DType] = dataclasses.field(default_factory=dict)
     tables: dict[str, np.ndarray[Any, Any]] = dataclasses.field(default_factory=dict)
+    broadcasts: bool = False  # Whether an extent of 1 might stretch.
+    cpu_only: str = ""  # What the code does in a way that would be wrong on a GPU.
     exceptions: dict[str, type[BaseException]] = dataclasses.field(
         default_factory=_OWN_EXCEPTIONS.copy
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 import re
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from jitrun._errors import CompileError
 from jitrun._translator import functions, joins, source
 from jitrun._translator.emitter import cxx_name
 from jitrun._translator.entry import is_embedded
@@ -30,6 +32,17 @@ class Program:
     python_names: dict[str, str]
     exceptions: dict[str, type[BaseException]]
     warnings: dict[Place, str]
+    broadcasts: bool
+
+
+def translate_generally(function: Function, kinds: Environment, exact: Environment) -> Program:
+    """`exact` also tells which extents are 1. A text that can do without that serves every size."""
+    if exact == kinds:
+        return translate(function, kinds)
+    with contextlib.suppress(CompileError):
+        if not (general := translate(function, kinds)).broadcasts:
+            return general
+    return translate(function, exact)
 
 
 def translate(function: Function, kinds: Environment) -> Program:
@@ -70,6 +83,7 @@ def translate(function: Function, kinds: Environment) -> Program:
         unit.python_names,
         unit.exceptions,
         unit.warnings,
+        unit.broadcasts,
     )
 
 
@@ -145,6 +159,9 @@ def _assemble(unit: Unit, entry: Specialization) -> str:
     parts += [each.declarations.rstrip() for each in ordered.values() if each.declarations]
     parts += [each.definition for each in ordered.values()]
     text = "namespace py {\n" + "\n".join(parts) + "\n}\n"
+    if unit.target == "auto" and unit.cpu_only:
+        refusal = f'it {unit.cpu_only}, so for a GPU it needs target="cuda"'
+        text += f"#ifndef __JITRUN_CPU__\n#error {refusal}\n#endif\n"
     return (
         "".join(
             f"#include <{header}>\n" for header, uses in _HEADERS.items() if re.search(uses, text)

@@ -19,6 +19,8 @@ from numpy.typing import DTypeLike, NDArray
 from jitrun import _core
 from jitrun._errors import ArgumentError
 
+_GPU_TARGETS = ("cuda", "auto")  # Those that take its arrays and streams.
+
 
 @functools.cache
 def is_available() -> bool:
@@ -55,9 +57,10 @@ def stream_for(stream: Any, target: str) -> Any:
     """What a Function takes for it. A CPU target runs once the stream is idle."""
     if not isinstance(stream, Stream):
         return stream or None
-    if target != "cuda":
-        stream.synchronize()
-    return stream._stream if target == "cuda" else None
+    if target in _GPU_TARGETS:
+        return stream._stream
+    stream.synchronize()
+    return None
 
 
 class Event:
@@ -99,6 +102,11 @@ class _Described:
         }
 
 
+def _unordered_interface(array: Any) -> Any:
+    """For jitrun's own use, an array of its own need not wait for the work on other streams."""
+    return getattr(array, "_unordered_interface", None) or array.__cuda_array_interface__
+
+
 class DeviceNDArray:
     def __init__(
         self, owner: Any, layout: NDArray[Any] | None = None, dtype: DTypeLike | None = None
@@ -108,7 +116,7 @@ class DeviceNDArray:
         self._is_on_gpu = not isinstance(owner, np.ndarray)
         self._is_whole = layout is None
         if layout is None and self._is_on_gpu:
-            interface = dict(owner.__cuda_array_interface__)
+            interface = dict(_unordered_interface(owner))
             interface["data"] = interface["data"][0] or 8, False  # NumPy takes no null address.
             kind = np.dtype(dtype or interface["typestr"])
             layout = np.asarray(_Described(interface, kind)).view(kind)
@@ -129,10 +137,17 @@ class DeviceNDArray:
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
+        return self._interface(lambda owner: owner.__cuda_array_interface__)
+
+    @property
+    def _unordered_interface(self) -> dict[str, Any]:
+        return self._interface(_unordered_interface)
+
+    def _interface(self, of_owner: Callable[[Any], Any]) -> dict[str, Any]:
         if not self._is_on_gpu:
             raise AttributeError("there is no GPU, so this array is in the host's memory")
-        own = self._layout.__array_interface__
-        return dict(self._owner.__cuda_array_interface__) | {
+        own = self._layout.__array_interface__ | ({} if self.size else {"data": (0, False)})
+        return dict(of_owner(self._owner)) | {
             name: own[name] for name in ("shape", "strides", "typestr", "descr", "data")
         }
 
@@ -278,7 +293,7 @@ def lent(values: Sequence[Any], target: str) -> Iterator[tuple[list[Any], Callab
     moved = {
         key: each.copy_to_host()
         for key, each in own.items()
-        if each._is_on_gpu and target != "cuda"
+        if each._is_on_gpu and target not in _GPU_TARGETS
     }
     given = [moved[id(each)] if id(each) in moved else unwrapped(each) for each in values]
 

@@ -78,4 +78,8 @@ class JITRUN_API Array {
 /// A copy of `source` in the memory of GPU `device`.
 JITRUN_API Array to_device(const View& source, int device = 0);
 
+/// Waits for the GPUs that are in use, and gives back the memory that jitrun keeps for later
+/// arrays.
+JITRUN_API void release_device_memory();
+
 }  // namespace jitrun

@@ -140,7 +140,8 @@ class JITRUN_API Function {
   bool is_global() const noexcept;
   /// Whether the entry is declared as a template, and its name gives no arguments.
   bool is_template() const noexcept;
-  /// The name of what it runs on. Throws TargetError if there is no such thing here.
+  /// The name of what it runs on, or for "auto" the processor's. Throws TargetError if there is no
+  /// such thing here.
   std::string device() const;
   /// The parameters of each overload of the entry, as the compiler saw them.
   std::vector<std::vector<Parameter>> signatures() const;

@@ -189,6 +189,8 @@ jitrun_status jitrun_result_wait(const jitrun_result* result);
  *  "disk", "memory", "bundle" or "off". Each may be NULL, and lives as long as the result. */
 jitrun_status jitrun_result_report(const jitrun_result* result, const char** target,
                                    const char** device, const char** cache);
+/** Why target=auto chose that target, or "" for any other. It lives as long as the result. */
+jitrun_status jitrun_result_reason(const jitrun_result* result, const char** reason);
 /** The array bytes copied to and from the GPU, and the time that took. Each may be NULL. */
 jitrun_status jitrun_result_transfer(const jitrun_result* result, int64_t* bytes,
                                      double* milliseconds);
@@ -229,6 +231,9 @@ jitrun_status jitrun_array_copy_from(const jitrun_array* array, const DLTensor* 
                                      const jitrun_stream* stream);
 jitrun_status jitrun_array_copy_to(const jitrun_array* array, const DLTensor* destination,
                                    const jitrun_stream* stream);
+
+/** Waits for the GPUs in use, and gives back the memory that jitrun keeps for later arrays. */
+jitrun_status jitrun_release_device_memory(void);
 
 /* Streams. `device` is a GPU's ordinal, and `handle` a cudaStream_t or a CUstream. */
 

@@ -33,6 +33,7 @@ struct Report {
   Cache cache = Cache::memory;
   std::int64_t bytes_moved = 0;  ///< Array bytes copied to and from the GPU.
   double transfer_ms = 0;        ///< The time that copying the host's arrays took.
+  std::string reason{};          ///< Why target="auto" chose that one. It is empty for any other.
 };
 
 /// A number within a struct result. Nested names are joined: "box.low[2]".
@@ -71,7 +72,10 @@ class JITRUN_API Result {
   const Result& wait() const&;
   Result wait() const&& { return wait(); }
 
-  Report report() const { return {target_, device_, cache_, bytes_moved_, transfer_ms_}; }
+  Report report() const {
+    return {target_,      device_,      cache_,
+            bytes_moved_, transfer_ms_, reason_ != nullptr ? reason_ : std::string()};
+  }
 
  private:
   friend struct Access;
@@ -80,10 +84,12 @@ class JITRUN_API Result {
   Target target_ = Target::cpu;
   Cache cache_ = Cache::memory;
   ElementType type_;
-  const char* device_ = "";  // Device names are never freed.
+  const char* device_ = "";  // These two are never freed.
+  const char* reason_ = nullptr;
   std::int64_t bytes_moved_ = 0;
   double transfer_ms_ = 0;
   std::optional<Stream> pending_;
+  std::optional<Event> end_;  // In its place, for a stream that other threads cannot name.
   std::vector<Array> arrays_;
   std::vector<std::byte> large_;
   std::byte small_[128];

@@ -38,6 +38,9 @@ class JITRUN_API Stream {
   /// For cuBLAS, cuFFT and the like.
   CUstream_st* handle() const noexcept { return handle_; }
 
+  /// Whether work that is queued now goes into a CUDA graph instead.
+  bool is_capturing() const;
+
   /// Blocks until the work queued so far has ended.
   void wait() const;
   /// Marks the end of the work queued so far.

@@ -12,9 +12,10 @@
 namespace jitrun {
 
 enum class Target : std::uint8_t {
-  cpu,       ///< The calling thread, with SIMD.
-  parallel,  ///< All usable cores, with SIMD.
-  cuda,      ///< An NVIDIA GPU.
+  cpu,        ///< The calling thread, with SIMD.
+  parallel,   ///< All usable cores, with SIMD.
+  cuda,       ///< An NVIDIA GPU.
+  automatic,  ///< "auto": whichever of those is expected to be fastest. No report has this.
 };
 
 JITRUN_API std::string_view name(Target target) noexcept;

@@ -123,6 +123,8 @@ class CpuBackend final : public Backend {
             {"LLVM", JITRUN_LLVM_VERSION}};
   }
 
+  int threads(const Settings& settings) const override { return thread_count(settings); }
+
   Machine machine(const Settings&) const override {
     return {.identity = host::processor_identity()};
   }
@@ -133,10 +135,10 @@ class CpuBackend final : public Backend {
 
   std::unique_ptr<Callable> load_function(const Artifact& artifact, const Settings& settings,
                                           const Log& log) const override {
-    const int threads = thread_count(settings);
-    log.write(LogLevel::info, "{} runs on {} thread{}", artifact.entries[0].name, threads,
-              threads == 1 ? "" : "s");
-    return std::make_unique<CpuFunction>(artifact, settings, threads);
+    const int count = threads(settings);
+    log.write(LogLevel::info, "{} runs on {} thread{}", artifact.entries[0].name, count,
+              count == 1 ? "" : "s");
+    return std::make_unique<CpuFunction>(artifact, settings, count);
   }
 
   std::unique_ptr<Launchable> load_kernels(const Artifact& artifact,

@@ -69,14 +69,15 @@ class CudaCompiler final : public Compiler {
   }
 
   Artifact compile(const Request& request, const Specialization& function) const override {
-    frontend::Program program = frontend::translate(request, dialect, function);
+    frontend::Program program =
+        frontend::translate(with_parameter_limit(request), dialect, function);
     NvrtcOutput device = run_nvrtc(request, {.text = device_text(request, program)});
     const Ptx ptx(device.ptx);
     HostHalf host(request, dialect, program, ptx.kernels());
     Artifact artifact{.warnings = std::move(program.warnings),
                       .shared_object = host.code.shared_object(),
                       .cubin = std::move(device.cubin),
-                      .ptx = request.machine.is_for_bundle() ? device.ptx : "",
+                      .ptx = device.needs_ptx ? device.ptx : "",
                       .loop_kernels = std::move(host.loop_kernels),
                       .host_functions = host.code.host_functions};
     program.entry.can_fault =
@@ -92,7 +93,8 @@ class CudaCompiler final : public Compiler {
                       Listing listing) const override {
     if (listing == Listing::loops)
       return frontend::list_loops(frontend::plan(request, dialect, function), request.files);
-    const frontend::Program program = frontend::translate(request, dialect, function);
+    const frontend::Program program =
+        frontend::translate(with_parameter_limit(request), dialect, function);
     std::string text = device_text(request, program);
     if (listing == Listing::cuda) return text;
     const NvrtcOutput device = run_nvrtc(request, {.text = text, .report_resources = true});

@@ -153,7 +153,7 @@ std::pair<Artifact, NvrtcOutput> build_kernels(const Request& request, const Ker
         {{variable, facts.element, facts.count}, output.symbols[address_of(variable)]});
   }
   artifact.cubin = output.cubin;
-  if (request.machine.is_for_bundle()) artifact.ptx = output.ptx;
+  if (output.needs_ptx) artifact.ptx = output.ptx;
   artifact.warnings = output.warnings;
   return {std::move(artifact), std::move(output)};
 }

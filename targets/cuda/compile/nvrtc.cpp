@@ -21,14 +21,20 @@ constexpr std::string_view macros_of_nvrtc_alone =
     "__CUDACC_RTC__ __CUDACC_RTC_INT128__ __EDG__ __CUDA_RUNTIME_H__ __DRIVER_TYPES_H__ "
     "__VECTOR_TYPES_H__";
 
-void check_architecture(const nvrtc::Greeting& compiler, const Request& request) {
+// A GPU that is newer than NVRTC runs the code of the nearest one before it.
+std::string architecture_for(const nvrtc::Greeting& compiler, const Request& request) {
   const std::string& arch = request.machine.gpu_arch;
-  if (std::ranges::count(compiler.architectures, capability_of(arch)) != 0) return;
+  int nearest = 0;
+  for (const int known : compiler.architectures) {
+    if (known <= capability_of(arch)) nearest = std::max(nearest, known);
+  }
+  if (nearest == capability_of(arch)) return arch;
+  const bool is_own = request.settings.arch.empty() && !request.machine.is_for_bundle();
+  if (is_own && nearest != 0) return fmt::format("sm_{}", nearest);
   const std::string problem =
       fmt::format("NVRTC {}.{} cannot compile for {}. It knows sm_{}.", compiler.major,
                   compiler.minor, arch, join(compiler.architectures, ", sm_"));
-  if (request.settings.arch.empty())
-    throw TargetError(problem + " Set CUDA_HOME to a toolkit that supports this GPU.");
+  if (is_own) throw TargetError(problem + " Set CUDA_HOME to a toolkit that supports this GPU.");
   throw OptionError("Option arch: " + problem);
 }
 
@@ -36,7 +42,7 @@ std::vector<std::string> flags_for(const nvrtc::Greeting& compiler, const Reques
   const Settings& settings = request.settings;
   std::vector<std::string> flags{"--std=c++20", "--device-as-default-execution-space",
                                  "--device-int128",
-                                 "--gpu-architecture=" + request.machine.gpu_arch};
+                                 "--gpu-architecture=" + architecture_for(compiler, request)};
   // Our cache is in front of NVRTC's.
   if (std::pair(compiler.major, compiler.minor) >= std::pair(12, 9))
     flags.emplace_back("--no-cache");
@@ -77,6 +83,15 @@ void add_headers(nvrtc::Order& order, const Request& request, const NvrtcInput& 
 
 int capability_of(const std::string& arch) { return std::stoi(arch.substr(3)); }
 
+Request with_parameter_limit(Request request) {
+  const nvrtc::Greeting compiler = greet_nvrtc(request);
+  if (std::pair(compiler.major, compiler.minor) < std::pair(12, 1) ||
+      capability_of(request.machine.gpu_arch) < 70) {
+    request.machine.parameter_bytes = few_parameter_bytes;
+  }
+  return request;
+}
+
 std::string macros_of_nvrtc(const Request& request) {
   std::string text;
   const auto define = [&](std::string_view name, auto value) {
@@ -85,10 +100,10 @@ std::string macros_of_nvrtc(const Request& request) {
   for (const std::string_view name : split(macros_of_clang_alone, ' '))
     text += fmt::format("#undef {}\n", name);
   for (const std::string_view name : split(macros_of_nvrtc_alone, ' ')) define(name, 1);
-  const std::string& arch = request.machine.gpu_arch;
-  if (arch.empty()) return text;
+  if (request.machine.gpu_arch.empty()) return text;
 
   const nvrtc::Greeting compiler = greet_nvrtc(request);
+  const std::string arch = architecture_for(compiler, request);
   define("__CUDA_ARCH__", capability_of(arch) * 10);
   define("__CUDA_ARCH_LIST__", capability_of(arch) * 10);
   if (arch.ends_with('a')) {
@@ -116,9 +131,10 @@ std::string start_of_main(const Request& request) {
 }
 
 NvrtcOutput run_nvrtc(const Request& request, const NvrtcInput& input) {
+  bool is_for_own_architecture = true;
   const auto compile = [&](bool honours_restrict) {
     return ask_nvrtc(request, [&](const nvrtc::Greeting& compiler) {
-      check_architecture(compiler, request);
+      is_for_own_architecture = architecture_for(compiler, request) == request.machine.gpu_arch;
       nvrtc::Order order{
           .text = input.text, .flags = flags_for(compiler, request), .names = input.names};
       if (input.report_resources) order.flags.emplace_back("--ptxas-options=--verbose");
@@ -140,6 +156,7 @@ NvrtcOutput run_nvrtc(const Request& request, const NvrtcInput& input) {
                        trim(answer.log));
   }
   NvrtcOutput output{.cubin = std::move(answer.cubin), .ptx = std::move(answer.ptx)};
+  output.needs_ptx = request.machine.is_for_bundle() || !is_for_own_architecture;
   output.warnings = read_nvrtc_log(request, answer.log, answer.outcome == bad_source);
   if (const long frame = Ptx(output.ptx).largest_frame(); frame > most_local_bytes) {
     reject(request, fmt::format("a function has {} bytes of local variables, but on a GPU the "

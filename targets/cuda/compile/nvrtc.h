@@ -19,6 +19,7 @@ struct NvrtcInput {
 struct NvrtcOutput {
   std::string cubin;
   std::string ptx;
+  bool needs_ptx = false;  ///< The GPU that gets this may be unable to run the cubin.
   std::map<std::string, std::string> symbols;  ///< For each of the input's names.
   std::vector<Diagnostic> warnings;
   std::string log;
@@ -26,6 +27,9 @@ struct NvrtcOutput {
 
 /// Throws Rejection for bad source, and OptionError for an architecture that NVRTC lacks.
 NvrtcOutput run_nvrtc(const Request& request, const NvrtcInput& input);
+
+/// Lowers Machine::parameter_bytes to what NVRTC and the architecture allow.
+Request with_parameter_limit(Request request);
 
 /// Directives that give Clang the macros that NVRTC has. With no machine, the versions are guesses.
 std::string macros_of_nvrtc(const Request& request);

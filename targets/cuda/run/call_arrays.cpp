@@ -14,15 +14,12 @@ ByteRange range_of(const abi::Buffer& buffer) {
 
 CallArrays::~CallArrays() {
   if (buffers_.empty()) return;
-  for (Buffer& buffer : buffers_) buffer.references = buffer.adopted ? 1 : 0;
-  device_.quietly([&] { free_idle(); });
+  device_.quietly([&] { queue_.flush(); });
 }
 
 void CallArrays::free_idle() {
-  std::erase_if(buffers_, [&](const Buffer& buffer) {
-    if (buffer.references == 0) device_.api.cuMemFreeAsync(buffer.data, queue_.flush());
-    return buffer.references == 0;
-  });
+  queue_.flush();
+  std::erase_if(buffers_, [](const Buffer& buffer) { return buffer.references == 0; });
 }
 
 abi::Buffer* CallArrays::allocate(long bytes) {
@@ -39,9 +36,8 @@ abi::Buffer* CallArrays::allocate(long bytes) {
       catch_up_();
       free_idle();
     }
-    void* data = device_.try_allocate_on(queue_.flush(), bytes);
-    if (data == nullptr) return nullptr;
-    fit = buffers_.insert(fit, Buffer{{0, data, bytes}});
+    fit = buffers_.emplace(buffers_.end(), device_.memory(), queue_.flush(), bytes);
+    if (fit->data == nullptr) return buffers_.erase(fit), nullptr;
   }
   fit->references = 1;
   window_.add(range_of(*fit));
@@ -51,9 +47,8 @@ abi::Buffer* CallArrays::allocate(long bytes) {
 void CallArrays::release(abi::Buffer* buffer) { window_.remove(range_of(*buffer)); }
 
 Array CallArrays::adopt(const View& view, abi::Buffer* buffer) {
-  std::shared_ptr<void>& memory = static_cast<Buffer*>(buffer)->adopted;
-  if (!memory) memory = device_.own(buffer->data);
-  return Access::array(Access::on_device(view, device_.ordinal), Place::device, memory);
+  return Access::array(Access::on_device(view, device_.ordinal), Place::device,
+                       static_cast<Buffer*>(buffer)->lease.share());
 }
 
 }  // namespace jitrun::cuda

@@ -27,7 +27,12 @@ class CallArrays {
 
  private:
   struct Buffer : abi::Buffer {
-    std::shared_ptr<void> adopted{};
+    Buffer(DeviceMemory& memory, StreamHandle stream, long bytes)
+        : abi::Buffer{0, nullptr, bytes}, lease(memory, stream, bytes) {
+      data = lease.data();
+    }
+
+    DeviceMemory::Lease lease;
   };
 
   void free_idle();

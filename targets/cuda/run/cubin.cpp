@@ -27,9 +27,10 @@ std::string describe(const abi::gpu::BadIndex& bad, const Invocation* invocation
 
 Cubin::Cubin(Device& device, const Artifact& artifact) : device_(device) {
   const Device::Scope scope(device);
-  Status status = device.api.cuModuleLoadData(&module_, artifact.cubin.data());
+  ModuleHandle module = nullptr;
+  Status status = device.api.cuModuleLoadData(&module, artifact.cubin.data());
   if (status == Status::no_binary_for_gpu && !artifact.ptx.empty())
-    status = device.api.cuModuleLoadData(&module_, artifact.ptx.c_str());
+    status = device.api.cuModuleLoadData(&module, artifact.ptx.c_str());
   if (status == Status::no_binary_for_gpu) {
     raise<TargetError>(
         "The code was compiled for another architecture than the {}'s, which is sm_{}. "
@@ -37,27 +38,34 @@ Cubin::Cubin(Device& device, const Artifact& artifact) : device_(device) {
         device.facts.name, device.facts.capability);
   }
   device.check(status, "loading compiled code");
+  module_.reset(module, [&device](ModuleHandle loaded) {
+    device.quietly([&] {
+      device.wait_all();
+      device.api.cuModuleUnload(loaded);
+    });
+  });
   if (std::ranges::any_of(artifact.entries, &EntryPoint::can_fault))
     fault_ = variable(abi::fault_symbol);
 }
 
-Cubin::~Cubin() {
-  device_.quietly([&] {
-    device_.api.cuCtxSynchronize();
-    device_.api.cuModuleUnload(module_);
-  });
+void Cubin::join_capture(const EntryPoint& entry, StreamHandle stream) const {
+  if (!device_.is_capturing(stream)) return;
+  if (entry.result.size != 0) device_.refuse_capture(stream, entry.name, "wait for its result");
+  if (entry.can_fault)
+    device_.refuse_capture(stream, entry.name, "wait to see whether a check failed");
+  device_.memory().tie_to_capture(stream, module_);
 }
 
 KernelHandle Cubin::kernel(const std::string& symbol) const {
   KernelHandle handle = nullptr;
-  device_.check(device_.api.cuModuleGetFunction(&handle, module_, symbol.c_str()),
+  device_.check(device_.api.cuModuleGetFunction(&handle, module_.get(), symbol.c_str()),
                 "finding a kernel");
   return handle;
 }
 
 void* Cubin::variable(const std::string& symbol) const {
   void* address = nullptr;
-  device_.check(device_.api.cuModuleGetGlobal(&address, nullptr, module_, symbol.c_str()),
+  device_.check(device_.api.cuModuleGetGlobal(&address, nullptr, module_.get(), symbol.c_str()),
                 "finding a variable");
   return address;
 }

@@ -10,14 +10,13 @@ class Cubin {
  public:
   /// Throws TargetError, as for code of another architecture.
   Cubin(Device& device, const Artifact& artifact);
-  Cubin(const Cubin&) = delete;
-  Cubin& operator=(const Cubin&) = delete;
-  /// Waits for the GPU, which may still be running the code.
-  ~Cubin();
 
   // These need a Device::Scope.
   KernelHandle kernel(const std::string& symbol) const;
   void* variable(const std::string& symbol) const;
+  /// If `stream` is being captured, keeps the code loaded for that graph. Throws TargetError if
+  /// `entry` cannot be captured.
+  void join_capture(const EntryPoint& entry, StreamHandle stream) const;
 
   /// Code that can fault has one record of it, so calls of such code take turns.
   bool can_fault() const { return fault_ != nullptr; }
@@ -31,7 +30,7 @@ class Cubin {
 
  private:
   Device& device_;
-  ModuleHandle module_ = nullptr;
+  std::shared_ptr<ModuleTag> module_;  // Unloading waits for the GPU, which may be running it.
   void* fault_ = nullptr;
   mutable std::mutex turn_;
 };

@@ -40,8 +40,12 @@ class CudaBackend final : public Backend {
           toolkit.major_version, driver().version / 1000, driver().version % 1000 / 10,
           driver().version / 1000 == 12 ? " The wheel's extra jitrun[cuda12] brings one." : "");
     }
-    return {.identity = fmt::format("{} {} {}", arch, host::processor_identity(), toolkit.identity),
+    const int parameter_bytes =
+        for_own_gpu && driver().version < 12010 ? few_parameter_bytes : Machine().parameter_bytes;
+    return {.identity = fmt::format("{} {} {} {}", arch, parameter_bytes,
+                                    host::processor_identity(), toolkit.identity),
             .gpu_arch = arch,
+            .parameter_bytes = parameter_bytes,
             .nvrtc_path = toolkit.nvrtc,
             .toolkit_folders = toolkit.header_folders};
   }

@@ -1,6 +1,6 @@
 #include "targets/cuda/run/device.h"
 
-#include <limits>
+#include <algorithm>
 
 #include "runtime/access.h"
 #include "runtime/arrays/layout.h"
@@ -14,8 +14,8 @@ constinit std::atomic<Device*> devices[most_devices] = {};
 
 // After one of these, every call in the process fails the same way.
 bool ruins_context(Status status) {
-  const int code = static_cast<int>(status);
-  return code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719);
+  constexpr int codes[] = {226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911};
+  return std::ranges::count(codes, static_cast<int>(status)) != 0;
 }
 
 [[noreturn]] void throw_ruin(const std::string& story) {
@@ -42,7 +42,8 @@ DeviceFacts device_facts(int ordinal) {
                     .capability = (10 * attribute(DeviceAttribute::capability_major)) +
                                   attribute(DeviceAttribute::capability_minor),
                     .multiprocessors = attribute(DeviceAttribute::multiprocessors),
-                    .max_shared_bytes = attribute(DeviceAttribute::max_shared_bytes)};
+                    .max_shared_bytes = attribute(DeviceAttribute::max_shared_bytes),
+                    .has_pools = api.has_pools && attribute(DeviceAttribute::has_pools) != 0};
   api.cuDeviceTotalMem(&facts.memory_bytes, ordinal);
   for (int axis = 0; axis < 3; ++axis) {
     facts.max_block[axis] = attribute(DeviceAttribute::max_block_x, axis);
@@ -78,17 +79,8 @@ Device& Device::get(int ordinal) {
 Device::Device(int ordinal) : api(driver()), ordinal(ordinal), facts(device_facts(ordinal)) {
   check(api.cuDevicePrimaryCtxRetain(&context_, ordinal), "starting the GPU's context");
   const Scope scope(*this);
-  // A pool of our own, so that the host's keeps its settings. By default a pool would return its
-  // memory at every synchronisation, and make an allocation wait for a block that is still in use.
-  const PoolProperties properties{.device = ordinal};
-  check(api.cuMemPoolCreate(&pool_, &properties), "making a memory pool");
-  std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
-  int reuse_by_waiting = 0;
-  api.cuMemPoolSetAttribute(pool_, PoolAttribute::release_threshold, &keep);
-  api.cuMemPoolSetAttribute(pool_, PoolAttribute::reuse_by_waiting, &reuse_by_waiting);
-  check(api.cuStreamCreate(&allocating_, stream_non_blocking), "making a stream");
-  check(api.cuStreamCreate(&freeing_, stream_non_blocking), "making a stream");
-  check(api.cuEventCreate(&fence_, event_without_timing), "making an event");
+  memory_ = std::make_unique<DeviceMemory>(*this);
+  check(api.cuStreamCreate(&zeroing_, stream_non_blocking), "making a stream");
 }
 
 Device::Scope::Scope(const Device& device) : api_(driver()) {
@@ -100,12 +92,13 @@ Device::Scope::Scope(const Device& device) : api_(driver()) {
   }
   Context current = nullptr;
   api_.cuCtxGetCurrent(&current);
-  if (current == device.context_) return;
-  device.check(api_.cuCtxPushCurrent(device.context_), "entering the GPU's context");
-  pushed_ = true;
+  pushed_ = current != device.context_;
+  if (pushed_) device.check(api_.cuCtxPushCurrent(device.context_), "entering the GPU's context");
+  api_.cuThreadExchangeStreamCaptureMode(&capture_mode_);
 }
 
 Device::Scope::~Scope() {
+  api_.cuThreadExchangeStreamCaptureMode(&capture_mode_);
   Context ours = nullptr;
   if (pushed_) api_.cuCtxPopCurrent(&ours);
 }
@@ -134,72 +127,23 @@ void Device::report_ruin() const {
   if (const std::string* ruin = ruin_.load(std::memory_order_acquire)) throw_ruin(*ruin);
 }
 
-void* Device::take_from_pool(std::size_t bytes) {
+void Device::refuse_capture(StreamHandle stream, std::string_view entry,
+                            std::string_view need) const {
+  if (!is_capturing(stream)) return;
+  raise<TargetError>("The stream is being captured, and {} cannot be captured, because it must {}.",
+                     entry, need);
+}
+
+bool Device::is_captured(const Stream& stream) {
   const Scope scope(*this);
-  void* memory = nullptr;
-  // The spare byte keeps a pointer to one array's end out of the next array.
-  const auto take = [&] {
-    return api.cuMemAllocFromPoolAsync(&memory, bytes + 1, pool_, allocating_);
-  };
-  std::size_t free = 0;
-  std::size_t total = 0;
-  Status status = take();
-  if (status == Status::out_of_memory) {
-    wait_all();  // Frees may be waiting on queued work.
-    status = take();
-  }
-  if (status == Status::out_of_memory) {
-    api.cuMemPoolTrimTo(pool_, 0);
-    api.cuMemGetInfo(&free, &total);
-    raise<TargetError>("{} is out of memory: {} bytes were requested, and {} of {} are free.",
-                       facts.name, bytes, free, total);
-  }
-  check(status, "allocating");
-  synchronize(allocating_);
-  return memory;
+  return is_capturing(stream.handle());
 }
 
-// Any stream may still be using the memory, the host's own included.
-void Device::free_after_queued_work(void* memory) {
-  const std::scoped_lock lock(fence_mutex_);
-  if (api.cuCtxRecordEvent != nullptr &&
-      api.cuCtxRecordEvent(context_, fence_) == Status::success) {
-    api.cuStreamWaitEvent(freeing_, fence_, 0);
-  } else {
-    api.cuCtxSynchronize();
-  }
-  api.cuMemFreeAsync(memory, freeing_);
-}
-
-std::shared_ptr<void> Device::own(void* memory) {
-  return {memory, [this](void* owned) { quietly([&] { free_after_queued_work(owned); }); }};
-}
-
-std::shared_ptr<void> Device::allocate(std::size_t bytes) { return own(take_from_pool(bytes)); }
-
-void* Device::try_allocate_on(StreamHandle stream, std::size_t bytes) {
-  if (bytes > facts.memory_bytes) return nullptr;
-  void* memory = nullptr;
-  const auto take = [&] { return api.cuMemAllocFromPoolAsync(&memory, bytes + 1, pool_, stream); };
-  Status status = take();
-  if (status == Status::out_of_memory) {
-    wait_all();  // Frees may be waiting on queued work.
-    status = take();
-  }
-  if (status == Status::out_of_memory) return nullptr;
-  check(status, "allocating");
-  return memory;
-}
-
-std::shared_ptr<void> Device::allocate_scratch(std::size_t bytes) {
-  return {take_from_pool(bytes),
-          [this](void* memory) { quietly([&] { api.cuMemFreeAsync(memory, allocating_); }); }};
-}
-
-std::shared_ptr<void> Device::allocate_on(StreamHandle stream, std::size_t bytes) {
-  void* memory = nullptr;
-  check(api.cuMemAllocFromPoolAsync(&memory, bytes, pool_, stream), "allocating");
-  return {memory, [this, stream](void* used) { api.cuMemFreeAsync(used, stream); }};
+std::shared_ptr<void> Device::allocate(std::size_t bytes, const Stream& stream) {
+  const Scope scope(*this);
+  std::shared_ptr<void> block = memory().allocate(bytes);
+  memory().tie_to_capture(stream.handle(), block);
+  return block;
 }
 
 std::shared_ptr<void> Device::allocate_pinned(std::size_t bytes) {
@@ -209,7 +153,7 @@ std::shared_ptr<void> Device::allocate_pinned(std::size_t bytes) {
         fmt::format("pinning {} bytes of host memory", bytes));
   return {memory, [this](void* pinned) {
             quietly([&] {
-              api.cuCtxSynchronize();
+              wait_all();
               api.cuMemFreeHost(pinned);
             });
           }};
@@ -217,13 +161,18 @@ std::shared_ptr<void> Device::allocate_pinned(std::size_t bytes) {
 
 void Device::zero(void* data, std::size_t bytes) {
   const Scope scope(*this);
-  check(api.cuMemsetD8Async(data, 0, bytes, allocating_), "zeroing");
-  synchronize(allocating_);
+  check(api.cuMemsetD8Async(data, 0, bytes, zeroing_), "zeroing");
+  synchronize(zeroing_);
 }
 
 void Device::copy(const View& source, const View& destination, const Stream* stream) {
-  if (stream == nullptr) wait_all();
   const Scope scope(*this);
+  if (stream == nullptr) check(api.cuCtxSynchronize(), "waiting for the GPU");
+  for (const View* side : {&source, &destination}) {
+    if (stream == nullptr || !is_capturing(stream->handle())) break;
+    if (side->on_device() ? !is_contiguous(*side) : !is_pinned_block(*side))
+      refuse_capture(stream->handle(), "this", "wait for a copy to or from the host");
+  }
   copy_views(*this, source, destination, stream != nullptr ? stream->handle() : nullptr);
   if (stream == nullptr) synchronize(nullptr);
 }
@@ -248,11 +197,6 @@ std::shared_ptr<void> Device::create_stream() {
 void Device::wait(const Stream& stream) {
   const Scope scope(*this);
   synchronize(stream.handle());
-}
-
-void Device::wait_all() {
-  const Scope scope(*this);
-  check(api.cuCtxSynchronize(), "waiting for the GPU");
 }
 
 std::shared_ptr<void> Device::record_event(const Stream& stream) {
@@ -299,9 +243,14 @@ Gpu& gpu_of(const View& view) {
 }
 
 void drain_quietly(int ordinal) noexcept {
-  const cuda::Device* device =
-      ordinal < cuda::most_devices ? cuda::devices[ordinal].load() : nullptr;
-  if (device != nullptr) device->quietly([&] { device->api.cuCtxSynchronize(); });
+  cuda::Device* device = ordinal < cuda::most_devices ? cuda::devices[ordinal].load() : nullptr;
+  if (device != nullptr) device->quietly([&] { device->wait_all(); });
+}
+
+void release_device_memory() {
+  for (const cuda::Device* device : cuda::devices) {
+    if (device != nullptr) device->quietly([&] { device->memory().release(); });
+  }
 }
 
 }  // namespace jitrun

@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "runtime/contract/backend.h"
-#include "targets/cuda/run/driver.h"
+#include "targets/cuda/run/device_memory.h"
 
 namespace jitrun::cuda {
 
@@ -18,6 +18,7 @@ struct DeviceFacts {
   int multiprocessors = 0;
   int max_shared_bytes = 0;
   std::size_t memory_bytes = 0;
+  bool has_pools = false;
   std::array<int, 3> max_block{};
   std::array<int, 3> max_grid{};
 };
@@ -31,7 +32,8 @@ class Device final : public Gpu {
   static Device& get(int ordinal);
 
   /// Makes the context current for its lifetime, and then restores the host's. Every driver call
-  /// is made within one. Throws TargetError once a fault has ruined the context.
+  /// is made within one, where a capture on some other stream forbids nothing. Throws TargetError
+  /// once a fault has ruined the context.
   class Scope {
    public:
     explicit Scope(const Device& device);
@@ -42,6 +44,7 @@ class Device final : public Gpu {
    private:
     const Driver& api_;
     bool pushed_ = false;
+    int capture_mode_ = relaxed_capture;
   };
 
   /// Runs `release` in a Scope, unless the context is beyond use. For destructors.
@@ -56,17 +59,7 @@ class Device final : public Gpu {
   /// Names the kernel that a later fault is blamed on. The text must never be freed.
   void note_launch(const char* kernel) { last_launch_.store(kernel, std::memory_order_relaxed); }
 
-  /// Memory that the GPU is known to have finished with by the time that it is dropped.
-  std::shared_ptr<void> allocate_scratch(std::size_t bytes);
-
-  /// Memory for the work that is queued on `stream` until it is dropped. Nothing waits for it.
-  /// Needs a Scope throughout.
-  std::shared_ptr<void> allocate_on(StreamHandle stream, std::size_t bytes);
-
-  /// The same, for the caller to free. It is null if there is not that much.
-  void* try_allocate_on(StreamHandle stream, std::size_t bytes);
-  /// Frees it, once dropped, after all the work that is queued then.
-  std::shared_ptr<void> own(void* memory);
+  DeviceMemory& memory() const { return *memory_; }
 
   /// Throws KernelError if a fault has ruined the context, whichever thread met it.
   void report_ruin() const;
@@ -74,20 +67,29 @@ class Device final : public Gpu {
   // These need a Scope.
   std::shared_ptr<void> make_stream(unsigned flags);
   std::shared_ptr<void> make_event(unsigned flags);
+  bool is_capturing(StreamHandle stream) const {
+    int status = 0;
+    return stream != nullptr && api.cuStreamIsCapturing(stream, &status) == Status::success &&
+           status != 0;
+  }
+  /// Throws TargetError if `stream` is being captured. `need` completes "because it must".
+  void refuse_capture(StreamHandle stream, std::string_view entry, std::string_view need) const;
   void synchronize(StreamHandle stream) const {
+    refuse_capture(stream, "this", "wait for the GPU");
     check(api.cuStreamSynchronize(stream), "waiting for the GPU");
   }
   void enqueue_copy(void* to, const void* from, std::size_t bytes, StreamHandle stream) const {
     check(api.cuMemcpyAsync(to, from, bytes, stream), "copying");
   }
 
-  std::shared_ptr<void> allocate(std::size_t bytes) override;
+  std::shared_ptr<void> allocate(std::size_t bytes, const Stream& stream) override;
   std::shared_ptr<void> allocate_pinned(std::size_t bytes) override;
   void zero(void* data, std::size_t bytes) override;
   void copy(const View& source, const View& destination, const Stream* stream) override;
   std::shared_ptr<void> create_stream() override;
   void wait(const Stream& stream) override;
-  void wait_all() override;
+  bool is_captured(const Stream& stream) override;
+  void wait_all() override { memory().drain(); }
   std::shared_ptr<void> record_event(const Stream& stream) override;
   void wait_event(void* event) override;
   void order(const Stream& stream, void* after_event) override;
@@ -100,15 +102,10 @@ class Device final : public Gpu {
  private:
   explicit Device(int ordinal);
   [[noreturn]] void fail(Status status, std::string_view action) const;
-  void* take_from_pool(std::size_t bytes);
-  void free_after_queued_work(void* memory);
 
   Context context_ = nullptr;
-  PoolHandle pool_ = nullptr;
-  StreamHandle allocating_ = nullptr;
-  StreamHandle freeing_ = nullptr;
-  std::mutex fence_mutex_;
-  EventHandle fence_ = nullptr;
+  StreamHandle zeroing_ = nullptr;
+  std::unique_ptr<DeviceMemory> memory_;
   std::atomic<const char*> last_launch_ = "a kernel";
   mutable std::atomic<const std::string*> ruin_ = nullptr;
 };

@@ -48,7 +48,9 @@ void find_functions(Driver& api, void* library) {
                 "driver.");
   JITRUN_DRIVER_FUNCTIONS(JITRUN_FIND)
 #undef JITRUN_FIND
-  find(api.cuCtxRecordEvent, "cuCtxRecordEvent", 12050);
+#define JITRUN_FIND(name, version, ...) api.has_pools &= find(api.name, #name, version);
+  JITRUN_POOL_FUNCTIONS(JITRUN_FIND)
+#undef JITRUN_FIND
   find(api.cuGraphAddDependencies, "cuGraphAddDependencies", 12030);
 }
 

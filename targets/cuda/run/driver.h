@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 struct CUstream_st;
@@ -18,6 +19,7 @@ using PoolHandle = struct PoolTag*;
 using GraphHandle = struct GraphTag*;
 using NodeHandle = struct NodeTag*;
 using ExecutableHandle = struct ExecutableTag*;
+using UserObjectHandle = struct UserObjectTag*;
 using StreamHandle = CUstream_st*;
 
 enum class Status : int {
@@ -35,6 +37,7 @@ enum class DeviceAttribute : int {
   capability_major = 75,
   capability_minor = 76,
   max_shared_bytes = 97,
+  has_pools = 115,
 };
 enum class KernelAttribute : int {
   max_threads = 0,
@@ -49,6 +52,8 @@ enum class PoolAttribute : int { reuse_by_waiting = 3, release_threshold = 4 };
 inline constexpr unsigned stream_non_blocking = 1;
 inline constexpr unsigned event_without_timing = 2;
 inline constexpr unsigned host_memory_portable = 1;
+inline constexpr unsigned user_object_without_sync = 1, user_object_move = 1;
+inline constexpr int relaxed_capture = 2;
 
 struct PoolProperties {
   int allocation_type = 1;  // Resident.
@@ -106,12 +111,11 @@ inline constexpr Edge programmatic_edge{.from_port = 1, .type = 1};
   F(cuGraphExecKernelNodeSetParams, 10010, ExecutableHandle, NodeHandle, const KernelNode*)    \
   F(cuGraphLaunch, 10000, ExecutableHandle, StreamHandle)                                      \
   F(cuGraphExecDestroy, 10000, ExecutableHandle)                                               \
+  F(cuGraphRetainUserObject, 11030, GraphHandle, UserObjectHandle, unsigned, unsigned)         \
+  F(cuUserObjectCreate, 11030, UserObjectHandle*, void*, void (*)(void*), unsigned, unsigned)  \
+  F(cuMemAlloc, 3020, void**, std::size_t)                                                     \
+  F(cuMemFree, 3020, void*)                                                                    \
   F(cuMemGetInfo, 3020, std::size_t*, std::size_t*)                                            \
-  F(cuMemPoolCreate, 11020, PoolHandle*, const PoolProperties*)                                \
-  F(cuMemPoolSetAttribute, 11020, PoolHandle, PoolAttribute, void*)                            \
-  F(cuMemPoolTrimTo, 11020, PoolHandle, std::size_t)                                           \
-  F(cuMemAllocFromPoolAsync, 11020, void**, std::size_t, PoolHandle, StreamHandle)             \
-  F(cuMemFreeAsync, 11020, void*, StreamHandle)                                                \
   F(cuMemHostAlloc, 2020, void**, std::size_t, unsigned)                                       \
   F(cuMemFreeHost, 2000, void*)                                                                \
   F(cuMemcpyAsync, 4000, void*, const void*, std::size_t, StreamHandle)                        \
@@ -121,6 +125,9 @@ inline constexpr Edge programmatic_edge{.from_port = 1, .type = 1};
   F(cuStreamDestroy, 4000, StreamHandle)                                                       \
   F(cuStreamSynchronize, 2000, StreamHandle)                                                   \
   F(cuStreamIsCapturing, 10000, StreamHandle, int*)                                            \
+  F(cuStreamGetCaptureInfo, 11030, StreamHandle, int*, std::uint64_t*, GraphHandle*,           \
+    const NodeHandle**, std::size_t*)                                                          \
+  F(cuThreadExchangeStreamCaptureMode, 10010, int*)                                            \
   F(cuStreamWaitEvent, 3020, StreamHandle, EventHandle, unsigned)                              \
   F(cuEventCreate, 2000, EventHandle*, unsigned)                                               \
   F(cuEventDestroy, 4000, EventHandle)                                                         \
@@ -128,11 +135,20 @@ inline constexpr Edge programmatic_edge{.from_port = 1, .type = 1};
   F(cuEventSynchronize, 2000, EventHandle)                                                     \
   F(cuEventElapsedTime, 2000, float*, EventHandle, EventHandle)
 
+// A driver may do without these.
+#define JITRUN_POOL_FUNCTIONS(F)                                                   \
+  F(cuMemPoolCreate, 11020, PoolHandle*, const PoolProperties*)                    \
+  F(cuMemPoolSetAttribute, 11020, PoolHandle, PoolAttribute, void*)                \
+  F(cuMemPoolTrimTo, 11020, PoolHandle, std::size_t)                               \
+  F(cuMemAllocFromPoolAsync, 11020, void**, std::size_t, PoolHandle, StreamHandle) \
+  F(cuMemFreeAsync, 11020, void*, StreamHandle)
+
 struct Driver {
 #define JITRUN_DECLARE(name, version, ...) Status (*name)(__VA_ARGS__) = nullptr;
   JITRUN_DRIVER_FUNCTIONS(JITRUN_DECLARE)
+  JITRUN_POOL_FUNCTIONS(JITRUN_DECLARE)
 #undef JITRUN_DECLARE
-  Status (*cuCtxRecordEvent)(Context, EventHandle) = nullptr;  ///< Null before CUDA 12.5.
+  bool has_pools = true;
   /// Null before CUDA 12.3.
   Status (*cuGraphAddDependencies)(GraphHandle, const NodeHandle* from, const NodeHandle* to,
                                    const Edge*, std::size_t) = nullptr;

@@ -49,6 +49,7 @@ class GpuFunction final : public Callable {
     const Device::Scope scope(device_);
     const host::CallState state{invocation.entry, &invocation, options.stop};
     state.check_stop();
+    cubin_.join_capture(invocation.entry, options.stream.handle());
     ResidentArguments arguments(device_, invocation, options.stream,
                                 options.out ? Access::view(*options.out).data() : nullptr);
     LaunchQueue queue(device_, graphs_, options.stream.handle(), options.stop);

@@ -131,6 +131,7 @@ class GpuKernels final : public Launchable {
     const Geometry geometry = kernel.plan(config);
     if (std::ranges::count(geometry.grid, 0) != 0) return;
 
+    cubin_.join_capture(invocation.entry, config.stream.handle());
     ResidentArguments resident(device_, invocation, config.stream);
     resident.copy_in();
     const bool can_fault = invocation.entry.can_fault;

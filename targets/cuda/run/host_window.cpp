@@ -62,6 +62,8 @@ void* HostWindow::locate(void* address, std::size_t size, abi::Use use) {
     throw KernelError(invocation_.entry.name + ": serial code reached past the end of an array");
   }
   if (region->mirror == nullptr) {
+    device_.refuse_capture(queue_.stream(), invocation_.entry.name,
+                           "wait for the elements that its serial code uses");
     if (prepare_) std::exchange(prepare_, nullptr)();
     region->storage =
         std::make_unique_for_overwrite<std::byte[]>(region->range.size() + widest_alignment);

@@ -124,12 +124,9 @@ StreamHandle LaunchQueue::flush() {
 
 void LaunchQueue::send(const std::vector<Launch>& batch) {
   // A stream that the host is capturing takes no graph.
-  int capture = 0;
-  if (batch.size() >= smallest_graph &&
-      device_.api.cuStreamIsCapturing(stream_, &capture) == Status::success && capture == 0 &&
-      graphs_.launch(batch, stream_)) {
+  if (batch.size() >= smallest_graph && !device_.is_capturing(stream_) &&
+      graphs_.launch(batch, stream_))
     return;
-  }
   for (const Launch& launch : batch) launch_now(device_, launch, stream_);
 }
 

@@ -47,6 +47,7 @@ class LaunchQueue {
   /// A call that fails has still run its earlier loops.
   ~LaunchQueue();
 
+  StreamHandle stream() const { return stream_; }
   void push(Launch launch);
   /// Sends off what it holds, and returns the stream, for work that must come after all that.
   StreamHandle flush();

@@ -14,7 +14,7 @@ struct ReductionSpace {
   ReductionSpace(Device& device, long partial_count, long total_count)
       : partial_count(partial_count),
         total_count(total_count),
-        cells(device.allocate((1 + partial_count) * sizeof(abi::Cell))),
+        cells(device.memory().allocate((1 + partial_count) * sizeof(abi::Cell))),
         totals(device.allocate_pinned(total_count * sizeof(abi::Cell))) {
     device.zero(cells.get(), sizeof(abi::Cell));
   }
@@ -79,8 +79,10 @@ void LoopKernels::run_across_blocks(const gpu::Loop& loop, LoopLayout layout,
   const std::size_t groups = layout.shape.grid[0];
   const std::size_t cells = groups * (layout.shape.grid[1] + 1) * layout.shape.block[0];
   const std::size_t barrier_bytes = groups * sizeof(gpu::Barrier);
-  const auto memory = device_.allocate_on(stream, (cells * sizeof(abi::Cell)) + barrier_bytes);
-  layout.grid.partials = static_cast<abi::Cell*>(memory.get());
+  const std::size_t bytes = (cells * sizeof(abi::Cell)) + barrier_bytes;
+  const DeviceMemory::Lease memory(device_.memory(), stream, bytes);
+  if (memory.data() == nullptr) device_.memory().refuse(bytes);
+  layout.grid.partials = static_cast<abi::Cell*>(memory.data());
   layout.grid.barriers = reinterpret_cast<gpu::Barrier*>(layout.grid.partials + cells);
   device_.check(device_.api.cuMemsetD8Async(layout.grid.barriers, 0, barrier_bytes, stream),
                 "zeroing");
@@ -93,6 +95,7 @@ void LoopKernels::run(const gpu::Loop& loop, const Invocation* invocation, Launc
   gpu::Grid& grid = layout.grid;
   std::unique_ptr<ReductionSpace> space;
   if (loop.reductions != 0) {
+    device_.refuse_capture(queue.stream(), name_, "wait for a reduction's result");
     space = ReductionSpace::take(device_, loop.reductions, layout.shape.grid[0]);
     grid.finished_blocks = static_cast<unsigned*>(space->cells.get());
     grid.partials = static_cast<abi::Cell*>(space->cells.get()) + 1;

@@ -30,6 +30,9 @@ ResidentArguments::ResidentArguments(Device& device, const Invocation& invocatio
       add(k);
     }
   }
+  if (!copies_.empty())
+    device.refuse_capture(stream.handle(), invocation.entry.name,
+                          "wait for host arrays to be copied");
   for (Copy& copy : copies_) make_room(copy);
 }
 
@@ -93,7 +96,7 @@ void ResidentArguments::make_room(Copy& copy) {
   copy.packed = copy.arguments.size() == 1 && copy.range.size() > byte_size(first);
   // Arrays that share a copy keep their alignment by keeping their low address bits.
   const std::size_t lead = copy.arguments.size() > 1 ? copy.range.begin % 256 : 0;
-  copy.memory = device_.allocate_scratch(lead + byte_size(source_of(copy)));
+  copy.memory = device_.memory().allocate_scratch(lead + byte_size(source_of(copy)));
   copy.start = static_cast<std::byte*>(copy.memory.get()) + lead;
   for (const std::size_t k : copy.arguments) {
     abi::Slot& slot = invocation_.slots[k];

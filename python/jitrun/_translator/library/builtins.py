@@ -289,6 +289,7 @@ for _class in (np.finfo, np.iinfo, np.dtype):
 def _format(f: Frame, value: Value, arguments: list[str]) -> str:
     """A format for printf, whose `%R` is Python's repr wherever the host does the printing."""
     real = "%f" if f.unit.target == "cuda" else "%R"
+    f.unit.cpu_only = "prints"
     match value:
         case Constant(thing):
             return str(thing).replace("%", "%%")
