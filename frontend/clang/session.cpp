@@ -282,8 +282,10 @@ std::vector<Diagnostic> compile(const TranslationUnit& unit, Watched<Action>& ac
   if (action.usesPreprocessorOnly() || request.settings.system_headers) {
     arguments.insert(arguments.end(), {"-include", unit.dialect.prelude});
   } else {
+    // It has the predefined macros too.
     files->add(precompiled_path, precompiled(unit.dialect, request));
-    arguments.insert(arguments.end(), {"-fno-validate-pch", "-include-pch", precompiled_path});
+    arguments.insert(arguments.end(),
+                     {"-undef", "-fno-validate-pch", "-include-pch", precompiled_path});
   }
   arguments.insert(arguments.end(), {"-include", preamble_path});
   const auto [user, system] = include_path(request);

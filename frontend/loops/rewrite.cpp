@@ -49,7 +49,7 @@ class Rewriter {
 
   void rewrite(const std::vector<ParallelNest>& instances, const Schedule& schedule, int id) {
     const std::vector<CountedLoop>& loops = instances[0].loops;
-    if (schedule.is_in_place) return slice(instances);
+    if (schedule.is_in_place) return leave_in_place(instances);
     const Lambda lambda = lambda_for(instances, schedule);
     const std::string hoisted = hoist_context(instances, lambda);
     for (std::size_t level = 0; level < loops.size(); ++level) {
@@ -97,23 +97,22 @@ class Rewriter {
     if (!main_.has_failed()) edits_.replace(from, to, std::move(replacement));
   }
 
-  void slice(const std::vector<ParallelNest>& instances) {
+  void leave_in_place(const std::vector<ParallelNest>& instances) {
     const CountedLoop& loop = instances[0].loops[0];
     const auto [begin, end] = main_.header(loop);
     const auto counter = agreed<std::string>(
         instances, "long", [](auto& nest) { return counting_type(nest.loops[0]); });
+    const std::string check = fmt::format("{}check_stop_if_long(jitrun_range.taken);", ours);
     std::string text = fmt::format(
-        "for ({0};) {{ const auto jitrun_range = ({1}).end(); "
-        "{2} jitrun_index = jitrun_range.first; "
-        "const long jitrun_end = jitrun_range.first + jitrun_range.taken; "
-        "while (jitrun_index < jitrun_end) "
-        "for (const {2} jitrun_last = {3}end_of_slice(jitrun_index, jitrun_end); "
-        "jitrun_index < jitrun_last; ++jitrun_index) {{ {4};",
-        main_.initializer(loop), main_.text(*loop.range), counter, ours,
+        "for ({0};) {{ const auto jitrun_range = ({1}).end(); {2} "
+        "for ({3} jitrun_index = jitrun_range.first, jitrun_end = jitrun_index + "
+        "jitrun_range.taken; "
+        "jitrun_index < jitrun_end; ++jitrun_index) {{ {4};",
+        main_.initializer(loop), main_.text(*loop.range), check, counter,
         main_.index_from(loop, "jitrun_index"));
     if (main_.has_failed()) return;
     edits_.replace(begin, end, std::move(text));
-    edits_.insert(main_.end_of(*loop.body), " } break; }");
+    edits_.insert(main_.end_of(*loop.body), fmt::format(" }} {} break; }}", check));
   }
 
   // Returns the declarations that must precede the lambda.

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view magic = "jitrun bundle ";
 constexpr std::string_view format_version = "1";
-constexpr std::size_t longest_header = 128;
+constexpr std::size_t bytes_read_at_once = 16 << 10;
 
 [[noreturn]] void refuse_as_damaged() { throw Unreadable("is damaged"); }
 
@@ -53,9 +53,9 @@ Archive::Archive(const std::filesystem::path& path)
     raise<Unreadable>("cannot be read ({})", last_error());
   size_ = S_ISREG(status.st_mode) ? status.st_size : 0;
 
-  const std::string start = read(0, std::min(size_, longest_header));
-  if (!is_archive(start)) throw Unreadable("is not a bundle, or is damaged");
-  std::string_view header = std::string_view(start).substr(0, start.find('\n'));
+  start_ = read(0, std::min(size_, bytes_read_at_once));
+  if (!is_archive(start_)) throw Unreadable("is not a bundle, or is damaged");
+  std::string_view header = std::string_view(start_).substr(0, start_.find('\n'));
   const std::size_t header_size = header.size() + 1;
   header.remove_prefix(magic.size());
   if (take_word(header) != format_version)
@@ -74,6 +74,7 @@ Archive::Archive(const std::filesystem::path& path)
 
 std::string Archive::read(std::size_t offset, std::size_t size) const {
   if (offset > size_ || size > size_ - offset) throw Unreadable("is damaged: its end is missing");
+  if (offset + size <= start_.size()) return start_.substr(offset, size);
   std::string bytes(size, '\0');
   for (std::size_t done = 0; done < size;) {
     const ssize_t count =

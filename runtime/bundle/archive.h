@@ -46,6 +46,7 @@ class Archive {
 
   Descriptor file_;
   std::size_t size_ = 0;
+  std::string start_;  // For a small file, all of it.
   std::size_t end_of_parts_ = 0;
   std::map<std::string, Extent, std::less<>> index_;
 };

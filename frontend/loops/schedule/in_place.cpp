@@ -21,10 +21,11 @@ bool is_straight_arithmetic(const Stmt& code) {
 }  // namespace
 
 bool may_stay_in_place(const ParallelNest& nest) {
+  constexpr int costliest = 200;  // It cannot be stopped midway.
   const Verdict& verdict = nest.verdict;
-  if (nest.loops.size() != 1 || !nest.loops[0].is_prange() || nest.loops[0].constant_step != 1 ||
-      !verdict.streams || verdict.in_order || !verdict.reductions.empty() ||
-      !verdict.checks.empty()) {
+  if (nest.loops.size() != 1 || nest.cost > costliest || !nest.loops[0].is_prange() ||
+      nest.loops[0].constant_step != 1 || !verdict.streams || verdict.in_order ||
+      !verdict.reductions.empty() || !verdict.checks.empty()) {
     return false;
   }
   // LLVM knows that no store changes a local, and tests at run time whether two arrays overlap.

@@ -23,7 +23,7 @@ struct Schedule {
   /// On a GPU, the matrices of which each iteration reads its own row, many times over.
   std::set<std::string> reread;
   bool tests_strides = false;  ///< See Schedules::tests_strides.
-  /// There is no such call: the loop stays where it is, and is only cut into slices.
+  /// There is no such call: the loop stays where it is.
   bool is_in_place = false;
 };
 

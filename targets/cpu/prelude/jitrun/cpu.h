@@ -144,13 +144,10 @@ struct CpuJobs {
   };
 };
 
-/// For a prange that stays in place: where the slice that starts at `first` ends. Stop requests are
-/// noticed between slices.
-JITRUN_INLINE inline int64_t end_of_slice(int64_t first, int64_t end) {
-  constexpr int64_t longest = 1 << 14;
-  if (end - first <= longest) return end;
-  jitrun_services->check_stop();
-  return first + longest;
+/// A prange that stays in place is one pass over memory, so it is a single piece: a long one
+/// notices a stop request before and after.
+JITRUN_INLINE inline void check_stop_if_long(int64_t count) {
+  if (count > 1 << 14) jitrun_services->check_stop();
 }
 
 // From this many iterations on, an inner loop makes better use of the lanes than the outer.
