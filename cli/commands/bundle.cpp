@@ -86,7 +86,8 @@ void write_depfile(const BundleLine& extra, const BundleInfo& info) {
     if (fs::exists(file)) rule += " " + for_make(file);
   }
   std::ofstream out(extra.depfile);
-  if (!(out << rule << std::endl)) refuse("cannot write {}: {}", extra.depfile, last_error());
+  if (!(out << rule << '\n' << std::flush))
+    refuse("cannot write {}: {}", extra.depfile, last_error());
 }
 
 std::string listing(const std::string& path, const BundleInfo& info) {

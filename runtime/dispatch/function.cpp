@@ -86,7 +86,8 @@ Cache Function::compile(std::span<const Arg> args) const {
   return compile_for(*impl_, args).second;
 }
 
-std::future<Cache> Function::compile_async(std::span<const Arg> args, std::stop_token stop) const {
+std::future<Cache> Function::compile_async(std::span<const Arg> args,
+                                           const std::stop_token& stop) const {
   std::vector<Arg> kept;
   std::ranges::transform(args, std::back_inserter(kept), without_data);
   return in_background(

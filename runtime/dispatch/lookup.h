@@ -19,7 +19,10 @@ inline constinit thread_local long lookups_so_far = 0;
 /// Looks in the bundles, and then calls `here`, which returns an Obtained<T>.
 template <class T, class Here>
 Obtained<T> obtain(const Access::RuntimeImpl& runtime, const bundle::Want& want, Here here) {
-  const auto counted = [](Obtained<T> found) { return ++lookups_so_far, found; };
+  const auto counted = [](Obtained<T>&& found) {
+    ++lookups_so_far;
+    return std::move(found);
+  };
   if (const auto bytes = runtime.bundles.find(want)) {
     if (auto value = deserialize<T>(*bytes)) return counted({*std::move(value), Cache::bundle});
   }

@@ -22,11 +22,12 @@ std::vector<std::string> reading_options(const Settings& settings) {
 
 // Generated source names the file that it came from, whose folder differs between machines.
 std::string without_folders_in_line_directives(std::string_view text) {
+  constexpr auto none = std::string_view::npos;
   std::string kept;
   for (const std::string_view line : split(text, '\n')) {
-    const std::size_t quote = line.starts_with("#line ") ? line.find('"') : line.npos;
+    const std::size_t quote = line.starts_with("#line ") ? line.find('"') : none;
     const std::size_t slash = line.rfind('/', line.find('"', quote + 1));
-    const bool has_folder = quote != line.npos && slash != line.npos && slash > quote;
+    const bool has_folder = quote != none && slash != none && slash > quote;
     kept.append(has_folder ? line.substr(0, quote + 1) : "");
     kept.append(line.substr(has_folder ? slash + 1 : 0)).push_back('\n');
   }

@@ -187,6 +187,7 @@ TEST_CASE("little of what is dropped is kept, and that can be released") {
     CHECK(kept_mib() < 64);
     for (int round = 0; round < 2; ++round) {
       std::vector<Array> many;
+      many.reserve(32);
       for (int k = 0; k < 32; ++k)
         many.push_back(Array::empty(DType::uint8, {128 * mib}, Place::device));
     }

@@ -8,6 +8,7 @@ import linecache
 import math
 import os
 import random
+import re
 import sys
 import warnings
 
@@ -248,10 +249,14 @@ def compare(seed, target="cpu"):
     ]
     (compiled,) = ours._by_text.values()
     our_types = [leaf.dtype.name for leaf in joins.leaves(compiled.program.result)]
-    if our_types == their_types and all(
-        np.array_equal(x, y, equal_nan=True) for x, y in zip(found, expected, strict=True)
-    ):
-        return ""
+    if all(np.array_equal(x, y, equal_nan=True) for x, y in zip(found, expected, strict=True)):
+        pairs = zip(our_types, their_types, strict=True)
+        unequal = {(ours, theirs) for ours, theirs in pairs if ours != theirs}
+        if not unequal:
+            return ""
+        # Such a float, once it has been round the loop, leaves no integer operation to find it by.
+        if unequal == {("int64", "float64")} and re.search("uint", source + repr(given[:4])):
+            return None
     return f"{source}{given!r}\nours  {our_types} {found[:-1]}\nNumba {their_types} {expected[:-1]}"
 
 

@@ -460,6 +460,21 @@ def test_print(capsys):
     assert capsys.readouterr().out == expected
 
 
+def test_a_branch_that_constants_rule_out_has_no_say_in_the_types():
+    @njit
+    def pruned(a, b, c, x):
+        if (-2.25) ** 2 < 0.5:
+            a = 0.5
+        if x < 3 <= 0.5:
+            b = 0.5
+        k = 0
+        while k < 3 and 3:
+            k, c = k + 1, k
+        return a, b, c
+
+    assert [(type(each), each) for each in pruned(1, 2, 0.5, 1.0)] == [(int, 1), (int, 2), (int, 2)]
+
+
 def test_a_hundred_random_functions_agree_with_numba():
     pytest.importorskip("numba")
     script = pathlib.Path(__file__).with_name("random_functions.py")

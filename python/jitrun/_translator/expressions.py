@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import builtins
 import enum
 import functools
@@ -55,16 +56,23 @@ SYMBOLS: dict[type[ast.AST], str] = {
     ast.RShift: ">>", ast.MatMult: "@", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
     ast.Eq: "==", ast.NotEq: "!=", ast.USub: "-", ast.UAdd: "+", ast.Invert: "~",
 }  # fmt: skip
+_LITERAL_PARTS = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop)
 
 
 def evaluate(f: Frame, node: ast.expr) -> Value:
     with f.at(node):
         value = _evaluate(f, node)
     is_arithmetic = isinstance(node, ast.BinOp | ast.UnaryOp) and not isinstance(node.op, ast.Not)
-    if is_arithmetic and isinstance(value, Scalar) and value.constant is not None:
-        # Python itself folds arithmetic on literals. Numba folds no other.
+    if not (is_arithmetic and isinstance(value, Scalar)):
+        return value
+    # Python itself folds arithmetic on literals. Numba folds no other.
+    if value.constant is not None:
         has_names = any(isinstance(each, ast.Name) for each in ast.walk(node))
         return value.knowing(is_static=not has_names)
+    if value.dtype.kind == "f" and all(isinstance(each, _LITERAL_PARTS) for each in ast.walk(node)):
+        with contextlib.suppress(ArithmeticError):
+            if isinstance(number := eval(compile(ast.Expression(node), "", "eval")), float):
+                return static(number)
     return value
 
 
@@ -415,6 +423,9 @@ def choose(
         statements.emit_if(f, test, *arms)
         return joined
     kind = f.scalar(joins.common_type(f, "", (path.types[""] for path in paths)))
+    if kind.dtype == boolean and (a.is_static or b.is_static) and a.constant == b.constant:
+        f.freeze(test)  # It may have effects, but as in `x and False` it decides nothing.
+        return static(a.constant)
     if kind.dtype == boolean and (a.constant is True or b.constant is False):
         return _both(test, a) if b.constant is False else _both(test, b, is_and=False)
     (atom,) = kind.polynomial.atoms

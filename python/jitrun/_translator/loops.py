@@ -163,7 +163,11 @@ def _leave_unless(f: Frame, test: Scalar, node: ast.While) -> None:
 
 def _surely_starts(f: Frame, node: ast.While) -> bool:
     """Numba sees that from a comparison of constants, and then the earlier types end there."""
-    if node.orelse or not isinstance(node.test, ast.Compare) or liveness.rebound(node.test):
+    if (
+        node.orelse
+        or not isinstance(node.test, ast.Compare | ast.BoolOp)
+        or liveness.rebound(node.test)
+    ):
         return False
     if any(isinstance(each, ast.Continue) for each in ast.walk(node)):
         return False

@@ -112,10 +112,11 @@ class JITRUN_API Function {
   Cache compile(std::initializer_list<Arg> args) const { return compile(std::span(args)); }
   /// The same on another thread, which keeps none of the arrays. Errors come through the future,
   /// and so does Cancelled if `stop` is requested before the compile starts.
-  std::future<Cache> compile_async(std::span<const Arg> args, std::stop_token stop = {}) const;
+  std::future<Cache> compile_async(std::span<const Arg> args,
+                                   const std::stop_token& stop = {}) const;
   std::future<Cache> compile_async(std::initializer_list<Arg> args,
-                                   std::stop_token stop = {}) const {
-    return compile_async(std::span(args), std::move(stop));
+                                   const std::stop_token& stop = {}) const {
+    return compile_async(std::span(args), stop);
   }
   /// Whether a call with these arguments would compile nothing, because the code is loaded, bundled
   /// or in the cache. It waits for no compile.

@@ -46,7 +46,7 @@ abi::Buffer* CallArrays::allocate(long bytes) {
 
 void CallArrays::release(abi::Buffer* buffer) { window_.remove(range_of(*buffer)); }
 
-Array CallArrays::adopt(const View& view, abi::Buffer* buffer) {
+Array CallArrays::adopt(const View& view, abi::Buffer* buffer) const {
   return Access::array(Access::on_device(view, device_.ordinal), Place::device,
                        static_cast<Buffer*>(buffer)->lease.share());
 }

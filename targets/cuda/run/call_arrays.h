@@ -23,7 +23,7 @@ class CallArrays {
   void release(abi::Buffer* buffer);
 
   /// See jitrun::Adopt. The Array is on the GPU.
-  Array adopt(const View& view, abi::Buffer* buffer);
+  Array adopt(const View& view, abi::Buffer* buffer) const;
 
  private:
   struct Buffer : abi::Buffer {
