@@ -69,8 +69,8 @@ def _auto(loop: str, body: str) -> Row:
         ours=Side(Native(f"choice {loop}"), "worst"),
         peer=None,
         goal=Goal(Measure.VALUE, 1.25),
-        method=f"{body} on host floats: after 10 to 20 calls, auto's time over the best fixed target's, "
-        "at the worst power of ten from 100 to 10^8 where it adds over 100 ns",
+        method=f"{body} on host floats: after 10 to 20 calls, auto's time over the best "
+        "fixed target's, at the worst power of ten from 100 to 10^8 where it adds over 100 ns",
     )
 
 

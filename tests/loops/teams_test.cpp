@@ -261,7 +261,7 @@ TEST_CASE("boundscheck sees an inner loop's index") {
 TEST_CASE("the listing gives each inner loop's schedule, or why it has none") {
   Matrix<> x(2, 2);
   std::vector<float> sums(2);
-  const auto listing = [&](Target target, const Options& options = {}) {
+  const auto listing = [&](Target target, Options options = {}) {
     return Kernel(target, row_sums, std::move(options)).inspect(Listing::loops, x.view(), sums);
   };
   CHECK_HAS(listing(Target::parallel), "its reductions may be reordered; vectorised");

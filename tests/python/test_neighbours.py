@@ -68,8 +68,8 @@ def test_dlpack_copies_when_asked_and_a_copy_is_not_written():
     np.from_dlpack(own, copy=True)[0] = 1
     np.from_dlpack(own)[1] = 2
     assert list(own.to_host()) == [0, 2, 0]
-    assert flags_of(capsule := own.__dlpack__(copy=True, max_version=(1, 0))).value & COPIED
-    del capsule
+    capsule = own.__dlpack__(copy=True, max_version=(1, 0))
+    assert flags_of(capsule).value & COPIED
 
     class Copier:
         def __dlpack__(self, **options):
