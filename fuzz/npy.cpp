@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cli/data/guarded.h"
+#include "cli/data/input_file.h"
 #include "fuzz/fuzzer.h"
 
 namespace jitrun::cli {

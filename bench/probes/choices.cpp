@@ -9,14 +9,14 @@
 namespace bench {
 namespace {
 
-const std::map<std::string, std::string> loops{
-    {"light", "void f(ndarray<float> a) { for (int64_t i = 0; i < a.size(); ++i) a[i] += 1; }"},
-    {"heavy", R"(void f(ndarray<float> a) {
-       for (int64_t i : prange(a.size())) {
-         float x = a[i];
-         for (int k = 0; k < 10; ++k) x = std::cos(x);
-         a[i] = x;
-       } })"}};
+constexpr const char* light =
+    "void f(ndarray<float> a) { for (int64_t i = 0; i < a.size(); ++i) a[i] += 1; }";
+constexpr const char* heavy = R"(void f(ndarray<float> a) {
+  for (int64_t i : prange(a.size())) {
+    float x = a[i];
+    for (int k = 0; k < 10; ++k) x = std::cos(x);
+    a[i] = x;
+  } })";
 
 double median(std::vector<double> values) {
   std::ranges::sort(values);
@@ -27,6 +27,7 @@ double median(std::vector<double> values) {
 // "worst" is the largest of those where auto adds over 100 ns, and "extra" is the time that auto
 // adds at the smallest size.
 Samples choice(Arguments arguments) {
+  const std::map<std::string, std::string> loops{{"light", light}, {"heavy", heavy}};
   require(arguments.size() == 1 && loops.contains(arguments[0]), "the argument is light or heavy");
   const auto on = [&](const std::string& target) {
     return jitrun::jit(loops.at(arguments[0]), {{"target", target}});
