@@ -45,7 +45,7 @@ void use_functions(const Runtime& runtime, Target target) {
   const Result first = dot(x, x);
   std::cout << dot.entry() << " on " << first.report().target << ": " << first.value<double>()
             << ", " << first.report().cache << ", then " << dot(x, x).report().cache << '\n';
-  std::cout << "strided: " << dot(View(x.data(), {3}, {16}), View(&x[1], {3}, {16})).value<int>()
+  std::cout << "strided: " << dot(View(x.data(), {3}, {16}), View(&x[1], {3}, {16})).value<double>()
             << '\n';
 
   const auto [low, high] = runtime
