@@ -66,5 +66,24 @@ TEST_CASE("random loops") {
   CHECK(spanning > 100);
 }
 
+TEST_CASE("short rows that fill the GPU get a thread each") {
+  const auto has_teams = [](long rows, double length, bool is_uniform) {
+    const abi::gpu::Axis axis{0, 1, rows};
+    const abi::gpu::Loop loop{
+        .kernels = {1, 1, 1, 1},
+        .axes = &axis,
+        .depth = 1,
+        .count = rows,
+        .inner_loops = {
+            .trips = length, .largest_team = 1e9, .is_contiguous = true, .is_uniform = is_uniform}};
+    return (lay_out(loop, capacity).variant & abi::gpu::in_teams) != 0;
+  };
+  CHECK_FALSE(has_teams(1 << 22, 8, true));
+  CHECK_FALSE(has_teams(1 << 22, 16, true));
+  CHECK(has_teams(1 << 22, 32, true));
+  CHECK(has_teams(1 << 22, 16, false));
+  CHECK(has_teams(1000, 16, true));
+}
+
 }  // namespace
 }  // namespace jitrun::test

@@ -149,9 +149,11 @@ class Planner {
   // Along contiguous memory, a team makes the accesses coalesce. Beyond that, it is for filling a
   // GPU that the outer iterations alone would leave idle.
   long team_size() const {
-    constexpr double least_share = 8;
+    constexpr double least_share = 8, longest_short_row = 16;
     const abi::InnerLoops& inner = loop_.inner_loops;
     const long room = resident_blocks(abi::gpu::in_teams) * block_size;
+    // A short row is a cache line or two, which one thread reads sooner than a team can merge.
+    if (inner.is_uniform && inner.trips <= longest_short_row && loop_.count >= room) return 1;
     long size = power_below(std::min(inner.trips / least_share, ratio(room, loop_.count)));
     if (inner.is_contiguous) {
       // Larger shares spread the cost of merging. But then more rows are under way at once, and a
