@@ -475,6 +475,16 @@ def test_a_branch_that_constants_rule_out_has_no_say_in_the_types():
     assert [(type(each), each) for each in pruned(1, 2, 0.5, 1.0)] == [(int, 1), (int, 2), (int, 2)]
 
 
+def test_narrow_operands_have_the_types_that_numba_gives():
+    @njit
+    def narrow(x, signed, unsigned, flag):
+        return x / signed, x / unsigned, abs(flag)
+
+    single, double, one = narrow(np.float32(1), np.int16(3), np.uint16(3), True)
+    assert (single, double) == (float(np.float32(1 / 3)), 1 / 3)
+    assert (type(one), one) == (int, 1)
+
+
 def test_a_hundred_random_functions_agree_with_numba():
     pytest.importorskip("numba")
     script = pathlib.Path(__file__).with_name("random_functions.py")

@@ -1,6 +1,6 @@
 """Numba's rules for the type of a result."""
 
-from jitrun.types import NUMBERS, DType, boolean, float32, float64, int64, uint64
+from jitrun.types import NUMBERS, DType, boolean, float32, float64, int16, int64, uint64
 
 
 def is_integer(dtype: DType) -> bool:
@@ -51,7 +51,7 @@ def arithmetic(a: DType, b: DType) -> DType:
     """For an operator on two numbers."""
     if is_integer(a) and is_integer(b):
         return uint64 if a.kind == b.kind == "u" else int64
-    return _mixed(a, b, 1)
+    return _mixed(a, b, 2 if int16 in (a, b) else 1)  # Numba widens a float32 for uint16 only.
 
 
 def ufunc(a: DType, b: DType) -> DType:

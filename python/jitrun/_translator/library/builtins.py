@@ -45,7 +45,17 @@ from jitrun._translator.values import (
     View,
     describe,
 )
-from jitrun.types import boolean, complex64, complex128, float32, float64, int32, int64, uint64
+from jitrun.types import (
+    boolean,
+    complex64,
+    complex128,
+    float32,
+    float64,
+    int8,
+    int32,
+    int64,
+    uint64,
+)
 
 
 def _range(
@@ -200,6 +210,8 @@ def absolute(f: Frame, x: Scalar) -> Scalar:
 
 @implements(abs, operator.abs)
 def _abs(f: Frame, x: Value) -> Value:
+    if isinstance(x, Scalar) and x.dtype == boolean:
+        return convert(x, int8)
     return arrays.elementwise(f, functools.partial(absolute, f), x)
 
 
