@@ -114,9 +114,7 @@ def test_an_error_in_a_helper_names_the_call_too():
 
 @pytest.mark.parametrize("argument", [[1.0], {"a": 1}, Box()])
 def test_an_argument_of_another_class_is_refused_where_it_is_used(argument):
-    with pytest.raises(
-        jitrun.CompileError, match=f"{type(argument).__name__}, for which you can pass"
-    ):
+    with pytest.raises(jitrun.CompileError, match=rf"{type(argument).__name__} \(pass an? "):
         njit(lambda a: a.size)(argument)
 
 
@@ -234,3 +232,19 @@ def test_it_works_in_ipython_and_pickles_from_there(run_script):
             print(pool.map(shell.user_ns["f"], [3, 4]))
     """)
     assert printed.splitlines() == ["120", "[6, 24]"]
+
+
+def test_a_write_that_a_reshape_would_lose_is_refused():
+    @njit
+    def writes(a):
+        a.reshape(2, 2)[0, 0] = 7
+
+    @njit
+    def returns(a):
+        return a.reshape(2, 2)
+
+    a = np.arange(8.0)
+    with pytest.raises(jitrun.CompileError, match="the reshape of one with gaps"):
+        writes(a[::2])
+    writes(a[:4])
+    assert returns(a[::2]).tolist() == [[7, 2], [4, 6]]

@@ -65,7 +65,10 @@ def writable(f: Frame, array: Value) -> View:
     if not isinstance(array, View):
         f.refuse(f"the elements of {describe(array)} cannot be assigned to here")
     if array.memory.is_const:
-        f.refuse("this array is read-only. A global array is a constant: pass it as an argument")
+        f.refuse(
+            "this array is read-only, as a global array is, and the reshape of one with gaps. "
+            "Write to an argument, or to a copy()"
+        )
     f.effects.written |= array.memory.roots
     f.effects.stores += 1
     return array

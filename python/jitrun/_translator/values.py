@@ -189,7 +189,7 @@ def describe(value: Value) -> str:
                 if kind in (list, dict, set, range) or hasattr(kind, "__array__")
                 else "a named tuple of its numbers and arrays"
             )
-            return f"an object of type {kind.__name__}, for which you can pass {instead}"
+            return f"an object of type {kind.__name__} (pass {instead} instead)"
         case Constant(thing):
             name = getattr(thing, "__name__", None)
             return f"'{name}'" if name else f"an object of type {type(thing).__name__}"

@@ -107,7 +107,6 @@ implements(np.flipud)(lambda f, m: _flip(f, m, ZERO))
 implements(np.fliplr)(lambda f, m: _flip(f, m, ONE))
 
 
-@implements(np.reshape)
 def reshape(f: Frame, a: Value, shape: Value) -> View:
     """A view if the array is known to be contiguous, and otherwise a copy."""
     array, extents = f.array(a), as_shape(f, shape)
@@ -125,9 +124,18 @@ def reshape(f: Frame, a: Value, shape: Value) -> View:
     return View.of(dataclasses.replace(memory, name=name, shape=kept, is_packed=True))
 
 
+@implements(np.reshape)
+def _reshape(f: Frame, a: Value, shape: Value) -> View:
+    """NumPy may make a view of an array with gaps. A write to our copy would be lost."""
+    result = reshape(f, a, shape)
+    if isinstance(a, View) and not arrays.is_contiguous(a):
+        return View.of(dataclasses.replace(result.memory, is_const=True))
+    return result
+
+
 @implements("reshape")
 def _reshape_method(f: Frame, a: Value, *shape: Value) -> Value:
-    return reshape(f, a, shape[0] if len(shape) == 1 else Tuple(shape))
+    return _reshape(f, a, shape[0] if len(shape) == 1 else Tuple(shape))
 
 
 @property_named("flat")
