@@ -79,7 +79,7 @@ void replay(const RecordedSource& source, const std::shared_ptr<Access::RuntimeI
         repeat(Access::impl(handle).on(target), call);
       } catch (const Error& error) {
         if (!is_automatic || !traits(target).is_device) throw;
-        runtime->log.write(LogLevel::info, "not bundled for cuda: {}", error.what());
+        runtime->log.write(LogLevel::warning, "warning: not bundled for cuda: {}", error.what());
       }
     }
   }
