@@ -30,8 +30,9 @@ std::string returned_name(const std::string& field) {
 }  // namespace
 
 const Named* Outcome::try_find(const std::string& name) const {
-  const Named* array = find_in(arrays, name);
-  return array != nullptr ? array : find_in(returned, name);
+  if (const Named* array = find_in(arrays, name)) return array;
+  if (const Named* value = find_in(returned, name)) return value;
+  return find_in(returned, returned_name(name));
 }
 
 const Named& Outcome::find(const std::string& name, std::string_view flag) const {

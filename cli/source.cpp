@@ -54,6 +54,8 @@ Module load_source(const CommandLine& line) {
 }
 
 Module load_source(const CommandLine& line, const Runtime& runtime) {
+  if (line.file.ends_with(".py"))
+    refuse("{} is Python, and the command reads only C++ and CUDA. Run it with python.", line.file);
   return line.source ? runtime.load(*line.source, options_of(line))
                      : runtime.load_file(line.file, options_of(line));
 }

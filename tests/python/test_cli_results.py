@@ -92,6 +92,12 @@ def test_expect_takes_files_lists_and_the_return_value(project):
     project.run("a=0.1,nan,inf b=7,8,9 " + " ".join(f"--expect {text}" for text in expects))
 
 
+def test_a_field_of_the_result_goes_by_its_own_name_too(tmp_path):
+    project = Project(tmp_path, "struct R { int n; double x; }; R f() { return {3, 0.5}; }")
+    project.run("--expect n=3 --expect return.x=0.5 --save x=x.npy")
+    assert np.load(project / "x.npy") == 0.5
+
+
 def test_a_failed_expect_shows_the_worst_element_and_still_reports_and_saves(project):
     np.save(project / "right.npy", [2.0, 4.4, 6, 8.1])
     line = "run k.cpp a=1,2,3,4 b=1 --expect a=right.npy --expect b=2 --save a=a.npy"

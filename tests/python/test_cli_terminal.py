@@ -27,6 +27,11 @@ def test_version(project):
     assert project.jitrun("--version") == (f"jitrun {jitrun.__version__}\n", "")
 
 
+def test_a_python_file_is_sent_to_python(project):
+    (project / "k.py").write_text("def f(a):\n    a += 1\n")
+    assert "Run it with python" in project.jitrun("run k.py a=ones:3", status=2)[1]
+
+
 def test_help_lists_the_commands(project):
     out, _ = project.jitrun("--help")
     assert re.findall(r"(?m)^  (\w+)  ", out) == COMMANDS

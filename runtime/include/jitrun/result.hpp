@@ -60,7 +60,7 @@ class JITRUN_API Result {
     return type_.size != 0 ? std::optional(type_) : std::nullopt;
   }
 
-  /// The output of a vectorize, guvectorize, reduce or stencil function. Throws ArgumentError if
+  /// The array that the function returned, or an array function's output. Throws ArgumentError if
   /// there is not exactly one. It does not own an output that the caller only lent, as a View.
   const Array& array() const&;
   Array array() const&& { return array(); }
