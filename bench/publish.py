@@ -1,7 +1,8 @@
 """Writes the results of `bench/run --json` into the manual: its tables, and its chart.
 
 A table in docs/performance.md stands between `<!-- RUN: PATTERN... -->` and `<!-- end -->`. It gets
-the rows of that run whose names match a pattern.
+the rows of that run whose names match a pattern, or stays as it is if that run is not given. The
+chart is drawn from the tables.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from bench.driver.report import number
 Result = dict[str, Any]
 
 _TABLE = re.compile(r"(<!-- (\w+): (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+_SPEED = re.compile(r"^\| `(\S+)` \|[^|]*\| ([^|]+): [^|]*\| speed ([\d.]+)x", re.MULTILINE)
 _CHARTED = {
     "cpu": ["cached-run-time", "compile-parallel", "compile-cpu", "simd-*", "grid-*"],
     "gpu": ["loop-cuda", "sum-cuda", "bandwidth-*-cupy", "sample-*-cuda"],
@@ -54,8 +56,14 @@ def _table(rows: list[Result]) -> str:
     return heading + "".join(map(_line, rows, above))
 
 
-def _chart(bars: list[tuple[str, Result]]) -> str:
+def _chart(page: str) -> str:
     """Bars from a ratio of 1, on a logarithmic scale."""
+    bars = [
+        (run, name, peer, float(ratio))
+        for run, patterns in _CHARTED.items()
+        for name, peer, ratio in _SPEED.findall(page)
+        if any(fnmatchcase(name, pattern) for pattern in patterns)
+    ]
     step, top, one, decade = 18, 46, 380, 130
     bottom = top + step * len(bars)
     parts = [
@@ -69,13 +77,13 @@ def _chart(bars: list[tuple[str, Result]]) -> str:
         x = one + decade * power
         parts.append(f'<path d="M{x} {top - 6}V{bottom}" stroke="#bbb"/>')
         parts.append(f'<text x="{x}" y="{top - 10}" text-anchor="middle">{10**power}x</text>')
-    for place, (run, row) in enumerate(bars):
-        y, end = top + step * place, one + decade * math.log10(row["ratio"])
+    for place, (run, name, peer, ratio) in enumerate(bars):
+        y, end = top + step * place, one + decade * math.log10(ratio)
         parts += [
-            f'<text x="8" y="{y + 11}">{row["name"]}</text>',
-            f'<text x="200" y="{y + 11}" fill="#666">{row["peer"]["label"]}</text>',
+            f'<text x="8" y="{y + 11}">{name}</text>',
+            f'<text x="200" y="{y + 11}" fill="#666">{peer}</text>',
             f'<path d="M{one} {y + 7}H{end:.1f}" stroke="{_COLOURS[run]}" stroke-width="13"/>',
-            f'<text x="{max(one, end) + 4:.1f}" y="{y + 11}">{number(row["ratio"])}</text>',
+            f'<text x="{max(one, end) + 4:.1f}" y="{y + 11}">{number(ratio)}</text>',
         ]
     return "\n".join([*parts, "</svg>\n"])
 
@@ -88,16 +96,17 @@ def _read(paths: list[Path]) -> list[Result]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python3 -m bench.publish", description=__doc__)
     for run in _CHARTED:
-        parser.add_argument(f"--{run}", type=Path, nargs="+", required=True, metavar="JSON")
+        parser.add_argument(f"--{run}", type=Path, nargs="+", default=[], metavar="JSON")
     runs = {run: _read(paths) for run, paths in vars(parser.parse_args()).items()}
 
     def fill(table: re.Match[str]) -> str:
+        if not runs[table[2]]:
+            return table[0]
         return table[1] + _table(_select(runs[table[2]], table[3].split())) + table[4]
 
     page = ROOT / "docs" / "performance.md"
     page.write_text(_TABLE.sub(fill, page.read_text()))
-    bars = [(run, row) for run, names in _CHARTED.items() for row in _select(runs[run], names)]
-    page.with_name("speed.svg").write_text(_chart([bar for bar in bars if bar[1]["peer"]]))
+    page.with_name("speed.svg").write_text(_chart(page.read_text()))
 
 
 if __name__ == "__main__":
