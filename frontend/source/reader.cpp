@@ -47,8 +47,9 @@ bool asks_about_gpu(const SourceFile& file) {
     const auto mentions = [&](std::string_view word) {
       return line.argument.find(word) != std::string_view::npos;
     };
-    return llvm::any_of(split("__CUDA_ARCH __CUDACC_VER __CUDA_API_VER CUDART_VERSION", ' '),
-                        mentions);
+    return llvm::any_of(
+        split("__CUDA_ARCH __CUDACC_VER __CUDA_API_VER CUDA_VERSION CUDART_VERSION", ' '),
+        mentions);
   });
 }
 

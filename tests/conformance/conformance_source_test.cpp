@@ -90,6 +90,10 @@ TEST_CASE("what NVRTC accepts beyond standard C++") {
       R"(__global__ void k(int* out) { cudaPitchedPtr p{out, 32}; *(int*)p.ptr = p.pitch; })",
       R"(__global__ void k(int* out) { if (threadIdx.x == 0) *out = 30 + printf("%.0s%.0s", "a", "b"); })",
       R"(__global__ void k(int* out) { *out = POPCOUNT(~0u); })",
+      R"(#include <cuda.h>
+         #if CUDA_VERSION >= 12000
+         __global__ void k(int* out) { *out = 32; }
+         #endif)",
       R"(#ifndef __CUDACC_RTC__
          #include <png.h>
          #endif

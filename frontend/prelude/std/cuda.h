@@ -3,6 +3,10 @@
 
 #pragma once
 
+#if defined(CUDART_VERSION) && !defined(CUDA_VERSION)
+#define CUDA_VERSION CUDART_VERSION
+#endif
+
 // The driver's handles, which a kernel may be given.
 typedef unsigned long long CUdeviceptr;
 typedef unsigned long long CUtexObject;
