@@ -189,10 +189,12 @@ class DecoratorReader {
 bool starts_decorator(std::span<const clang::Token> tokens, const clang::ASTContext& context) {
   if (tokens.size() < 4 || tokens[0].isNot(clang::tok::l_square) ||
       tokens[1].isNot(clang::tok::l_square) || tokens[2].isNot(clang::tok::identifier) ||
-      tokens[2].getLocation().isMacroID() || tokens[3].is(clang::tok::coloncolon)) {
+      tokens[3].is(clang::tok::coloncolon)) {
     return false;
   }
   const clang::IdentifierInfo* name = tokens[2].getIdentifierInfo();
+  // A macro often hides another compiler's attribute.
+  if (tokens[2].getLocation().isMacroID()) return find_decoration(name->getName()).has_value();
   return !name->isStr("carries_dependency") &&  // Clang has forgotten this one of C++20's.
          clang::hasAttribute(clang::AttributeCommonInfo::Syntax::AS_CXX11, nullptr, name,
                              context.getTargetInfo(), context.getLangOpts()) == 0;
@@ -208,7 +210,9 @@ std::vector<Decorator> find_decorators(Transcript& transcript, const clang::ASTC
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const bool is_stray = tokens[at].is(clang::tok::unknown);
     if (!is_stray && !starts_decorator(tokens.subspan(at), context)) continue;
-    const clang::SourceLocation place = tokens[at].getLocation();
+    // It may be written in a macro's definition.
+    const clang::SourceLocation place =
+        transcript.sources().getSpellingLoc(tokens[at].getLocation());
     auto span = transcript.written(place);
     if (!span) continue;
     const clang::SourceLocation start = place.getLocWithOffset(-static_cast<int>(span->begin));

@@ -21,10 +21,14 @@ class Edits {
     edits_.push_back({begin, end, edits_.size(), std::move(replacement)});
   }
   void insert(std::size_t at, std::string addition) { replace(at, at, std::move(addition)); }
-  /// Keeps columns too.
+  /// Keeps columns too, and a macro's definition whole.
   void blank(std::size_t begin, std::size_t end) {
     std::string spaces(text_.substr(begin, end - begin));
-    std::ranges::replace_if(spaces, [](char c) { return c != '\n'; }, ' ');
+    for (std::size_t at = 0; at < spaces.size(); ++at) {
+      const std::string_view rest = text_.substr(begin + at);
+      const bool continues = rest.starts_with("\\\n") || rest.starts_with("\\\r\n");
+      if (!continues && rest[0] != '\n' && rest[0] != '\r') spaces[at] = ' ';
+    }
     replace(begin, end, std::move(spaces));
   }
 

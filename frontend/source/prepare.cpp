@@ -37,7 +37,7 @@ class Preparer {
 
   Preparation run() && {
     leave_out_host_code();
-    for (const Span& decorator : outline_.decorators) blank(decorator);
+    for (const auto [file, begin, end] : outline_.decorators) edits_[file].blank(begin, end);
     edit_includes();
     edit_functions();
     warn_of_host_variables();

@@ -134,6 +134,18 @@ TEST_CASE("the caller's options override the decorator's") {
   CHECK_HAS(refusal({}, "[[jit(parallel=true, target=\"cuda\")]] void f() {}"), "contradict");
 }
 
+TEST_CASE("a macro may stand for a decorator") {
+  const Module module = load(
+      "#define KERNEL(name) [[jit(opt=1, \\\n  target=\"parallel\")]] int name()\n"
+      "KERNEL(f) { return 1; }\nKERNEL(g) { return 2; }");
+  const Function g = module.function("g");
+  CHECK(g.target() == Target::parallel);
+  CHECK(g().value<int>() == 2);
+  CHECK(g.warnings().size() == 1);  // It has no parallel loop, and no unknown attribute.
+  const Function twice = jit("#define EACH [[vectorize]]\nEACH int f(int x) { return 2 * x; }");
+  CHECK(twice(std::vector{1, 2, 3}).array().size() == 3);
+}
+
 TEST_CASE("a decorator that would be ignored is an error") {
   CHECK_HAS(refusal({}, "@jit(target='cuda')\nvoid f() {}"), "<source>:1:1",
             "[[jit(target=\"cuda\")]]");
@@ -142,8 +154,7 @@ TEST_CASE("a decorator that would be ignored is an error") {
   CHECK_HAS(refusal({}, "[[jit(opt=1, opt=2)]] void f() {}"), "given twice");
   CHECK_HAS(refusal({}, "void f() { [[jit]] for (;;) {} }"), "before a free function");
   CHECK_HAS(refusal({}, "[[vectorise]] int f(int x) { return x; }"), "Did you mean [[vectorize(");
-  CHECK_FAILS(CompileError, jit("#define J [[jit(target=\"cuda\")]]\nJ void f() {}")(),
-              "from a macro");
+  CHECK_HAS(refusal({}, "#define FORM jit\n[[FORM]] void f() {}"), "unknown decorator 'FORM'");
   CHECK(jit("// [[jit(bad=1)]]\n[[nodiscard]] int f() { return sizeof \"[[jit(x)]]\"; }")()
             .value<int>() == 11);
 }
