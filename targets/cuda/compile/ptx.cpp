@@ -38,7 +38,7 @@ std::vector<Instruction> instructions_in(std::string_view routine) {
       const std::string_view name =
           line.substr(at, line.find_first_not_of("0123456789", at + 3) - at);
       instruction.registers.push_back(name);
-      if (line[at - 1] == '[') instruction.address = name;
+      if (line.substr(0, at).ends_with('[')) instruction.address = name;
     }
     if (!instruction.registers.empty()) all.push_back(std::move(instruction));
   }
