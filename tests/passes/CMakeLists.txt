@@ -1,5 +1,7 @@
 add_executable(jitrun-opt jitrun_opt.cpp)
 target_link_libraries(jitrun-opt PRIVATE ${CMAKE_DL_LIBS})
+# AddressSanitizer must find the C++ runtime at the start, for the exceptions of what is loaded later.
+target_link_options(jitrun-opt PRIVATE LINKER:--no-as-needed)
 add_dependencies(jitrun-opt jitrun-compiler)
 
 # Each PASS.ll or PASS/NAME.ll is a test for LLVM's lit, which runs its RUN lines.
