@@ -465,7 +465,7 @@ def test_a_branch_that_constants_rule_out_has_no_say_in_the_types():
     def pruned(a, b, c, x):
         if (-2.25) ** 2 < 0.5:
             a = 0.5
-        if x < 3 <= 0.5:
+        if x < 3 <= 0.5 or (x < 3 and (-2.25) ** 2 < 3):
             b = 0.5
         k = 0
         while k < 3 and 3:
@@ -483,6 +483,18 @@ def test_narrow_operands_have_the_types_that_numba_gives():
     single, double, one = narrow(np.float32(1), np.int16(3), np.uint16(3), True)
     assert (single, double) == (float(np.float32(1 / 3)), 1 / 3)
     assert (type(one), one) == (int, 1)
+
+
+def test_a_float_wraps_into_a_narrow_integer(target):
+    @jitrun.jit(target=target)
+    def narrow(a, small, large):
+        for i in range(a.size):
+            small[i] = -9.0 if a[i] > 0 else a[i]
+            large[i] = np.uint32(a[i] - 5)
+
+    small, large = np.zeros(2, np.uint8), np.zeros(2, np.uint32)
+    narrow(np.array([1.0, -300.0]), small, large)
+    assert (small.tolist(), large.tolist()) == ([247, 212], [2**32 - 4, 2**32 - 305])
 
 
 def test_a_hundred_random_functions_agree_with_numba():

@@ -394,6 +394,13 @@ def _relate(f: Frame, relation: ast.cmpop, a: Value, b: Value) -> Value:
     return binary(f, SYMBOLS[type(relation)], a, b)
 
 
+def _foregone(a: Value, b: Value) -> Scalar | None:
+    """The truth value that both arms give, as those of `x and False` do."""
+    if not (isinstance(a, Scalar) and isinstance(b, Scalar) and a.dtype == b.dtype == boolean):
+        return None
+    return static(a.constant) if (a.is_static or b.is_static) and a.constant == b.constant else None
+
+
 def choose(
     f: Frame, test: Scalar, then: Callable[[], Value], otherwise: Callable[[], Value]
 ) -> Value:
@@ -418,14 +425,15 @@ def choose(
     if any(value is not names.get(name) for name, value in f.names.items()):
         f.refuse(":= cannot be compiled where it may be skipped. Assign before the expression")
     a, b = paths[0].values[""], paths[-1].values[""]
+    foregone = _foregone(a, b)
     if not (isinstance(a, Scalar) and isinstance(b, Scalar) and all(arm.is_empty for arm in arms)):
         joined = joins.join(f, paths, before, {}, since)[""]
         statements.emit_if(f, test, *arms)
-        return joined
+        return foregone or joined
+    if foregone:
+        f.freeze(test)  # It may have effects.
+        return foregone
     kind = f.scalar(joins.common_type(f, "", (path.types[""] for path in paths)))
-    if kind.dtype == boolean and (a.is_static or b.is_static) and a.constant == b.constant:
-        f.freeze(test)  # It may have effects, but as in `x and False` it decides nothing.
-        return static(a.constant)
     if kind.dtype == boolean and (a.constant is True or b.constant is False):
         return _both(test, a) if b.constant is False else _both(test, b, is_and=False)
     (atom,) = kind.polynomial.atoms

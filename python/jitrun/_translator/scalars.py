@@ -14,7 +14,17 @@ import numpy as np
 
 from jitrun._translator.bounds import Polynomial
 from jitrun._translator.promotion import is_integer, real_of, unify
-from jitrun.types import DType, boolean, complex128, float32, float64, from_dtype, int64, uint64
+from jitrun.types import (
+    DType,
+    boolean,
+    complex128,
+    float32,
+    float64,
+    from_dtype,
+    int32,
+    int64,
+    uint64,
+)
 
 
 class Binds(enum.IntEnum):
@@ -167,6 +177,9 @@ def convert(value: Scalar, dtype: DType) -> Scalar:
         value = convert(value, real_of(dtype))
     elif dtype.kind == "f" and dtype.size == 2 and value.dtype.kind != "f":
         value = convert(value, float32)
+    elif value.dtype.kind == "f" and is_integer(dtype) and dtype not in (int32, int64, uint64):
+        # So that -9.0 wraps as in NumPy. C leaves a float outside the type's range undefined.
+        value = convert(value, int32 if dtype.size < 4 else int64)
     converted = expression(dtype, f"{dtype.cxx}({value})")
     keeps_value = is_integer(value.dtype) and (dtype == int64 or unify(value.dtype, dtype) == dtype)
     if is_integer(dtype) and keeps_value:
