@@ -65,8 +65,11 @@ TEST_SUITE("background") {
 
   TEST_CASE("errors come through the future") {
     const Function f = jit("template <class T> int f(T x) { return x.size; }");
-    CHECK_FAILS(CompileError, f.compile_async({1}).get(), "x.size");
-    CHECK_FAILS(ArgumentError, f.compile_async({1, 2}).get(), "f");
+    // These keep their exceptions alive, by a count that ThreadSanitizer can see.
+    const std::shared_future<Cache> bad_type = f.compile_async({1});
+    const std::shared_future<Cache> too_many = f.compile_async({1, 2});
+    CHECK_FAILS(CompileError, bad_type.get(), "x.size");
+    CHECK_FAILS(ArgumentError, too_many.get(), "f");
     CHECK(!f.is_compiled({1}));
   }
 
