@@ -208,6 +208,12 @@ def sorting_and_joining(x, k, a):
     return order, ordered, joined, np.unique(k), np.searchsorted(x, a), np.median(k), np.diff(k)
 
 
+@case(X, K)
+def histograms(x, k):
+    uneven = np.histogram(x, np.array([-9.0, -1, 0, 0, 0.1, 7]))
+    return uneven, np.histogram(k, 10, (-5, 5)), np.histogram(np.arange(71) / 10, 70)
+
+
 @case(X, K, A)
 def more_of_numpy(x, k, a):
     counts = np.bincount(k + 20), np.histogram(x, 5), np.percentile(x, 30), np.clip(k, -3, 3)

@@ -151,9 +151,14 @@ def histogram(a: Any, bins: Any = 10, range: Any = None) -> Any:
         margin = 0.5 * (low == high)
         edges = np.linspace(low - margin, high + margin, bins + 1)
     counts = np.zeros(edges.size - 1, np.int64)
+    scale = counts.size / (edges[-1] - edges[0])
     for k in prange(values.size):
-        if edges[0] <= values[k] <= edges[-1]:
-            atomic.add(counts, np.uint64(min(_bisect(edges, values[k], True), counts.size) - 1), 1)
+        v = values[k]
+        if edges[0] <= v <= edges[-1]:
+            place = int(min(max(0.0, (v - edges[0]) * scale), counts.size - 1))
+            if not edges[place] <= v < edges[place + 1]:  # The guess holds for even bins.
+                place = min(_bisect(edges, v, True), counts.size) - 1
+            atomic.add(counts, np.uint64(place), 1)
     return counts, edges
 
 
