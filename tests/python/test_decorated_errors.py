@@ -190,6 +190,23 @@ def test_boundscheck(target):
             fill(np.zeros((3, 4)), k)
 
 
+def test_an_array_keeps_its_name_beside_a_helpers():
+    def edges():
+        bounds = np.zeros(2)
+        return bounds[1:]
+
+    @njit(parallel=True)
+    def count(keys):
+        counts = np.zeros(3)
+        step = edges()[0]
+        for i in prange(keys.size):
+            counts[keys[i]] += step
+        return counts
+
+    with pytest.warns(jitrun.CompileWarning, match=r"'counts\[.*\]' is updated"):
+        count(np.arange(3))
+
+
 def test_racecheck_and_warnings():
     @njit(parallel=True, racecheck=True)
     def count(new, keys):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from jitrun._translator.bounds import Polynomial, is_nonnegative
 from jitrun._translator.emitter import Block
-from jitrun._translator.frame import Frame
+from jitrun._translator.frame import UNNAMED, Frame
 from jitrun._translator.scalars import ONE, ZERO, Binds, Scalar, convert, count, expression, infix
 from jitrun._translator.values import Array, Lazy, Memory, Shape, Value, View, describe
 from jitrun.types import DType, boolean, float32
@@ -18,7 +18,6 @@ from jitrun.types import DType, boolean, float32
 Indices = Sequence[Scalar]
 STACK = "stack "  # Starts the root of a local C array.
 PARTS = ("real()", "imag()")  # As members. With an argument, they set that part.
-UNNAMED = "temporary"
 _MOST_ON_STACK = 1024
 
 

@@ -21,6 +21,7 @@ from jitrun.types import DType, int64
 
 Environment = dict[str, Value]
 GENERATOR = "random"  # The C++ variable that random numbers come from.
+UNNAMED = "temporary"  # What messages call an array that has no name in Python.
 _OWN_EXCEPTIONS: dict[str, type[BaseException]] = {
     each.__name__: each for each in (IndexError, TypeError, ValueError, ZeroDivisionError)
 }
@@ -58,6 +59,7 @@ class Unit:
     helpers: dict[object, Function] = dataclasses.field(default_factory=dict)
     reaches: dict[Function, list[list[int]]] = dataclasses.field(default_factory=dict)  # Stencils'.
     python_names: dict[str, str] = dataclasses.field(default_factory=dict)
+    numbers: dict[Definition, int] = dataclasses.field(default_factory=dict)  # See Frame.fresh.
     records: dict[str, DType] = dataclasses.field(default_factory=dict)
     tables: dict[str, np.ndarray[Any, Any]] = dataclasses.field(default_factory=dict)
     broadcasts: bool = False  # Whether an extent of 1 might stretch.
@@ -113,6 +115,7 @@ class Frame(Emitter):
         super().__init__(place, unit.python_names)
         self.unit = unit
         self.function = function
+        self.number = unit.numbers.setdefault(definition, len(unit.numbers))
         self.is_library = False  # Its statements then all count as its caller's line.
         self.in_parallel = in_parallel
         self.body = body_of(definition)
@@ -152,6 +155,12 @@ class Frame(Emitter):
         with self.into(path.block, is_earlier=True):
             yield
         self.place = outer
+
+    def fresh(self, python_name: str) -> str:
+        """A temporary may get a Python name later, so no two functions may share its C++ name."""
+        name = super().fresh(python_name + str(self.number or "") * (python_name == UNNAMED))
+        self.python_names[name] = python_name
+        return name
 
     def checkpoint(self) -> Callable[[], None]:
         """Gives what forgets all that a pass over a loop has added since."""

@@ -22,7 +22,7 @@ from jitrun._translator import (
     refusals,
 )
 from jitrun._translator.emitter import Block
-from jitrun._translator.frame import Frame, NotYetTypedError
+from jitrun._translator.frame import UNNAMED, Frame, NotYetTypedError
 from jitrun._translator.scalars import Scalar, expression
 from jitrun._translator.values import (
     NONE,
@@ -134,7 +134,7 @@ def bind(f: Frame, name: str, value: Value) -> None:
         return
     if (
         isinstance(value, View)
-        and f.python_names.get(value.memory.name) == arrays.UNNAMED
+        and f.python_names.get(value.memory.name) == UNNAMED
         and value.is_whole
     ):
         f.python_names[value.memory.name] = name
