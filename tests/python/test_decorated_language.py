@@ -208,6 +208,16 @@ def sorting_and_joining(x, k, a):
     return order, ordered, joined, np.unique(k), np.searchsorted(x, a), np.median(k), np.diff(k)
 
 
+@case(X, np.array([-3, 0, 4, 4, 9], np.int32))
+def narrow_bounds(x, starts):
+    sums, last = np.zeros(starts.size - 1), 0
+    for row in range(sums.size):
+        for k in range(starts[row], starts[row + 1]):
+            sums[row] += x[k] * tail(x, k).size
+            last = k
+    return sums, last
+
+
 @case(X, K)
 def histograms(x, k):
     uneven = np.histogram(x, np.array([-9.0, -1, 0, 0, 0.1, 7]))

@@ -119,7 +119,9 @@ def _for(
 
     with arrays.counted_loop(f, index, start, stop, step, is_parallel):
         item = (
-            convert(index, items.dtype).knowing(is_stable=True, polynomial=index.polynomial)
+            convert(index, items.dtype).knowing(
+                is_stable=True, polynomial=index.polynomial, wide=index
+            )
             if isinstance(items, Range)
             else items.item(index)
         )

@@ -62,6 +62,7 @@ class Scalar:
     polynomial: Polynomial = dataclasses.field(default_factory=Polynomial.unknown)
     if_true: Facts = ()
     if_false: Facts = ()
+    wide: Scalar | None = None  # An int64 variable that has the same value.
 
     def __str__(self) -> str:
         return self.code
@@ -79,7 +80,9 @@ class Scalar:
         )
 
     def named(self, name: str, is_stable: bool = True) -> Scalar:
-        return dataclasses.replace(self, code=name, binds=Binds.PRIMARY, is_stable=is_stable)
+        return dataclasses.replace(
+            self, code=name, binds=Binds.PRIMARY, is_stable=is_stable, wide=None
+        )
 
     def knowing(self, **facts: Any) -> Scalar:
         return dataclasses.replace(self, **facts)
@@ -168,6 +171,8 @@ def convert(value: Scalar, dtype: DType) -> Scalar:
     """As a cast in C. A complex number converts only to another, or to bool."""
     if value.dtype == dtype:
         return value
+    if value.wide and dtype == int64:
+        return value.wide
     is_foldable = (value.constant is not None and dtype.size > 2) or is_integer(dtype)
     if is_foldable and value.constant is not None and np.isfinite(complex(value.constant)):
         return literal(value.constant, dtype)
