@@ -171,11 +171,21 @@ def _surely_starts(f: Frame, node: ast.While) -> bool:
         or liveness.rebound(node.test)
     ):
         return False
-    if any(isinstance(each, ast.Continue) for each in ast.walk(node)):
+    if _continues(node.body):
         return False
     with f.into(Block()):
         test = expressions.condition(f, node.test)
     return test.is_static and test.constant is True
+
+
+def _continues(body: list[ast.stmt]) -> bool:
+    """Whether it has a `continue` that belongs to no loop within it."""
+    return any(
+        isinstance(node, ast.Continue)
+        or (isinstance(node, ast.If) and _continues(node.body))
+        or (isinstance(node, ast.If | ast.For | ast.While) and _continues(node.orelse))
+        for node in body
+    )
 
 
 def leave(f: Frame, node: ast.Break | ast.Continue) -> None:
