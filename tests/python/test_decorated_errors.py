@@ -263,5 +263,7 @@ def test_a_write_that_a_reshape_would_lose_is_refused():
     a = np.arange(8.0)
     with pytest.raises(jitrun.CompileError, match="the reshape of one with gaps"):
         writes(a[::2])
+    with pytest.raises(jitrun.CompileError, match="the reshape of one with gaps"):
+        njit(lambda b: writes(b.reshape(2, 2)))(a[::2])
     writes(a[:4])
     assert returns(a[::2]).tolist() == [[7, 2], [4, 6]]

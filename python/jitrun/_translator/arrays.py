@@ -60,14 +60,18 @@ def element(f: Frame, array: Array, indices: Indices) -> Scalar:
     return convert(loaded, float32) if array.dtype.kind == "f" and array.dtype.size == 2 else loaded
 
 
-def writable(f: Frame, array: Value) -> View:
-    if not isinstance(array, View):
-        f.refuse(f"the elements of {describe(array)} cannot be assigned to here")
-    if array.memory.is_const:
+def check_writable(f: Frame, view: View) -> None:
+    if view.memory.is_const:
         f.refuse(
             "this array is read-only, as a global array is, and the reshape of one with gaps. "
             "Write to an argument, or to a copy()"
         )
+
+
+def writable(f: Frame, array: Value) -> View:
+    if not isinstance(array, View):
+        f.refuse(f"the elements of {describe(array)} cannot be assigned to here")
+    check_writable(f, array)
     f.effects.written |= array.memory.roots
     f.effects.stores += 1
     return array

@@ -11,7 +11,16 @@ import types
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from jitrun._translator import expressions, functions, joins, library, liveness, refusals, source
+from jitrun._translator import (
+    arrays,
+    expressions,
+    functions,
+    joins,
+    library,
+    liveness,
+    refusals,
+    source,
+)
 from jitrun._translator.frame import Environment, Frame, NotConstantError, RestartError
 from jitrun._translator.scalars import Scalar
 from jitrun._translator.source import Definition, Function
@@ -295,6 +304,9 @@ def _emit_call(
     ]
     code = f"py::{callee.name}({', '.join([*passed, *effects.implicit])})"
     written = {root for label in effects.written for root in roots.get(label, ())}
+    for leaf in joins.leaves(Tuple(tuple(arguments.values()))):
+        if isinstance(leaf, View) and leaf.memory.owner and leaf.memory.roots & written:
+            arrays.check_writable(f, leaf)  # To the callee, an array with an owner never is const.
     f.effects.written |= written
     f.effects.implicit |= effects.implicit
     f.effects.stores += bool(written)
