@@ -69,6 +69,10 @@ void MessageCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   if (level == Level::Note) return add_note(std::move(message), internal);
 
   message.severity = level >= Level::Error ? Severity::error : Severity::warning;
+  if (text.starts_with("unknown attribute 'jit'")) {
+    message.severity = Severity::error;  // Ignoring it would ignore its target.
+    message.message = "a decorator must be written in the source, alone in its [[...]]";
+  }
   message.message += advice_for(info.getID(), text.str());
   dropping_notes_ = info.getID() == clang::diag::fatal_too_many_errors ||
                     text.starts_with("unknown attribute '__attribute__'") ||
