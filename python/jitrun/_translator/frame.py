@@ -158,8 +158,10 @@ class Frame(Emitter):
 
     def fresh(self, python_name: str) -> str:
         """A temporary may get a Python name later, so no two functions may share its C++ name."""
-        name = super().fresh(python_name + str(self.number or "") * (python_name == UNNAMED))
-        self.python_names[name] = python_name
+        if python_name != UNNAMED or self.number == 0:
+            return super().fresh(python_name)
+        name = super().fresh(f"{UNNAMED}{self.number}")
+        self.python_names[name] = UNNAMED
         return name
 
     def checkpoint(self) -> Callable[[], None]:

@@ -71,20 +71,23 @@ def _spreads(f: Frame, node: ast.For) -> bool:
     is_checked = f.unit.options.get("racecheck")
     if f.in_parallel or ("cpu" in (target, f.unit.target) and not is_checked):
         return False
-    if _is_left_early(node.body):
+    if _jumps(node.body) & {ast.Break, ast.Return}:
         f.unit.warnings[f.place] = "this prange runs in order, since a break or a return leaves it"
         return False
     return True
 
 
-def _is_left_early(body: list[ast.stmt], in_inner_loop: bool = False) -> bool:
-    def leaves(node: ast.stmt) -> bool:
-        if isinstance(node, ast.If | ast.For | ast.While):
-            inner = in_inner_loop or not isinstance(node, ast.If)
-            return _is_left_early(node.body, inner) or _is_left_early(node.orelse, in_inner_loop)
-        return isinstance(node, ast.Return) or (isinstance(node, ast.Break) and not in_inner_loop)
-
-    return any(map(leaves, body))
+def _jumps(body: list[ast.stmt]) -> set[type[ast.stmt]]:
+    """Which of `break`, `continue` and `return` may end this body of a loop early."""
+    found: set[type[ast.stmt]] = set()
+    for node in body:
+        if isinstance(node, ast.Break | ast.Continue | ast.Return):
+            found.add(type(node))
+        elif isinstance(node, ast.If):
+            found |= _jumps(node.body + node.orelse)
+        elif isinstance(node, ast.For | ast.While):
+            found |= (_jumps(node.body) & {ast.Return}) | _jumps(node.orelse)
+    return found
 
 
 @contextlib.contextmanager
@@ -169,23 +172,12 @@ def _surely_starts(f: Frame, node: ast.While) -> bool:
         node.orelse
         or not isinstance(node.test, ast.Compare | ast.BoolOp)
         or liveness.rebound(node.test)
+        or ast.Continue in _jumps(node.body)
     ):
-        return False
-    if _continues(node.body):
         return False
     with f.into(Block()):
         test = expressions.condition(f, node.test)
     return test.is_static and test.constant is True
-
-
-def _continues(body: list[ast.stmt]) -> bool:
-    """Whether it has a `continue` that belongs to no loop within it."""
-    return any(
-        isinstance(node, ast.Continue)
-        or (isinstance(node, ast.If) and _continues(node.body))
-        or (isinstance(node, ast.If | ast.For | ast.While) and _continues(node.orelse))
-        for node in body
-    )
 
 
 def leave(f: Frame, node: ast.Break | ast.Continue) -> None:
