@@ -3,6 +3,7 @@
 #include <clang/Sema/Sema.h>
 
 #include "frontend/host_functions.h"
+#include "frontend/loops/restructure/restructure.h"
 #include "frontend/loops/rewrite.h"
 #include "frontend/mistakes.h"
 #include "frontend/prelude.h"
@@ -14,24 +15,17 @@ namespace {
 
 using namespace clang;
 
-std::vector<LoopNote> notes_on(const LoopPlan& plan, const Schedules& schedules,
-                               const SourceManager& sources) {
-  std::vector<LoopNote> notes(plan.report.begin(), plan.report.end());
-  const auto note_at = [&](SourceLocation loop) {
-    const Diagnostic place = locate(sources, loop, "");
-    return llvm::make_filter_range(notes, [place](const LoopNote& note) {
-      return note.verdict.file == place.file && note.verdict.line == place.line &&
-             note.verdict.column == place.column;
-    });
-  };
+std::vector<LoopNote> notes_on(const LoopPlan& plan, const Schedules& schedules) {
+  std::map<SourceLocation, std::optional<int>> ids;
   for (const auto& [id, instances] : llvm::enumerate(plan.parallel)) {
     if (schedules.of(id).is_in_place) continue;
-    for (const CountedLoop& loop : instances[0].loops) {
-      for (LoopNote& note : note_at(loop.loop->getBeginLoc())) note.id = id;
-    }
+    for (const CountedLoop& loop : instances[0].loops) ids[loop.loop->getBeginLoc()] = id;
   }
-  for (const auto& [loop, schedule] : schedules.notes) {
-    for (LoopNote& note : note_at(loop)) note.verdict.message += "; " + schedule;
+  std::vector<LoopNote> notes;
+  for (const auto& [loop, verdict] : plan.report) {
+    LoopNote& note = notes.emplace_back(verdict, ids[loop]);
+    if (const auto schedule = schedules.notes.find(loop); schedule != schedules.notes.end())
+      note.verdict.message += "; " + schedule->second;
   }
   return notes;
 }
@@ -62,17 +56,25 @@ class Translator {
   }
 
   Program run() && {
-    std::vector<Diagnostic> warnings = parse(unit_, [&](Sema& sema) { analyze(sema); });
-    llvm::append_range(warnings, program_.warnings);
+    std::vector<Diagnostic> warnings = read();
+    std::vector<Diagnostic> of_loops = program_.warnings;
 
     // Two compilers will read a cuda function, and must not preprocess it differently.
     const bool has_directives = unit_.main.find('#') != std::string::npos;
-    if (!rewritten_ || (unit_.dialect.pairs_with_nvrtc && has_directives)) {
-      unit_.main = flatten({request_, unit_.dialect, unit_.preamble, unit_.main});
-      if (!request_.settings.system_headers) unit_.preamble = headers_;
-      is_flat_ = true;
-      parse(unit_, [&](Sema& sema) { analyze(sema); });
+    if (!rewritten_ || (unit_.dialect.pairs_with_nvrtc && has_directives)) make_flat();
+    while (restructured_) restructure();
+    // Some serial loop that was warned of may now be parallel.
+    std::erase_if(of_loops, [&](const Diagnostic& old) {
+      return !changes_.empty() && llvm::none_of(program_.warnings, [&](const Diagnostic& now) {
+        return now.line == old.line && now.message == old.message;
+      });
+    });
+    llvm::append_range(warnings, of_loops);
+    for (const Diagnostic& change : llvm::reverse(changes_)) {
+      const auto is_later = [&](auto& note) { return position(note.verdict) >= position(change); };
+      program_.loops.insert(llvm::find_if(program_.loops, is_later), {change});
     }
+
     if (!rewritten_) reject(request_, "a parallel loop's header cannot hold a #pragma");
     program_.warnings = std::move(warnings);
     program_.preamble = std::move(unit_.preamble);
@@ -82,6 +84,28 @@ class Translator {
   }
 
  private:
+  std::vector<Diagnostic> read() {
+    return parse(unit_, [&](Sema& sema) { analyze(sema); });
+  }
+
+  void make_flat() {
+    unit_.main = flatten({request_, unit_.dialect, unit_.preamble, unit_.main});
+    if (!request_.settings.system_headers) unit_.preamble = headers_;
+    is_flat_ = true;
+    read();
+  }
+
+  void restructure() {
+    for (const std::string_view header : restructured_->headers) {
+      for (std::string* preamble : {&headers_, &unit_.preamble})
+        preamble->insert(0, fmt::format("#include <{}>\n", header));
+    }
+    unit_.main = std::move(restructured_->text);
+    llvm::append_range(changes_, restructured_->notes);
+    read();
+    if (!rewritten_ && !is_flat_) make_flat();
+  }
+
   void analyze(Sema& sema) {
     const Target target = request_.settings.target;
     const FunctionDecl& function = read_callee(sema, request_);
@@ -98,7 +122,7 @@ class Translator {
     program_.entry.is_serial = plan.is_serial();
     Schedules schedules = schedule_loops(plan, facts, request_.settings, unit_.main);
     schedules.tests_strides = specialization_.unit_stride && !program_.unit_stride;
-    keep_notes(notes_on(plan, schedules, sema.getSourceManager()));
+    keep_notes(notes_on(plan, schedules));
     if (plan.is_serial() && traits(target).is_device && needs_parallel_loop_) {
       throw Rejection(explain_no_parallel_loop(plan, request_.anchor, target, Severity::error));
     }
@@ -116,7 +140,13 @@ class Translator {
         plan, schedules,
         nvrtc_reads_bools ? find_bool_reads(points_to.functions()) : std::vector<BoolRead>(),
         unit_.main);
-    if (schedules.needs_flat_text && !is_flat_) rewritten_.reset();
+    // A CPU is best at the loops as they are written, since they go along the rows.
+    if (traits(target).has_warps && why_no_schedules(request_.settings) == nullptr)
+      restructured_ =
+          restructure_loops(plan, facts, request_.settings, unit_.main, changes_.empty());
+    const bool is_stuck = restructured_ && restructured_->needs_flat_text;
+    if (is_stuck) restructured_.reset();
+    if ((schedules.needs_flat_text || is_stuck) && !is_flat_) rewritten_.reset();
 
     std::vector<bool> alone = specialization_.overlapping;
     for (auto&& argument : alone) argument = !argument && !points_to.has_foreign_pointers();
@@ -148,7 +178,7 @@ class Translator {
 
   // A second pass reads flattened text, whose columns are not the user's.
   void keep_notes(std::vector<LoopNote> notes) {
-    if (notes.size() == program_.loops.size()) {
+    if (changes_.empty() && notes.size() == program_.loops.size()) {
       for (auto [note, first] : llvm::zip(notes, program_.loops))
         note.verdict.column = first.verdict.column;
     }
@@ -161,6 +191,8 @@ class Translator {
   TranslationUnit unit_;
   Program program_;
   std::optional<std::string> rewritten_;
+  std::optional<Restructured> restructured_;
+  std::vector<Diagnostic> changes_;  // The notes of all rounds of that.
   bool is_flat_ = false;
   bool needs_parallel_loop_ = true;
 };

@@ -8,7 +8,7 @@ from bench.driver.python_module import WithModule
 from bench.driver.row import MS, Goal, Measure, Row, Side, Summary
 from bench.driver.worker import Worker
 from bench.peers.harness import Samples
-from bench.workloads.nests import NESTS, UNSCHEDULED, Nest, Sizes
+from bench.workloads.nests import NESTS, Nest, Sizes
 
 _WORKERS = {target: Worker(WithModule("torch", "nests", target)) for target in ("cuda", "parallel")}
 _BY_NAME = {nest.name: nest for nest in NESTS}
@@ -66,14 +66,11 @@ def _row(target: str, nest: Nest, peer: str = "PyTorch") -> Row:
 
 def _against_pytorch(target: str) -> list[Row | Summary]:
     rows = tuple(_row(target, nest) for nest in NESTS)
-    scheduled = tuple(row for row in rows if not row.name.endswith(UNSCHEDULED))
     mean, floor = f"nest-{target}-mean", f"nest-{target}-floor"
-    without = f"without {', '.join(UNSCHEDULED)}"
     return [
         *rows,
-        Summary(f"{mean}-all", rows, geometric_mean, None, "Their geometric mean"),
-        Summary(mean, scheduled, geometric_mean, _goal(mean), f"The same, {without}"),
-        Summary(floor, scheduled, min, _goal(floor), f"The lowest, {without}"),
+        Summary(mean, rows, geometric_mean, _goal(mean), "Their geometric mean"),
+        Summary(floor, rows, min, _goal(floor), "The lowest of them"),
     ]
 
 

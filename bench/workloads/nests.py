@@ -124,6 +124,3 @@ NESTS = [
     ),
     Nest("jacobi-2d", (2801, 10), (1301, 10), "PolyBench's {1} double sweeps over {0} x {0}"),
 ]
-
-# No schedule applies to these as they are written: see "What stays slow" in docs/schedules.md.
-UNSCHEDULED = ("atax", "bicg", "doitgen")

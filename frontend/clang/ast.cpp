@@ -267,6 +267,7 @@ SmallVector<const Stmt*> statements_of(const Stmt& body) {
     while (const auto* attributed = dyn_cast<AttributedStmt>(statement))
       statement = attributed->getSubStmt();
   }
+  if (block != nullptr) llvm::erase_if(statements, llvm::IsaPred<NullStmt>);
   return statements;
 }
 
@@ -303,6 +304,24 @@ SmallVector<const Stmt*, 1> code_of(const FunctionDecl& function) {
   }
   code.push_back(function.getBody());
   return code;
+}
+
+void add_callees(const Stmt* code, Functions& found) {
+  walk(code, [&](const Stmt& part) {
+    const Decl* named = nullptr;
+    if (const auto* name = dyn_cast<DeclRefExpr>(&part)) named = name->getDecl();
+    if (const auto* member = dyn_cast<MemberExpr>(&part)) named = member->getMemberDecl();
+    if (const auto* made = dyn_cast<CXXConstructExpr>(&part)) named = made->getConstructor();
+    if (const auto* expression = dyn_cast<Expr>(&part)) {
+      add_callees(stood_for(*expression).value_or(nullptr), found);
+      add_callees(array_filler(*expression), found);
+    }
+    const auto* function = dyn_cast_or_null<FunctionDecl>(named);
+    if (function != nullptr && function->hasBody(function) && found.insert(function).second) {
+      for (const Stmt* piece : code_of(*function)) add_callees(piece, found);
+    }
+    return true;
+  });
 }
 
 std::string source_text(const ASTContext& context, const Stmt& code) {

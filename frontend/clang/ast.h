@@ -7,6 +7,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 #include <llvm/ADT/SmallPtrSet.h>
+#include <set>
 
 #include "frontend/clang/messages.h"
 
@@ -75,7 +76,8 @@ const clang::ValueDecl* named_variable(const clang::Expr* expression);
 bool mentions(const clang::Stmt* code, const clang::ValueDecl* variable);
 /// Whether the two are written alike, and name the same things.
 bool is_same_code(const clang::Stmt& a, const clang::Stmt& b, const clang::ASTContext& context);
-/// Those of a block, or else the one that it is. Loops come without their pragmas.
+/// Those of a block but for empty ones, or else the one that it is. Loops come without their
+/// pragmas.
 llvm::SmallVector<const clang::Stmt*> statements_of(const clang::Stmt& body);
 
 /// A call with its object, if it has one, apart from its other arguments.
@@ -95,6 +97,10 @@ void walk(const clang::Stmt* code, llvm::function_ref<bool(const clang::Stmt&)> 
 
 /// A function's body and, for a constructor, its initialisers.
 llvm::SmallVector<const clang::Stmt*, 1> code_of(const clang::FunctionDecl& function);
+
+using Functions = std::set<const clang::FunctionDecl*>;
+/// Adds every function that the code may run.
+void add_callees(const clang::Stmt* code, Functions& found);
 
 /// As the user wrote it, on one line.
 std::string source_text(const clang::ASTContext& context, const clang::Stmt& code);

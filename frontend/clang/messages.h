@@ -15,6 +15,8 @@ bool is_system(const clang::SourceManager& sources, clang::SourceLocation place)
 Diagnostic locate(const clang::SourceManager& sources, clang::SourceLocation place,
                   std::string message = {}, Severity severity = Severity::error);
 
+inline auto position(const Diagnostic& d) { return std::tie(d.file, d.line, d.column); }
+
 /// An error in our code moves to the user's line that led there, or else to `anchor`.
 class MessageCollector final : public clang::DiagnosticConsumer {
  public:

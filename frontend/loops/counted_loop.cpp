@@ -195,4 +195,13 @@ const Stmt* find_exit(const Stmt& body) {
   return found;
 }
 
+bool jumps_out(const Stmt& code) {
+  bool found = find_exit(code) != nullptr;
+  walk(&code, [&](const Stmt& part) {
+    found |= isa<ContinueStmt>(part);
+    return !is_loop(part) && !isa<LambdaExpr>(part);
+  });
+  return found;
+}
+
 }  // namespace jitrun::frontend

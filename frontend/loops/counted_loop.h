@@ -48,5 +48,7 @@ bool is_monotonic(const CountedLoop& loop);
 
 /// The first `break`, `return` or `goto` that leaves the loop with this body, or null.
 const clang::Stmt* find_exit(const clang::Stmt& body);
+/// Whether one of those, or a `continue`, may leave the statement.
+bool jumps_out(const clang::Stmt& code);
 
 }  // namespace jitrun::frontend

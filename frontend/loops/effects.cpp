@@ -132,6 +132,7 @@ bool Tracer::defer_test_of_step(const CountedLoop& loop) {
 
 void Tracer::execute(const Stmt* code) {
   if (code == nullptr) return;
+  const llvm::SaveAndRestore statement(statement_, frames_.empty() ? code : statement_);
   if (const auto* expression = dyn_cast<Expr>(code)) return discard(expression);
   if (is_loop(*code)) return execute_loop(*code);
   if (const auto* branch = dyn_cast<IfStmt>(code)) return execute_branch(*branch);

@@ -22,6 +22,7 @@ struct MemoryAccess {
   std::vector<IndexRange> inner_loops{};
   const clang::Expr* expression = nullptr;  ///< In the user's code.
   const clang::Expr* old_value = nullptr;   ///< The `x` on the right of a fold's `x = x + e`.
+  const clang::Stmt* statement = nullptr;   ///< The innermost, in the traced function's own text.
 
   bool writes() const { return mode != Mode::read; }
 };

@@ -63,6 +63,10 @@ std::string_view MainText::text(SourceRange tokens) {
   return main_.substr(begin, offset(range.getEnd()) - begin);
 }
 
+std::string_view MainText::text(Range range) const {
+  return has_failed_ ? "" : main_.substr(range.first, range.second - range.first);
+}
+
 std::size_t MainText::end_of(const Stmt& statement) {
   const SourceManager& sources = context_.getSourceManager();
   SourceLocation last = statement.getEndLoc();
@@ -122,6 +126,19 @@ std::string MainText::on_one_line(const std::string& code) {
   return line;
 }
 
+std::string MainText::resume(std::size_t offset) const {
+  const SourceManager& sources = context_.getSourceManager();
+  const PresumedLoc place =
+      sources.getPresumedLoc(sources.getComposedLoc(sources.getMainFileID(), offset));
+  return fmt::format("\n#line {}\n{:{}}", place.getLine(), "", place.getColumn() - 1);
+}
+
+std::string MainText::copy(ArrayRef<const Stmt*> statements) {
+  std::string text;
+  for (const Stmt* statement : statements) text += copy(extent(*statement));
+  return text;
+}
+
 std::string MainText::axis(const CountedLoop& loop, std::int64_t step, std::string_view start) {
   if (loop.is_prange())
     return fmt::format("{}axis<{}, {}>({})", ours, start, step, text(*loop.range));
@@ -129,9 +146,9 @@ std::string MainText::axis(const CountedLoop& loop, std::int64_t step, std::stri
   if (step == 0) {  // A loop that does not run does not evaluate its step.
     amount = fmt::format("({}) ? +({}) : 0", text(*cast<ForStmt>(loop.loop)->getCond()), amount);
   }
-  return fmt::format("{}axis<{}, {}, {}, {}>({}, +({}), +({}), __FILE__, __LINE__)", ours, step,
+  return fmt::format("{}axis<{}, {}, {}, {}>({}, +({}), +({}), __FILE__, {})", ours, step,
                      loop.direction, loop.inclusive, loop.subtracts_step, start, text(*loop.bound),
-                     amount);
+                     amount, locate(context_.getSourceManager(), loop.loop->getBeginLoc()).line);
 }
 
 std::string MainText::index_from(const CountedLoop& loop, std::string_view value) {

@@ -30,8 +30,12 @@ class MainText {
   Range range(clang::SourceRange tokens);
   std::string_view text(clang::SourceRange tokens);
   std::string_view text(const clang::Stmt& code) { return text(code.getSourceRange()); }
+  std::string_view text(Range range) const;
   /// Just past a statement, and past the semicolon that Clang leaves out of its range.
   std::size_t end_of(const clang::Stmt& statement);
+  Range extent(const clang::Stmt& statement) {
+    return {offset(statement.getBeginLoc()), end_of(statement)};
+  }
   /// From `for` to its closing parenthesis.
   Range header(const CountedLoop& loop);
   /// What precedes the first semicolon of the header, and that semicolon.
@@ -41,6 +45,12 @@ class MainText {
   std::string edited(Range range, llvm::ArrayRef<Replacement> replacements) const;
   /// The same tokens with no comment or line break, so that adding them moves no line.
   std::string on_one_line(const std::string& code);
+
+  /// What gives the text after it the line and the column that this offset has.
+  std::string resume(std::size_t offset) const;
+  /// Text to put anywhere, which keeps its lines and columns.
+  std::string copy(Range range) const { return resume(range.first).append(text(range)); }
+  std::string copy(llvm::ArrayRef<const clang::Stmt*> statements);
 
   /// A call of the prelude's axis(). `step` is the loop's constant step, or 0. A plain loop's
   /// `start` is a variable with its index's first value; a prange's is the type to count in.

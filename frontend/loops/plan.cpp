@@ -99,6 +99,7 @@ class Planner {
 
     LoopPlan plan{.parallel = {}, .report = {}, .warnings = std::move(warnings_)};
     plan.has_serial_prange = has_serial_prange_;
+    plan.largest_copy = largest_copy_;
     plan.has_algorithm = round_.has_algorithm;
     plan.completion = infer_neighborhood(*points_to_.functions()[0], mutations_);
     if (!plan.completion) plan.completion = prove_commutative(*points_to_.functions()[0]);
@@ -111,9 +112,9 @@ class Planner {
       });
     }
     for (auto& [place, text] : round_.notes)
-      plan.report.push_back(locate(sources(), place, std::move(text), Severity::note));
+      plan.report.emplace_back(place, locate(sources(), place, std::move(text), Severity::note));
     std::ranges::sort(plan.report, {},
-                      [](const Diagnostic& d) { return std::tie(d.file, d.line, d.column); });
+                      [](auto& note) { return std::pair(position(note.second), note.first); });
     return plan;
   }
 
@@ -145,10 +146,7 @@ class Planner {
   }
 
   static void add_once(std::vector<Diagnostic>& list, Diagnostic message) {
-    const auto same = [&](const Diagnostic& d) {
-      return std::tie(d.file, d.line, d.column) ==
-             std::tie(message.file, message.line, message.column);
-    };
+    const auto same = [&](const Diagnostic& d) { return position(d) == position(message); };
     if (llvm::none_of(list, same)) list.push_back(std::move(message));
   }
 
@@ -440,7 +438,8 @@ LoopPlan plan_loops(LoopFacts& facts, Target target, const Machine& machine) {
 std::vector<Diagnostic> explain_no_parallel_loop(const LoopPlan& plan, const Diagnostic& anchor,
                                                  Target target, Severity severity) {
   if (plan.has_serial_prange) return {};
-  std::vector<Diagnostic> messages = plan.report;
+  std::vector<Diagnostic> messages;
+  llvm::append_range(messages, llvm::make_second_range(plan.report));
   if (messages.empty()) messages.push_back(anchor);
   Diagnostic& lead = messages[0];
   lead.severity = severity;

@@ -23,11 +23,12 @@ struct LoopPlan {
   /// A loop in a template has one text, and so one rewriting, for all its instantiations.
   std::vector<std::vector<ParallelNest>> parallel;
   /// What became of each loop that the entry reaches, in source order.
-  std::vector<Diagnostic> report;
+  std::vector<std::pair<clang::SourceLocation, Diagnostic>> report;
   std::vector<Diagnostic> warnings;
   std::optional<Completion> completion{};
   bool has_serial_prange = false;  ///< One is left as it is written, and `warnings` says why.
   bool has_algorithm = false;      ///< It calls one of the library's, outside any parallel loop.
+  int largest_copy = 0;            ///< The bytes of the largest variable that a loop may copy.
 
   bool is_serial() const { return parallel.empty() && !has_algorithm; }
 };

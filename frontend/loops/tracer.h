@@ -122,6 +122,8 @@ class Tracer {
   Value index_ndarray(const Call& call, const clang::CallExpr& expression);
   Polynomial measure(const AccessPath& view, int rank, llvm::ArrayRef<Polynomial> axis);
   Value view_pointer(const clang::CXXConstructExpr& expression);
+  Value view_packed(const Call& call);
+  Value read_elements(const clang::Expr& array, const clang::Expr& site);
   Value call_opaque(const Call& call, const clang::CallExpr& expression);
 
   const clang::FunctionDecl& function_;
@@ -134,6 +136,7 @@ class Tracer {
   llvm::SmallPtrSet<const clang::Decl*, 4> recursive_;
   std::vector<IndexRange> loops_;
   std::vector<Frame> frames_;
+  const clang::Stmt* statement_ = nullptr;
   const clang::Expr* site_ = nullptr;    // The user's call, while in a function of ours.
   const clang::Expr* unused_ = nullptr;  // The innermost expression whose value is dropped.
   bool in_one_iteration_ = false;

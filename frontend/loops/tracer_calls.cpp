@@ -84,6 +84,9 @@ Value Tracer::evaluate_construction(const CXXConstructExpr& expression) {
     return view_pointer(expression);
   if (constructor.isTrivial() || is_owning_array(expression.getType()))
     return expression.getNumArgs() == 0 ? Value{} : read(*expression.getArg(0));
+  // An array must be seen to be read, for its loads to pass the stores to others.
+  if (is_our_class(expression.getType(), "window"))
+    read_elements(*expression.getArg(0), expression);
   const FunctionDecl* definition = constructor.getDefinition();
   enter(definition != nullptr ? *definition : constructor, own({}, frames_.size() + 1),
         {expression.getArgs(), expression.getNumArgs()}, expression);
@@ -103,7 +106,8 @@ Value Tracer::read_window(const Call& call, const CallExpr& expression) {
 std::optional<Value> Tracer::call_library(const Call& call, const CallExpr& expression) {
   const FunctionDecl& callee = *call.callee;
   const std::string name = callee.getNameAsString();
-  if (is_one_of(name, "move forward as_packed") && call.arguments.size() == 1)
+  if (name == "as_packed") return view_packed(call);
+  if (is_one_of(name, "move forward") && call.arguments.size() == 1)
     return evaluate(call.arguments[0]);
   if (name == "shared" && !call.arguments.empty()) return read(*call.arguments[0]);
   const bool is_atomic = name.starts_with("atomic");

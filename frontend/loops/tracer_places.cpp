@@ -210,7 +210,8 @@ MemoryAccess* Tracer::record(const AccessPath& place, MemoryAccess::Mode mode,
                                .mode = mode,
                                .in_one_iteration = in_one_iteration_,
                                .inner_loops = loops_,
-                               .expression = site_ != nullptr ? site_ : &expression});
+                               .expression = site_ != nullptr ? site_ : &expression,
+                               .statement = statement_});
   return &effects_.accesses.back();
 }
 

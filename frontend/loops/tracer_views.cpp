@@ -136,19 +136,39 @@ Value Tracer::view_pointer(const CXXConstructExpr& expression) {
   return view.place.kind == Kind::memory ? view : Value{};
 }
 
+// Its extents are constants, so the loops over it are short ones, which no schedule takes apart.
+Value Tracer::view_packed(const Call& call) {
+  Value view = evaluate(call.arguments[0]);
+  if (view.place.kind != Kind::memory) return view;
+  open_up(view.place, rank_of(call.arguments[0]->getType()));
+  const TemplateArgument& extents = call.callee->getTemplateSpecializationArgs()->get(1);
+  for (const auto& [axis, extent] : llvm::zip(view.place.open_axes, extents.pack_elements()))
+    axis.extent = extent.getAsIntegral().getExtValue();
+  return view;
+}
+
+// Any of them. Returns the place that stands for all.
+Value Tracer::read_elements(const Expr& array, const Expr& site) {
+  Value view = array.isGLValue() ? read(array) : evaluate(&array);
+  if (view.place.kind == Kind::memory) {
+    open_up(view.place, rank_of(array.getType()));
+    blur(view.place);
+    view.place.is_view = false;
+  }
+  record(view.place, MemoryAccess::Mode::read, site);
+  return view;
+}
+
 Value Tracer::call_opaque(const Call& call, const CallExpr& expression) {
   for (const Expr* argument : call.arguments) {
-    Value view = argument->isGLValue() ? read(*argument) : evaluate(argument);
-    if (!is_ndarray(argument->getType())) continue;
-    if (view.place.kind == Kind::memory) {
-      open_up(view.place, rank_of(argument->getType()));
-      blur(view.place);
-      view.place.is_view = false;
+    if (!is_ndarray(argument->getType())) {
+      argument->isGLValue() ? read(*argument) : evaluate(argument);
+      continue;
     }
+    const Value view = read_elements(*argument, expression);
     const auto& parameter =
         *call.callee->getParamDecl(llvm::find(call.arguments, argument) - call.arguments.begin());
     const bool writes = !element_of(parameter.getType()).isConstQualified();
-    record(view.place, MemoryAccess::Mode::read, expression);
     if (writes)
       record_write({.place = view.place, .depth = view.depth}, MemoryAccess::Mode::write,
                    expression);

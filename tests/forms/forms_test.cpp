@@ -112,6 +112,31 @@ TEST_CASE("an identity may be any uint64") {
   CHECK(least(std::vector<double>()).value<double>() == 0x1p64);
 }
 
+TEST_CASE("the loops over many small cores stay whole, to be unrolled") {
+  on_targets({Target::parallel, cuda}, [](Target target) {
+    const Kernel kernel(target, R"src([[guvectorize("(n)->()")]]
+      void f(ndarray<const float> x, float& out) {
+        float sum = 0;
+        for (int j = 0; j < x.size(); ++j) sum += x[j];
+        out = sum;
+      })src");
+    if (target == cuda) need_gpu();
+    const auto is_spread = [&](std::int64_t width) {
+      const Array x = Array::zeros(DType::float32, {1 << 16, width},
+                                   target == cuda ? Place::device : Place::host);
+      const std::string listing = kernel.inspect(Listing::loops, x);
+      return has(listing, "team") || has(listing, "reordered");
+    };
+    CHECK(!is_spread(8));
+    CHECK(is_spread(40));
+  });
+}
+
+TEST_CASE("on a GPU, a stencil's loads need not wait for its stores") {
+  on_cuda(
+      [] { CHECK_HAS(Kernel(cuda, slope).inspect(Listing::ptx, iota(9)), "ld.global.nc.f64"); });
+}
+
 TEST_CASE("a stencil's loop may have a step that passes over its bound") {
   on_every_target([](Target target) {
     for (const char* header :

@@ -222,6 +222,28 @@ TEST_CASE("rows that are read again and again") {
   });
 }
 
+TEST_CASE("a row is not staged beside one that is read only once") {
+  on_cuda([] {
+    const auto listing = [](const char* matrix) {
+      const Kernel kernel(cuda, R"(
+        void f(ndarray<const float, 3> a, ndarray<const float, 2> x, ndarray<float> sums) {
+          for (int k = 0; k < x.shape(0); ++k) {
+            float sum = 0;
+            for (int i = 0; i < a.shape(1); ++i)
+              for (int j = 0; j < x.shape(1); ++j) sum += a(MATRIX, i, j) * x(k, j);
+            sums[k] = sum;
+          }
+        })",
+                          {{"defines", matrix}});
+      Matrix<> x(2, 2);
+      std::vector<float> sums(2);
+      return kernel.inspect(Listing::loops, View(x.values.data(), {2, 1, 2}), x.view(), sums);
+    };
+    CHECK_HAS(listing("MATRIX=0"), "rows of x staged");
+    CHECK(!has(listing("MATRIX=k"), "staged"));
+  });
+}
+
 constexpr const char* checked_rows = R"(
   void f(ndarray<const float, 2> x, ndarray<float> sums, int extra) {
     for (auto i : prange(x.shape(0))) {

@@ -22,6 +22,7 @@ Kinds:
   captures  a prange loop that uses the objects around it, their addresses and their types
   kernels   a __global__ kernel with barriers and warp operations
   nests     nested loops for teams, tiles and gathered atomics; transposes; many loops in a row
+  splits    nests that cuda splits or exchanges, and ones like them that it must not
 
 Flags:
   --reduce  cut each failing program down, and print it
@@ -43,7 +44,8 @@ constexpr Generator generators[] = {{"loops", random_loop, 4},
                                     {"plain", random_plain_loop, 7},
                                     {"captures", random_capturing_loop, 4},
                                     {"kernels", random_kernel, 2},
-                                    {"nests", random_nest, 6}};
+                                    {"nests", random_nest, 6},
+                                    {"splits", random_split, 8}};
 
 struct Request {
   const Generator* generator = nullptr;

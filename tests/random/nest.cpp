@@ -29,6 +29,14 @@ std::string as_factor(const std::string& text) {
   return text.find(' ') == std::string::npos ? text : '(' + text + ')';
 }
 
+Program written_by(std::initializer_list<void (*)(Nest&)> writers, std::uint64_t seed,
+                   Target target) {
+  Nest nest(seed, target);
+  nest.dice.pick(writers)(nest);
+  nest.program.has_only_plain_loops = !has_word(nest.program.source(), "prange");
+  return std::move(nest.program);
+}
+
 }  // namespace
 
 std::string text_of(Extent extent) {
@@ -200,13 +208,14 @@ Code Nest::call_of(const std::string& start, std::vector<Code> body,
 }
 
 Program random_nest(std::uint64_t seed, Target target) {
-  Nest nest(seed, target);
-  const auto write = nest.dice.pick({write_team, write_team, write_team, write_team, write_team,
-                                     write_product, write_product, write_product, write_histogram,
-                                     write_histogram, write_transpose, write_time_steps});
-  write(nest);
-  nest.program.has_only_plain_loops = !has_word(nest.program.source(), "prange");
-  return std::move(nest.program);
+  return written_by(
+      {write_team, write_team, write_team, write_team, write_team, write_product, write_product,
+       write_product, write_histogram, write_histogram, write_transpose, write_time_steps},
+      seed, target);
+}
+
+Program random_split(std::uint64_t seed, Target target) {
+  return written_by({write_column_updates, write_column_updates, write_scratch_rows}, seed, target);
 }
 
 }  // namespace jitrun::test

@@ -112,5 +112,9 @@ void write_histogram(Nest& nest);
 void write_transpose(Nest& nest);
 /// A serial loop around small parallel ones.
 void write_time_steps(Nest& nest);
+/// A loop over rows, each of which updates all columns.
+void write_column_updates(Nest& nest);
+/// A loop whose iterations each build a product in a scratch array.
+void write_scratch_rows(Nest& nest);
 
 }  // namespace jitrun::test

@@ -91,5 +91,7 @@ Program random_capturing_loop(std::uint64_t seed, Target target);
 Program random_kernel(std::uint64_t seed, Target target);
 /// A function with nested loops, which one of the schedules for those may or may not fit.
 Program random_nest(std::uint64_t seed, Target target);
+/// A function with a nest that may or may not be split, or have its loops exchanged.
+Program random_split(std::uint64_t seed, Target target);
 
 }  // namespace jitrun::test

@@ -41,10 +41,14 @@ TEST_CASE("kernels with barriers and warp operations") {
 
 TEST_CASE("nested loops under each schedule") { compare_on_each_instruction_set("nests", 32); }
 
+TEST_CASE("nests that are split for a GPU still compile") {
+  on_cuda([] { compare("splits", 0, long_tests() ? 250 : 12, "avx512", "--nvrtc"); });
+}
+
 TEST_CASE("a GPU agrees with g++") {
   on_cuda([] {
     need_gpu();
-    for (const char* kind : {"loops", "plain", "captures", "kernels", "nests"}) {
+    for (const char* kind : {"loops", "plain", "captures", "kernels", "nests", "splits"}) {
       compare(kind, 0, long_tests() ? 250 : 10, "avx512", "--cuda");
     }
   });

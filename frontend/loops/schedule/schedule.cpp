@@ -166,12 +166,15 @@ class Scheduler {
 
 }  // namespace
 
+const char* why_no_schedules(const Settings& settings) {
+  if (settings.boundscheck || settings.racecheck) return "checks are on";
+  if (settings.debug) return "debug is on";
+  return settings.opt < 2 ? "opt is below 2" : nullptr;
+}
+
 Schedules schedule_loops(const LoopPlan& plan, LoopFacts& facts, const Settings& settings,
                          std::string_view main) {
-  const char* const hindrance = settings.boundscheck || settings.racecheck ? "checks are on"
-                                : settings.debug                           ? "debug is on"
-                                : settings.opt < 2                         ? "opt is below 2"
-                                                                           : nullptr;
+  const char* const hindrance = why_no_schedules(settings);
   if (hindrance == nullptr) return Scheduler(plan, facts, settings, main).run();
   Schedules none;
   for (const Instances& instances : plan.parallel) {

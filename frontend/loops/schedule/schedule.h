@@ -45,6 +45,9 @@ struct Schedules {
   }
 };
 
+/// Null if the settings allow them.
+const char* why_no_schedules(const Settings& settings);
+
 /// `main` is the text of the main file.
 Schedules schedule_loops(const LoopPlan& plan, LoopFacts& facts, const Settings& settings,
                          std::string_view main);

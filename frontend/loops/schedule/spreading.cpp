@@ -19,9 +19,9 @@ const clang::FunctionDecl* SpreadingTask::helper_called_by(const clang::Stmt& co
 }
 
 std::string InnerLoopsText::spell() const {
-  return fmt::format("{0}InnerLoops<{1}>{{{{{0}longest({2}), {3}, {4}, {5}, {6}, {7}}}}}", ours,
-                     shares_memory, join(trips), largest_team, is_contiguous, has_passes,
-                     is_uniform, may_fail);
+  return fmt::format("{0}InnerLoops<{1}, {2}>{{{{{0}longest({3}), {4}, {5}, {6}, {7}, {8}}}}}",
+                     ours, shares_memory, has_ordered_sums, join(trips), largest_team,
+                     is_contiguous, has_passes, is_uniform, may_fail);
 }
 
 }  // namespace jitrun::frontend

@@ -6,8 +6,6 @@
 
 namespace jitrun::frontend {
 
-using Functions = std::set<const clang::FunctionDecl*>;
-
 /// Where a function's text is, which a template's instantiations share.
 inline clang::SourceLocation text_of(const clang::FunctionDecl& function) {
   return function.getBody()->getBeginLoc();
@@ -48,6 +46,7 @@ struct InnerLoopsText {
   std::set<std::string> trips;
   std::string largest_team = "1e9";
   bool shares_memory = false;
+  bool has_ordered_sums = false;
   bool is_contiguous = true;
   bool has_passes = false;
   bool is_uniform = false;

@@ -15,35 +15,6 @@ namespace {
 
 using namespace clang;
 
-// Whether a `break`, `continue`, `return` or `goto` may leave the statement.
-bool jumps_out(const Stmt& code) {
-  bool found = find_exit(code) != nullptr;
-  walk(&code, [&](const Stmt& part) {
-    found |= isa<ContinueStmt>(part);
-    return !is_loop(part) && !isa<LambdaExpr>(part);
-  });
-  return found;
-}
-
-// Adds every function that the code may run.
-void add_callees(const Stmt* code, Functions& found) {
-  walk(code, [&](const Stmt& part) {
-    const Decl* named = nullptr;
-    if (const auto* name = dyn_cast<DeclRefExpr>(&part)) named = name->getDecl();
-    if (const auto* member = dyn_cast<MemberExpr>(&part)) named = member->getMemberDecl();
-    if (const auto* made = dyn_cast<CXXConstructExpr>(&part)) named = made->getConstructor();
-    if (const auto* expression = dyn_cast<Expr>(&part)) {
-      add_callees(stood_for(*expression).value_or(nullptr), found);
-      add_callees(array_filler(*expression), found);
-    }
-    const auto* function = dyn_cast_or_null<FunctionDecl>(named);
-    if (function != nullptr && function->hasBody(function) && found.insert(function).second) {
-      for (const Stmt* piece : code_of(*function)) add_callees(piece, found);
-    }
-    return true;
-  });
-}
-
 class TeamPlanner {
  public:
   explicit TeamPlanner(const SpreadingTask& task)
@@ -75,6 +46,7 @@ class TeamPlanner {
     plan_.inner_loops = InnerLoopsText{.trips = trips,
                                        .largest_team = largest_team(),
                                        .shares_memory = shares_memory(),
+                                       .has_ordered_sums = has_ordered_sums_,
                                        .is_contiguous = gain > 0,
                                        .has_passes = spread_.size() > 1,
                                        .is_uniform = is_uniform_,

@@ -145,7 +145,15 @@ std::set<std::string> find_reread_rows(const ParallelNest& nest, const Traffic& 
       return std::any_of(std::ranges::find_if(loops, [&](auto& loop) { return !moves(loop); }),
                          loops.end(), moves);
     };
-    if (llvm::any_of(its_own, is_repeated) &&
+    // Beside a row that is read only once, a team does better, or else the cache that staging
+    // takes.
+    const auto is_staged_well = [&](const MemoryAccess& access) {
+      return is_repeated(access) && llvm::none_of(accesses, [&](const MemoryAccess& other) {
+               return other.inner_loops == access.inner_loops && !is_repeated(other) &&
+                      stride_along(other, traffic.neighbours().symbol) == Stride::far;
+             });
+    };
+    if (llvm::any_of(its_own, is_staged_well) &&
         llvm::none_of(its_own, std::mem_fn(&MemoryAccess::writes)))
       arrays.insert(array->getNameAsString());
   }

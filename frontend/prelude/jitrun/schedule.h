@@ -6,21 +6,23 @@
 namespace jitrun::detail {
 
 /// With `SharesMemory`, one thread of a team may touch what another has written.
-template <bool SharesMemory>
-struct InnerLoops : abi::InnerLoops {};
+template <bool SharesMemory, bool HasOrderedSums>
+struct InnerLoops : abi::InnerLoops {
+  static constexpr bool shares_memory = SharesMemory, has_ordered_sums = HasOrderedSums;
+};
 
 /// A space whose iterations have inner loops that may be spread.
-template <class Space, bool SharesMemory>
+template <class Space, class Loops>
 struct WithInnerLoops : Space {
   static constexpr bool has_inner_loops = true;
-  static constexpr bool shares_memory = SharesMemory;
+  static constexpr bool shares_memory = Loops::shares_memory;
+  static constexpr bool has_ordered_sums = Loops::has_ordered_sums;
 
   abi::InnerLoops inner_loops;
 };
 
-template <class Space, bool SharesMemory>
-JITRUN_INLINE WithInnerLoops<Space, SharesMemory> with_inner_loops(const Space& space,
-                                                                   InnerLoops<SharesMemory> loops) {
+template <class Space, class Loops>
+JITRUN_INLINE WithInnerLoops<Space, Loops> with_inner_loops(const Space& space, Loops loops) {
   return {space, loops};
 }
 

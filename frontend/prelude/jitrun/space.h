@@ -19,6 +19,7 @@ namespace jitrun::detail {
 /// What holds for a space until <jitrun/schedule.h> says otherwise.
 #define JITRUN_UNSCHEDULED                                              \
   static constexpr bool has_inner_loops = false, shares_memory = false; \
+  static constexpr bool has_ordered_sums = false;                       \
   static constexpr int lanes_across = 0;
 
 /// The index that is `steps` on from `index`.

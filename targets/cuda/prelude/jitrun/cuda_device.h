@@ -220,10 +220,18 @@ JITRUN_INLINE inline void await_earlier_kernel() {
 
 namespace kernels {
 
+/// How many blocks the compiler should make room for, or 0 to leave that to it. An ordered sum has
+/// few threads, so each needs the registers for many loads at once.
+template <int Variant, class Job>
+inline constexpr int least_blocks =
+    (Variant & abi::gpu::in_teams) != 0 && decltype(Job::space)::has_ordered_sums ? 4 : 0;
+
 // The distinct arrays' pointers are parameters of their own, because only there does NVRTC honour
 // __restrict__, without which it cannot merge a packet's accesses into one.
 template <int Id, int Variant, size_t JobSize, class Body, class Job, class... Element>
-__global__ void loop(Job job, abi::gpu::Grid grid, Element* __restrict__... data) {
+__global__ void __launch_bounds__(least_blocks<Variant, Job> != 0 ? abi::gpu::block_size : 0,
+                                  least_blocks<Variant, Job>)
+    loop(Job job, abi::gpu::Grid grid, Element* __restrict__... data) {
   if constexpr (Variant == 0 && !Job::reduces) await_earlier_kernel();
   constexpr bool gathers = (Variant & abi::gpu::in_copies) != 0;
   if constexpr (gathers) job.bindings.unpack(FillCopies{grid});
