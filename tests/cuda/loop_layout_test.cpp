@@ -67,22 +67,43 @@ TEST_CASE("random loops") {
 }
 
 TEST_CASE("short rows that fill the GPU get a thread each") {
-  const auto has_teams = [](long rows, double length, bool is_uniform) {
+  const auto has_teams = [](long rows, double length, bool is_uniform, bool has_passes = false) {
     const abi::gpu::Axis axis{0, 1, rows};
-    const abi::gpu::Loop loop{
-        .kernels = {1, 1, 1, 1},
-        .axes = &axis,
-        .depth = 1,
-        .count = rows,
-        .inner_loops = {
-            .trips = length, .largest_team = 1e9, .is_contiguous = true, .is_uniform = is_uniform}};
+    const abi::gpu::Loop loop{.kernels = {1, 1, 1, 1},
+                              .axes = &axis,
+                              .depth = 1,
+                              .count = rows,
+                              .inner_loops = {.trips = length,
+                                              .largest_team = 1e9,
+                                              .is_contiguous = true,
+                                              .has_passes = has_passes,
+                                              .is_uniform = is_uniform}};
     return (lay_out(loop, capacity).variant & abi::gpu::in_teams) != 0;
   };
   CHECK_FALSE(has_teams(1 << 22, 8, true));
   CHECK_FALSE(has_teams(1 << 22, 16, true));
+  CHECK_FALSE(has_teams(1 << 22, 50, true));
+  CHECK(has_teams(1 << 22, 17, true, true));
   CHECK(has_teams(1 << 22, 32, true));
+  CHECK(has_teams(1 << 22, 64, true));
   CHECK(has_teams(1 << 22, 16, false));
   CHECK(has_teams(1000, 16, true));
+}
+
+TEST_CASE("a row is staged unless it is tiny or huge") {
+  const auto is_staged = [](long bytes) {
+    const abi::gpu::Axis axis{0, 1, 1 << 20};
+    const abi::gpu::Loop loop{.kernels = {1, 0, 0, 0, 1},
+                              .axes = &axis,
+                              .depth = 1,
+                              .count = axis.count,
+                              .copy_bytes = bytes,
+                              .copy_alignment = 4};
+    return lay_out(loop, capacity).variant == abi::gpu::with_staged_rows;
+  };
+  CHECK_FALSE(is_staged(12));
+  CHECK(is_staged(120));
+  CHECK_FALSE(is_staged(4000));
 }
 
 }  // namespace

@@ -280,6 +280,24 @@ TEST_CASE("boundscheck sees an inner loop's index") {
   });
 }
 
+TEST_CASE("where rows turn out short, neighbouring ones can still share a vector") {
+  Matrix<> x(2, 2);
+  std::vector<float> sums(2);
+  const auto has_gang = [&](bool reorder) {
+    const Kernel kernel(Target::parallel, R"(
+      void f(ndarray<const float, 2> x, ndarray<float> sums) {
+        for (int i = 0; i < x.shape(0); ++i) {
+          float sum = 0;
+          for (int j = 0; j < x.shape(1); ++j) sum += expf(x(i, j));
+          sums[i] = sum;
+        }
+      })",
+                        {{"reorder", reorder}});
+    return has(kernel.inspect(Listing::loops, x.view(), sums), "widened");
+  };
+  CHECK(has_gang(true) == has_gang(false));
+}
+
 TEST_CASE("the listing gives each inner loop's schedule, or why it has none") {
   Matrix<> x(2, 2);
   std::vector<float> sums(2);

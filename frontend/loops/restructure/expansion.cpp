@@ -12,7 +12,7 @@
 //   for (i) { auto row = rows[i]; for (p) { row[p] = 0; for (s) row[p] += a(i, s) * b(s, p); } }
 //   for (i) { auto row = rows[i]; for (p) a(i, p) = row[p]; }
 //
-// The nest as it was written stays too, for when the temporary would be large.
+// The nest as it was written stays too, for when the temporary would be narrow or large.
 #include "frontend/loops/restructure/transformations.h"
 #include "frontend/loops/schedule/traffic.h"
 #include "runtime/support/text.h"
@@ -23,6 +23,7 @@ namespace {
 using namespace clang;
 
 constexpr double most_expanded_bytes = 256 << 20;
+constexpr int fewest_columns = 16;  // A thread does a narrower product sooner by itself.
 
 // `array[index]` or `array(index)`, each of which is a variable. Both are null for other code.
 struct Element {
@@ -74,6 +75,7 @@ class Expander {
     if (!slice->computed.empty() || !llvm::all_of(head, passes_over_it) ||
         !llvm::all_of(tail, passes_over_it) ||
         !(is_local_ ? starts_blank() : is_filled_first(head)) || !writes_only_scratch(head) ||
+        uses_nest(names_in(main_.text(main_.header(passes_[0])))) ||
         !is_parallel_but_for_scratch()) {
       return std::nullopt;
     }
@@ -148,8 +150,7 @@ class Expander {
            assignment->getOpcode() == BO_Assign &&
            Element(*assignment->getLHS()).array == scratch_ &&
            !mentions(assignment->getRHS(), scratch_) && !jumps_out(*fill.body) &&
-           !jumps_out(*nest_.back().body) && llvm::all_of(passes_, is_covered) &&
-           !uses_nest(names_in(main_.text(main_.header(fill))));
+           !jumps_out(*nest_.back().body) && llvm::all_of(passes_, is_covered);
   }
 
   bool uses_nest(const Names& names) const {
@@ -185,7 +186,7 @@ class Expander {
 
   Transformed write(const Statements& head, const Statements& tail) const {
     const std::string name = scratch_->getNameAsString();
-    std::string opening = "{ ", headers, row, last_row;
+    std::string opening, headers, row, last_row;
     std::vector<std::string> extents;
     for (const auto& [level, loop] : llvm::enumerate(nest_)) {
       const std::string axis = fmt::format("jitrun_rows{}", level);
@@ -195,12 +196,12 @@ class Expander {
       last_row += fmt::format("[{}.count - 1]", axis);
       extents.push_back(axis + ".count");
     }
+    opening += if_it_runs(passes_[0], "jitrun_filled", main_);
     std::string copy_out;
     if (is_local_) {
       const auto* type = cast<ConstantArrayType>(scratch_->getType().getCanonicalType());
       extents.push_back(std::to_string(type->getZExtSize()));
     } else {
-      opening += if_it_runs(passes_[0], "jitrun_filled", main_);
       extents.emplace_back("jitrun_filled.count");
       copy_out = fmt::format("{0} {1}[{2}] = jitrun_expanded{3}[{2}];",
                              main_.copy(main_.header(passes_[0])), name,
@@ -212,17 +213,21 @@ class Expander {
                          main_.copy(code));
     };
     const auto [begin, end] = main_.extent(*nest_[0].loop);
+    const std::string type = spell_type(element_);
+    const std::string pays =
+        fmt::format("jitrun_filled.count >= {} && double(sizeof({})) * {} <= {}", fewest_columns,
+                    type, join(extents, " * "), most_expanded_bytes);
+    const std::string work = fmt::format("const auto jitrun_expanded = ::jitrun::{}<{}>({});{}{}{}",
+                                         is_zeroed ? "zeros" : "empty", type, join(extents),
+                                         nest_of(head), nest_of(tail), copy_out);
     const std::string expanded = fmt::format(
-        "{{ bool jitrun_done = false; {0} if (double(sizeof({1})) * {2} <= {3}) {{ "
-        "const auto jitrun_expanded = ::jitrun::{4}<{1}>({5});{6}{7}{8} jitrun_done = true; }} {9} "
-        "if (!jitrun_done){10}",
-        opening, spell_type(element_), join(extents, " * "), most_expanded_bytes,
-        is_zeroed ? "zeros" : "empty", join(extents), nest_of(head), nest_of(tail), copy_out,
-        std::string(extents.size() + (is_local_ ? 0 : 1), '}'), main_.resume(begin));
+        "{{ bool jitrun_done = false; {} if ({}) {{ {} jitrun_done = true; }} {} if "
+        "(!jitrun_done){}",
+        opening, pays, work, std::string(nest_.size() + 1, '}'), main_.resume(begin));
     return {{{begin, begin, expanded}, {end, end, " }" + main_.resume(end)}},
             is_zeroed ? "jitrun/algorithms/assign.h" : "jitrun/array.h",
             fmt::format("split: '{}' is filled in a nest of its own, as the rows of a temporary "
-                        "array, unless that would be large",
+                        "array, unless that would be narrow or large",
                         name)};
   }
 

@@ -64,7 +64,7 @@ struct InPatches : Space {
   static constexpr int64_t patch_rows = 64, patch_columns = 32;
 
   /// A thin space stays in the cache as it is.
-  JITRUN_INLINE bool is_thin() const { return min(this->outer.count, this->inner.count) < 32; }
+  JITRUN_INLINE bool is_thin() const { return this->outer.count < 32 || this->inner.count < 128; }
   JITRUN_INLINE const Space& in_rows() const { return *this; }
 
   /// As Nest::each, in another order.

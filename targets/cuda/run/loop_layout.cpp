@@ -96,8 +96,9 @@ class Planner {
   }
 
   bool choose_staged_rows() {
+    constexpr long shortest_row = 32;  // In bytes. A shorter one is a single sector of the cache.
     constexpr long most_bytes = 44 << 10, fewest_on_each_multiprocessor = 64;
-    if (loop_.kernels[abi::gpu::with_staged_rows] == 0 || loop_.copy_bytes == 0 ||
+    if (loop_.kernels[abi::gpu::with_staged_rows] == 0 || loop_.copy_bytes < shortest_row ||
         loop_.count < fewest_on_each_multiprocessor * gpu_.multiprocessors) {
       return false;
     }
@@ -146,14 +147,22 @@ class Planner {
 
   // Teams.
 
+  // One thread reads such a row sooner than a team can merge. That holds for longer if it is read
+  // once, unless the threads of a warp would all meet in one of the cache's banks.
+  bool has_short_rows() const {
+    constexpr double longest_for_passes = 16, longest_for_one_pass = 56, banks = 32;
+    const abi::InnerLoops& inner = loop_.inner_loops;
+    return inner.trips <= (inner.has_passes ? longest_for_passes : longest_for_one_pass) &&
+           inner.trips != banks;
+  }
+
   // Along contiguous memory, a team makes the accesses coalesce. Beyond that, it is for filling a
   // GPU that the outer iterations alone would leave idle.
   long team_size() const {
-    constexpr double least_share = 8, longest_short_row = 16;
+    constexpr double least_share = 8;
     const abi::InnerLoops& inner = loop_.inner_loops;
     const long room = resident_blocks(abi::gpu::in_teams) * block_size;
-    // A short row is a cache line or two, which one thread reads sooner than a team can merge.
-    if (inner.is_uniform && inner.trips <= longest_short_row && loop_.count >= room) return 1;
+    if (inner.is_uniform && has_short_rows() && loop_.count >= room) return 1;
     long size = power_below(std::min(inner.trips / least_share, ratio(room, loop_.count)));
     if (inner.is_contiguous) {
       // Larger shares spread the cost of merging. But then more rows are under way at once, and a

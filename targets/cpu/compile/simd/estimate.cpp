@@ -33,11 +33,12 @@ bool is_long_product(const Instruction& instruction) {
 
 class Estimator {
  public:
-  Estimator(const Flow& flow, const Shapes& shapes, const Isa& isa,
+  Estimator(const Flow& flow, const Shapes& shapes, const Isa& isa, bool sums_are_short,
             FunctionAnalysisManager& analyses)
       : flow_(flow),
         shapes_(shapes),
         isa_(isa),
+        sums_are_short_(sums_are_short),
         lanes_(shapes.lanes()),
         body_(flow),
         loops_(analyses.getResult<LoopAnalysis>(*flow[0].block->getParent())),
@@ -141,6 +142,7 @@ class Estimator {
       return false;
     }
     const auto steps_or_reduces = [&](PHINode& phi) {
+      if (sums_are_short_ && phi.getType()->isFloatingPointTy()) return false;
       RecurrenceDescriptor reduction;
       return steps(phi) || (RecurrenceDescriptor::isReductionPHI(&phi, &loop, reduction) &&
                             !reduction.hasExactFPMath());
@@ -208,6 +210,7 @@ class Estimator {
   const Flow& flow_;
   const Shapes& shapes_;
   const Isa& isa_;
+  const bool sums_are_short_;
   const unsigned lanes_;
   const Body body_;
   LoopInfo& loops_;
@@ -223,9 +226,9 @@ class Estimator {
 
 }  // namespace
 
-Estimate estimate(const Flow& flow, const Shapes& shapes, const Isa& isa,
+Estimate estimate(const Flow& flow, const Shapes& shapes, const Isa& isa, bool sums_are_short,
                   FunctionAnalysisManager& analyses) {
-  return Estimator(flow, shapes, isa, analyses).run();
+  return Estimator(flow, shapes, isa, sums_are_short, analyses).run();
 }
 
 }  // namespace jitrun::simd

@@ -15,7 +15,8 @@ struct Estimate {
   StringRef bottleneck;
 };
 
-Estimate estimate(const Flow& flow, const Shapes& shapes, const Isa& isa,
+/// See WidenOptions::sums_are_short.
+Estimate estimate(const Flow& flow, const Shapes& shapes, const Isa& isa, bool sums_are_short,
                   FunctionAnalysisManager& analyses);
 
 }  // namespace jitrun::simd

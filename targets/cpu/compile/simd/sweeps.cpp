@@ -18,6 +18,7 @@ struct Choice {
   Function* sweep() const { return cast<Function>(call->getArgOperand(1)); }
   Value* count() const { return call->getArgOperand(2); }
   Value* row() const { return call->getArgOperand(3); }
+  bool sums_are_short() const { return cast<ConstantInt>(call->getArgOperand(4))->isOne(); }
 
   void settle(Value* lanes) const {
     call->replaceAllUsesWith(lanes);
@@ -104,10 +105,12 @@ std::multimap<int, SweepOutcome> widen_sweeps(Module& module, codegen::Optimizer
   std::multimap<int, SweepOutcome> outcomes;
   release_arguments(module);
   MapVector<Function*, Gang> gangs;
-  for (const Choice& choice : choices_in(module)) gangs[choice.sweep()];
-  for (auto& [sweep, gang] : gangs) {
-    gang = widen(*sweep, optimizer, {.most_lanes = longest_row(module, sweep)});
+  MapVector<Function*, WidenOptions> wanted;
+  for (const Choice& choice : choices_in(module)) {
+    wanted[choice.sweep()] = {.most_lanes = longest_row(module, choice.sweep()),
+                              .sums_are_short = choice.sums_are_short()};
   }
+  for (const auto& [sweep, options] : wanted) gangs[sweep] = widen(*sweep, optimizer, options);
   for (const Choice& choice : choices_in(module)) {
     const Gang& gang = gangs[choice.sweep()];
     outcomes.emplace(choice.loop(), SweepOutcome{choice.sweep()->getName().str(), gang.lanes,

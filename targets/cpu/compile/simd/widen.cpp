@@ -54,7 +54,8 @@ class Widener {
     const Shapes shapes(flow, lanes);
     Gang gang{&function_, lanes, 1, {}};
     if (!at_any_cost_) {
-      const Estimate cost = estimate(flow, shapes, isa_, optimizer_.analyses());
+      const Estimate cost =
+          estimate(flow, shapes, isa_, options_.sums_are_short, optimizer_.analyses());
       if (cost.break_even * least_gain > lanes) return refuse(cost.bottleneck);
       gang.break_even = static_cast<unsigned>(std::ceil(cost.break_even));
     }

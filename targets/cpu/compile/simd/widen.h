@@ -13,6 +13,8 @@ struct WidenOptions {
   bool at_any_cost = false;
   std::uint64_t most_stack_bytes = 256 << 10;
   bool may_leave_to_llvm = true;
+  /// It will run only where the inner loops' floating-point reductions fill no vector.
+  bool sums_are_short = false;
 };
 
 struct Gang {

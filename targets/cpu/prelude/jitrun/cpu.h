@@ -13,9 +13,10 @@
 #include <jitrun/unit_strides.h>
 #include <jitrun/watch.h>
 
-/// How many lanes `sweep` should run on, for a space of this size. The compiler replaces it.
-extern "C" [[gnu::const]] long __jitrun_choose_lanes(int id, void* sweep, long count,
-                                                     long row) noexcept;
+/// How many lanes `sweep` should run on, for a space of this size. The compiler replaces it. With
+/// `sums_are_short`, it is asked only where the inner reductions are too short for lanes.
+extern "C" [[gnu::const]] long __jitrun_choose_lanes(int id, void* sweep, long count, long row,
+                                                     bool sums_are_short) noexcept;
 
 namespace jitrun::detail {
 
@@ -151,7 +152,7 @@ JITRUN_INLINE inline void check_stop_if_long(int64_t count) {
 }
 
 // From this many iterations on, an inner loop makes better use of the lanes than the outer.
-inline constexpr double fewest_trips_for_lanes = 32;
+inline constexpr double fewest_trips_for_lanes = 8;
 
 template <int Id, int Cost, bool InCopies, class Job>
 JITRUN_INLINE void run_job(Job& job, bool in_order, typename Job::Partial seed) {
@@ -169,7 +170,7 @@ JITRUN_INLINE void run_job(Job& job, bool in_order, typename Job::Partial seed) 
   const int64_t lanes = job.lanes =
       is_alone ? 1
                : __jitrun_choose_lanes(Id, (void*)Job::template sweep<InCopies>, space.count,
-                                       space.row());
+                                       space.row(), Space::has_inner_loops);
   const int64_t gangs = (space.count + lanes - 1) / lanes;
   __jitrun_enter_loop(in_order);
   if (space.count <= grain) {
