@@ -144,7 +144,9 @@ class Translator {
     if (traits(target).has_warps && why_no_schedules(request_.settings) == nullptr)
       restructured_ =
           restructure_loops(plan, facts, request_.settings, unit_.main, changes_.empty());
-    const bool is_stuck = restructured_ && restructured_->needs_flat_text;
+    // It must see every name, and a macro may hide some.
+    const bool has_macros = !is_flat_ && !request_.settings.defines.empty();
+    const bool is_stuck = restructured_ && (restructured_->needs_flat_text || has_macros);
     if (is_stuck) restructured_.reset();
     if ((schedules.needs_flat_text || is_stuck) && !is_flat_) rewritten_.reset();
 

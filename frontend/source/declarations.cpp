@@ -125,6 +125,7 @@ class Describer {
 
   void add_function(Declaration& declaration, const FunctionDecl& function) {
     declaration.kind = Declaration::Kind::function;
+    declaration.is_template = function.isTemplated();
     declaration.is_implicit =
         function.getIdentifier() == nullptr || is_one_of(function.getName(), called_unnamed);
     if (function.getIdentifier() != nullptr && !isa<CXXMethodDecl>(function) && !declaration.parent)

@@ -26,19 +26,46 @@ class Separator {
   }
 
   std::vector<bool> run() && {
-    for (bool grew = true; grew;) {
-      grew = false;
-      for (const auto& [index, declaration] : llvm::enumerate(all_)) {
-        if (kept_[index] || (declaration.parent && !kept_[*declaration.parent])) continue;
-        if (!used_[index] && !is_kept_though_unused(declaration)) continue;
-        kept_[index] = grew = true;
-        for (const int other : declaration.uses) used_[other] = true;
-      }
-    }
+    keep([](const Declaration&) { return false; });
+    const std::vector<bool> rivals = find_rivals();
+    keep([&](const Declaration& d) {
+      return !rivals[&d - all_.data()] && is_kept_though_unused(d);
+    });
     return std::move(kept_);
   }
 
  private:
+  // What is used, what passes the test, and what those use.
+  void keep(llvm::function_ref<bool(const Declaration&)> test) {
+    for (bool grew = true; grew;) {
+      grew = false;
+      for (const auto& [index, declaration] : llvm::enumerate(all_)) {
+        if (kept_[index] || (declaration.parent && !kept_[*declaration.parent])) continue;
+        if (!used_[index] && !test(declaration)) continue;
+        kept_[index] = grew = true;
+        for (const int other : declaration.uses) used_[other] = true;
+      }
+    }
+  }
+
+  // The unused functions that lead to a template of the entry's. Its loops will be rewritten for
+  // the entry's types, and might not compile for theirs.
+  std::vector<bool> find_rivals() const {
+    std::vector<bool> rivals(all_.size());
+    const auto is_contested = [&](int used) {
+      return kept_[used] ? all_[used].is_template : static_cast<bool>(rivals[used]);
+    };
+    for (bool grew = !for_kernels_; std::exchange(grew, false);) {
+      for (const auto& [index, d] : llvm::enumerate(all_)) {
+        if (!rivals[index] && !kept_[index] && d.kind == Declaration::Kind::function &&
+            !d.is_implicit && !d.is_specialization && !d.is_broken && !d.parent &&
+            llvm::any_of(d.uses, is_contested))
+          rivals[index] = grew = true;
+      }
+    }
+    return rivals;
+  }
+
   void use_entry(const ModuleInfo& module, const std::string& entry) {
     const std::string function = function_of(module, entry);
     const auto is_usable = [&](const Declaration& d) {

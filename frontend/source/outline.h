@@ -44,6 +44,7 @@ struct Declaration {
   /// It takes effect without being named, as an operator or a `using namespace` does.
   bool is_implicit = false;
   bool is_specialization = false;
+  bool is_template = false;  ///< A function that is one, or is in one.
   /// The library whose namespace it adds to, such as "cub", if Clang did not read that library.
   std::string library;
   bool has_bad_head = false;  ///< It has an error before its body.

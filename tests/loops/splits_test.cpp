@@ -159,13 +159,63 @@ TEST_CASE("a product in a scratch array, of the iteration's or of the caller's")
   }
 }
 
+TEST_CASE("an index of the scratch array's loop hides nothing beyond that loop") {
+  check_split(R"(
+    void f(ndarray<float, 2> a, ndarray<float> w, ndarray<float> y) {
+      const int p = 1, n = min(y.size(), 40);
+      for (int i = p; i < a.shape(0); ++i) {
+        for (int p = 0; p < n; ++p) {
+          y[p] = 0;
+          for (int s = 0; s < n; ++s) y[p] += a(i, s) * p;
+        }
+        for (int j = 0; j < n; ++j) a(i, j) = y[j] + p;
+      }
+    })",
+              "'y' is filled", [](Matrix<>& a, auto&, auto& y) {
+                const std::int64_t n = std::min<std::int64_t>(a.columns, 40);
+                for (int i = 1; i < a.rows && n > 0; ++i) {
+                  const float sum = std::accumulate(&a(i, 0), &a(i, 0) + n, 0.0F);
+                  for (int j = 0; j < n; ++j) a(i, j) = (y[j] = sum * static_cast<float>(j)) + 1;
+                }
+              });
+}
+
+TEST_CASE("another function may use the entry's templates with other types") {
+  on_every_target([](Target target) {
+    const Kernel kernel(target, R"(
+      #include <complex>
+      template <class T> void steps(ndarray<T, 2> a, ndarray<T, 2> c) {
+        for (int i = 0; i < a.shape(0); ++i)
+          for (int j = 0; j < a.shape(1); ++j) {
+            T sum = 0;
+            for (int k = 0; k < a.shape(1); ++k) sum += a(i, k) * a(k, j);
+            c(i, j) = sum;
+          }
+        for (int i = 0; i < a.shape(0); ++i) {
+          T twice = c(i, 0);
+          twice += twice;
+          for (int j = 0; j < a.shape(1); ++j) a(0, j) += twice * c(i, j);
+        }
+      }
+      void by_helper(ndarray<std::complex<float>, 2> a) { steps(a, a); }
+      void other(ndarray<std::complex<float>, 2> a) { by_helper(a); }
+      [[jit]] void f(ndarray<float, 2> a, ndarray<float, 2> c) { steps(a, c); })");
+    Matrix<> a(2, 2, 1);
+    Matrix<> c(2, 2);
+    kernel(a.view(), c.view());
+    CHECK(a.values == std::vector<float>{17, 17, 1, 1});
+  });
+}
+
 TEST_CASE("what would be wrong or slower is left as it is") {
   const auto is_changed = [](const std::string& row, Options options = {}) {
     const Kernel kernel(cuda,
                         fmt::format(R"(
       float of_host[9];
+      struct Counter {{ mutable float n = 0; }};
       void f(ndarray<float, 2> a, ndarray<float> w, ndarray<float> y, int n, int j) {{
         const float large[9000] = {{float(n)}};
+        const auto get = [=](int k) {{ return y[k]; }};
         for (auto k : prange(n)) y[k] = 0;
         for (int i = 0; i < w.size(); ++i) {{ {} }}
       }})",
@@ -178,8 +228,14 @@ TEST_CASE("what would be wrong or slower is left as it is") {
   };
   const std::string each = "for (int j = 0; j < n; ++j)";
   const std::string update = each + " y[j] += a(i, j) * t;";
+  const std::string product = each + " { r[j] = 0; for (int k = 0; k < n; ++k) r[j] += a(i, k); }";
   on_cuda([&] {
     CHECK(is_changed("float t = w[i];" + update));
+    CHECK(is_changed("float r[64];" + product + each + " a(i, j) = r[j];"));
+    CHECK(is_changed("for (int r = 0; r < 99; ++r) { float t = w[i];" + each + " a(r, j) += t; }"));
+    CHECK(!is_changed("float t = HIDDEN;" + update, {{"defines", "HIDDEN=w[j]"}}));
+    CHECK(!is_changed("int k = 5; for (int j = 0; j < N; ++j) y[j] += a(i, j);",
+                      {{"defines", "N=k"}}));
     CHECK(!is_changed("float t = w[i];" + update, {{"boundscheck", true}}));
     for (const std::string& row : {
              "float t = y[0];" + update,                 // It is updated too.
@@ -190,6 +246,12 @@ TEST_CASE("what would be wrong or slower is left as it is") {
              "float t = 1; if (w[i] < 0) break;" + update,
              "float t = of_host[i];" + update,  // The GPU cannot have these.
              "float t = large[i];" + update,
+             "const Counter c; c.n = w[i]; const auto& t = c.n;" + update,
+             "float u = w[i]; ++u; const int t = sizeof u;" + update,  // It must stay a constant.
+             "float r[64];" + product + each + " { again: a(i, j) = r[j]; }",
+             "float r[64];" + product + each + " a(i, j) = [=] { return r[j]; }();",
+             each + " { y[j] = 0; for (int k = 0; k < n; ++k) y[j] += a(i, k); }" + each +
+                 " a(i, j) = get(j);",
              "float t = 0;" + each + " y[j] += a(i, j) * ++t;",
              each + " y[j] += a(i, j) * y[j + 1];",
              each + " y[j] += a(0, j);",  // Steps of time.

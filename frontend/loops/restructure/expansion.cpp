@@ -57,7 +57,7 @@ class Expander {
 
   std::optional<Transformed> run() && {
     const Statements& all = body_.statements();
-    const auto* product = llvm::find_if(all, [&](auto* code) { return finds_scratch(*code); });
+    const auto* product = llvm::find_if(all, [&](auto* code) { return choose_scratch(*code); });
     if (product == all.end() || product + 1 == all.end()) return std::nullopt;
     Statements head(all.begin(), product + 1), tail(product + 1, all.end());
     const auto* own = llvm::find_if(head, [&](const Stmt* code) {
@@ -71,11 +71,10 @@ class Expander {
     std::optional<Block::Slice> slice = body_.slice(tail[0], needed);
     if (!slice) return std::nullopt;
     std::erase(slice->computed, scratch_);
-    const auto passes_over_it = [&](const Stmt* code) { return add_pass(*code); };
-    if (!slice->computed.empty() || !llvm::all_of(head, passes_over_it) ||
-        !llvm::all_of(tail, passes_over_it) ||
-        !(is_local_ ? starts_blank() : is_filled_first(head)) || !writes_only_scratch(head) ||
-        uses_nest(names_in(main_.text(main_.header(passes_[0])))) ||
+    const auto goes_along = [&](const Stmt* code) { return note_uses(*code); };
+    if (!slice->computed.empty() || !llvm::all_of(head, goes_along) ||
+        !llvm::all_of(tail, goes_along) || !(is_local_ ? starts_blank() : is_filled_first(head)) ||
+        !writes_only_scratch(head) || uses_nest(names_in_header(loops_along_[0], main_)) ||
         !is_parallel_but_for_scratch()) {
       return std::nullopt;
     }
@@ -84,9 +83,9 @@ class Expander {
   }
 
  private:
-  // Whether the statement has long loops within each other, and writes to a row of numbers that
-  // every iteration has by the same name.
-  bool finds_scratch(const Stmt& code) {
+  // Returns whether the statement has long loops within each other, and writes to a row of numbers
+  // that every iteration has by the same name.
+  bool choose_scratch(const Stmt& code) {
     const Effects& effects = facts_.effects(code, nest_[0].function());
     const auto is_deep = [](const TracedLoop& loop) {
       return llvm::count_if(loop.ranges, std::not_fn(is_short)) > 1;
@@ -101,25 +100,28 @@ class Expander {
            !element_->isBooleanType();
   }
 
-  // Whether the statement uses the scratch array only at the index of one loop, which is noted.
-  // Anything else would be slower in a GPU's memory than in a thread's own.
-  bool add_pass(const Stmt& code) {
+  // Returns whether the statement uses the scratch array only at the index of one loop. Anything
+  // else would be slower in a GPU's memory than in a thread's own.
+  bool note_uses(const Stmt& code) {
     std::set<const ValueDecl*> indices;
     walk(&code, [&](const Stmt& part) {
       const Element element(part);
-      const auto* name = dyn_cast<DeclRefExpr>(&part);
-      if (element.array == scratch_ || (name != nullptr && name->getDecl() == scratch_))
+      if (element.array == scratch_) {
+        uses_.insert(&part);
         indices.insert(element.index);
+      } else if (isa<DeclRefExpr, LambdaExpr>(part) && mentions(&part, scratch_)) {
+        indices.insert(nullptr);
+      }
       return element.array != scratch_;
     });
     if (indices.empty()) return !names_in(&code, main_).contains(scratch_->getNameAsString());
-    const std::size_t earlier = passes_.size();
+    const std::size_t earlier = loops_along_.size();
     walk(&code, [&](const Stmt& part) {
       const auto loop = as_movable_loop(part, effects_, facts_);
-      if (loop && indices == std::set<const ValueDecl*>{loop->index}) passes_.push_back(*loop);
+      if (loop && indices == std::set<const ValueDecl*>{loop->index}) loops_along_.push_back(*loop);
       return true;
     });
-    return passes_.size() > earlier && find_decltypes(code).empty();
+    return loops_along_.size() > earlier && find_decltypes(code).empty();
   }
 
   // Whether a local array has no values, or only zeros.
@@ -136,13 +138,13 @@ class Expander {
 
   // Whether each iteration starts by assigning all the elements that it uses of an outer array.
   bool is_filled_first(const Statements& head) const {
-    const CountedLoop& fill = passes_[0];
+    const CountedLoop& fill = loops_along_[0];
     const IndexRange& filled = range_of(fill, effects_);
     const Statements steps = parts_of(*fill.body);
     const auto* first = llvm::find_if(steps, [&](auto* step) { return mentions(step, scratch_); });
     const auto* assignment = dyn_cast<BinaryOperator>((*first)->IgnoreContainers());
-    const auto is_covered = [&](const CountedLoop& pass) {
-      const IndexRange& range = range_of(pass, effects_);
+    const auto is_covered = [&](const CountedLoop& loop) {
+      const IndexRange& range = range_of(loop, effects_);
       return range.lowest == 0 && range.highest == filled.highest;
     };
     return !effects_.locals.contains(scratch_) && llvm::is_contained(head, fill.loop) &&
@@ -150,7 +152,7 @@ class Expander {
            assignment->getOpcode() == BO_Assign &&
            Element(*assignment->getLHS()).array == scratch_ &&
            !mentions(assignment->getRHS(), scratch_) && !jumps_out(*fill.body) &&
-           !jumps_out(*nest_.back().body) && llvm::all_of(passes_, is_covered);
+           !jumps_out(*nest_.back().body) && llvm::all_of(loops_along_, is_covered);
   }
 
   bool uses_nest(const Names& names) const {
@@ -160,7 +162,7 @@ class Expander {
   }
 
   bool is_scratch(const MemoryAccess& access) const {
-    return Element(*access.expression->IgnoreParens()).array == scratch_;
+    return uses_.contains(access.expression->IgnoreParens());
   }
 
   // Then its definitions give the same values after it.
@@ -178,8 +180,7 @@ class Expander {
       const auto touches_it = [&](const MemoryAccess& access) {
         return facts_.may_alias(access.place, scratch);
       };
-      const Verdict verdict = judge(loop, rest, facts_.points_to);
-      return verdict.obstacles.empty() && !verdict.in_order && verdict.checks.empty() &&
+      return is_independent(loop, rest, facts_) &&
              (is_local_ || llvm::none_of(rest.accesses, touches_it));
     });
   }
@@ -196,16 +197,17 @@ class Expander {
       last_row += fmt::format("[{}.count - 1]", axis);
       extents.push_back(axis + ".count");
     }
-    opening += if_it_runs(passes_[0], "jitrun_filled", main_);
+    opening += fmt::format(" long jitrun_width = 0; {} jitrun_width = jitrun_filled.count; }}",
+                           if_it_runs(loops_along_[0], "jitrun_filled", main_));
     std::string copy_out;
     if (is_local_) {
       const auto* type = cast<ConstantArrayType>(scratch_->getType().getCanonicalType());
       extents.push_back(std::to_string(type->getZExtSize()));
     } else {
-      extents.emplace_back("jitrun_filled.count");
+      extents.emplace_back("jitrun_width");
       copy_out = fmt::format("{0} {1}[{2}] = jitrun_expanded{3}[{2}];",
-                             main_.copy(main_.header(passes_[0])), name,
-                             passes_[0].index->getName().str(), last_row);
+                             main_.copy(main_.header(loops_along_[0])), name,
+                             loops_along_[0].index->getName().str(), last_row);
     }
     const bool is_zeroed = is_local_ && scratch_->hasInit();
     const auto nest_of = [&](const Statements& code) {
@@ -215,15 +217,15 @@ class Expander {
     const auto [begin, end] = main_.extent(*nest_[0].loop);
     const std::string type = spell_type(element_);
     const std::string pays =
-        fmt::format("jitrun_filled.count >= {} && double(sizeof({})) * {} <= {}", fewest_columns,
-                    type, join(extents, " * "), most_expanded_bytes);
+        fmt::format("jitrun_width >= {} && double(sizeof({})) * {} <= {}", fewest_columns, type,
+                    join(extents, " * "), most_expanded_bytes);
     const std::string work = fmt::format("const auto jitrun_expanded = ::jitrun::{}<{}>({});{}{}{}",
                                          is_zeroed ? "zeros" : "empty", type, join(extents),
                                          nest_of(head), nest_of(tail), copy_out);
     const std::string expanded = fmt::format(
         "{{ bool jitrun_done = false; {} if ({}) {{ {} jitrun_done = true; }} {} if "
         "(!jitrun_done){}",
-        opening, pays, work, std::string(nest_.size() + 1, '}'), main_.resume(begin));
+        opening, pays, work, std::string(nest_.size(), '}'), main_.resume(begin));
     return {{{begin, begin, expanded}, {end, end, " }" + main_.resume(end)}},
             is_zeroed ? "jitrun/algorithms/assign.h" : "jitrun/array.h",
             fmt::format("split: '{}' is filled in a nest of its own, as the rows of a temporary "
@@ -239,7 +241,8 @@ class Expander {
   const VarDecl* scratch_ = nullptr;
   QualType element_;
   bool is_local_ = false;
-  std::vector<CountedLoop> passes_;  // The loops that run along the scratch array.
+  std::set<const Stmt*> uses_;
+  std::vector<CountedLoop> loops_along_;  // One for each statement with uses. The first fills it.
 };
 
 }  // namespace
@@ -247,11 +250,11 @@ class Expander {
 std::optional<Transformed> expand_scratch(const CountedLoop& outermost, LoopFacts& facts,
                                           MainText& main) {
   std::vector<CountedLoop> nest{outermost};
-  Names used = names_in(main.text(main.header(outermost)));
+  Names used = names_in_header(outermost, main);
   for (Statements inside; (inside = parts_of(*nest.back().body)).size() == 1;) {
     const auto next = as_movable_loop(*inside[0], facts.effects(outermost), facts);
     if (!next || !is_transparent(*next, facts)) return std::nullopt;
-    const Names header = names_in(main.text(main.header(*next)));
+    const Names header = names_in_header(*next, main);
     const auto is_in_header = [&](auto& loop) {
       return header.contains(loop.index->getName().str());
     };

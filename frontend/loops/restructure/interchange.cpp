@@ -152,7 +152,7 @@ class Interchanger {
   }
 
   // Whether each pair that may touch one place, and write to it, passes the test. Its last argument
-  // says whether the first access is surely the earlier one in the text.
+  // says whether the first access is surely the earlier one in the text, as its address tells.
   bool all_conflicts(
       const Accesses& these, const Accesses& those,
       llvm::function_ref<bool(const MemoryAccess&, const MemoryAccess&, bool)> is_harmless) const {
@@ -176,9 +176,12 @@ class Interchanger {
 
   bool may_be_outermost(const CountedLoop& loop, const Pass& pass) const {
     const std::string index = loop.index->getNameAsString();
-    const Names header = names_in(main_.text(main_.header(loop)));
-    return !header.contains(rows_.index->getNameAsString()) && !body_.declares_any(header) &&
-           !names_in(main_.text(main_.header(rows_))).contains(index) &&
+    const Names header = names_in_header(loop, main_);
+    // The header will be evaluated even if a guard skips every row.
+    const auto is_variable = [](auto& read) { return read.kind == AccessPath::Kind::variable; };
+    return llvm::all_of(facts_.effects(loop).header_reads, is_variable) &&
+           !header.contains(rows_.index->getNameAsString()) && !body_.declares_any(header) &&
+           !names_in_header(rows_, main_).contains(index) &&
            !names_in(pass.per_row.repeated, main_).contains(index) &&
            all_conflicts(pass.accesses, pass.accesses, [&](auto& a, auto& b, bool) {
              return keep_to_their_column(range_of(loop, effects_), a, b);
@@ -194,17 +197,24 @@ class Interchanger {
     return !block || block->declares_any(names);
   }
 
-  // A loop that remains within a column would lose its tiles. And where no array is as long as the
-  // loop over rows, that counts steps of time, between which the host must be able to stop.
+  bool has_long_loop(const Stmt* code) const {
+    const auto& loops = facts_.effects(*code, rows_.function()).inner_loops;
+    return !llvm::all_of(loops, [](const TracedLoop& loop) { return is_short(loop.range()); });
+  }
+
+  // A reduction that remains within a column might lose its tiles. And where no array is as long as
+  // the loop over rows, that counts steps of time, between which the host must be able to stop.
   bool gains(const Pass& pass) const {
-    const auto has_long_loop = [&](const Stmt* statement) {
-      const auto& loops = facts_.effects(*statement, rows_.function()).inner_loops;
-      return !llvm::all_of(loops, [](const TracedLoop& loop) { return is_short(loop.range()); });
+    const auto keeps_its_schedule = [&](const Stmt* code) {
+      const std::optional<CountedLoop> loop = as_movable_loop(*code, effects_, facts_);
+      if (!loop || !has_long_loop(code)) return !has_long_loop(code);
+      const Verdict verdict = judge(*loop, facts_.effects(*loop), facts_.points_to);
+      return verdict.obstacles.empty() && verdict.reductions.empty() && !has_long_loop(loop->body);
     };
     const auto follows_rows = [&](const MemoryAccess* access) {
       return stride_along(*access, effects_.range.symbol) != Stride::none;
     };
-    return llvm::none_of(pass.per_column, has_long_loop) &&
+    return llvm::all_of(pass.per_column, keeps_its_schedule) &&
            (llvm::any_of(pass.accesses, follows_rows) || !pass.per_row.computed.empty());
   }
 
@@ -216,6 +226,7 @@ class Interchanger {
     };
     return rows_.constant_step == 1 && !variable.getType()->isReferenceType() &&
            is_machine_number(variable.getType()) &&
+           !variable.isUsableInConstantExpressions(facts_.context) &&
            llvm::none_of(facts_.effects(loop).accesses, changes_it);
   }
 
@@ -241,8 +252,7 @@ class Interchanger {
       staying.push_back(&access);
       rest.accesses.push_back(access);
     }
-    const Verdict verdict = judge(rows_, rest, facts_.points_to);
-    return verdict.obstacles.empty() && !verdict.in_order && verdict.checks.empty() &&
+    return is_independent(rows_, rest, facts_) &&
            llvm::all_of(passes_, [&](const Pass& pass) { return may_precede(staying, pass); });
   }
 

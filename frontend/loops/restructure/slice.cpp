@@ -17,6 +17,15 @@ SmallVector<const VarDecl*> declared_by(const Stmt* statement) {
   return variables;
 }
 
+Names identifiers(std::string_view text) {
+  const std::string terminated(text);
+  Names names;
+  for (const RawToken& token : raw_tokens(terminated)) {
+    if (token.is_word()) names.emplace(token.text);
+  }
+  return names;
+}
+
 bool is_guard(const Stmt* statement) {
   const auto* branch = dyn_cast<IfStmt>(statement);
   if (branch == nullptr || branch->getElse() != nullptr) return false;
@@ -44,26 +53,14 @@ Statements parts_of(const Stmt& body) {
   return block != nullptr ? Statements(block->body()) : Statements{&body};
 }
 
-Names names_in(std::string_view text) {
-  const std::string terminated(text);
+Names names_in(ArrayRef<const Stmt*> code, MainText& main) {
   Names names;
-  for (const RawToken& token : raw_tokens(terminated)) {
-    if (token.is_word()) names.emplace(token.text);
-  }
+  for (const Stmt* statement : code) names.merge(identifiers(main.text(*statement)));
   return names;
 }
 
-Names names_in(ArrayRef<const Stmt*> code, MainText& main) {
-  Names names;
-  for (const Stmt* statement : code) {
-    names.merge(names_in(main.text(*statement)));
-    walk(statement, [&](const Stmt& part) {  // A macro may hide some.
-      if (const auto* name = dyn_cast<DeclRefExpr>(&part))
-        names.insert(name->getDecl()->getNameAsString());
-      return true;
-    });
-  }
-  return names;
+Names names_in_header(const CountedLoop& loop, MainText& main) {
+  return identifiers(main.text(main.header(loop)));
 }
 
 std::optional<CountedLoop> as_movable_loop(const Stmt& code, const Effects& around,
@@ -86,10 +83,17 @@ bool is_transparent(const CountedLoop& loop, LoopFacts& facts) {
              return facts.may_alias(read, access.place);
            });
   };
-  return !effects.obstacle && !effects.needs_callers_thread && !effects.is_incomplete() &&
-         !effects.may_fail && !effects.observes_addresses && effects.allocation == nullptr &&
-         effects.wrong_steps.empty() && is_regular(loop, effects.range, facts) &&
-         llvm::none_of(effects.accesses, changes_header);
+  bool has_label = false;  // A copy would define it again.
+  walk(loop.body, [&](const Stmt& part) { return !(has_label |= isa<LabelStmt>(part)); });
+  return !has_label && !effects.obstacle && !effects.needs_callers_thread &&
+         !effects.is_incomplete() && !effects.may_fail && !effects.observes_addresses &&
+         effects.allocation == nullptr && effects.wrong_steps.empty() &&
+         is_regular(loop, effects.range, facts) && llvm::none_of(effects.accesses, changes_header);
+}
+
+bool is_independent(const CountedLoop& loop, const Effects& effects, const LoopFacts& facts) {
+  const Verdict verdict = judge(loop, effects, facts.points_to);
+  return verdict.obstacles.empty() && !verdict.in_order && verdict.checks.empty();
 }
 
 std::vector<const MemoryAccess*> accesses_by(ArrayRef<const Stmt*> code, const Effects& around) {
@@ -127,7 +131,12 @@ std::optional<Block> Block::of(const CountedLoop& loop, LoopFacts& facts, MainTe
 
     const Effects& effects = facts.effects(*statement, loop.function());
     const Names& names = block.names_[statement] = names_in(statement, main);
-    const auto is_constant = [&](auto* v) { return facts.mutations.of(*v) == Mutation::none; };
+    const auto is_constant = [&](const VarDecl* variable) {
+      const QualType type = variable->getType();
+      return facts.mutations.of(*variable) == Mutation::none &&
+             (type->isReferenceType() || is_immutable(type.withConst(), facts.context)) &&
+             !facts.points_to.is_cast_to_writable(facts.points_to.storage(*variable));
+    };
     if (effects.cost != 0 && effects.inner_loops.empty() && llvm::all_of(variables, is_constant) &&
         llvm::none_of(effects.accesses, std::mem_fn(&MemoryAccess::writes)) &&
         llvm::none_of(names, [&](auto& name) { return changing.contains(name); })) {

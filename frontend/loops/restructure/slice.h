@@ -13,8 +13,8 @@ using Names = std::set<std::string>;
 Statements parts_of(const clang::Stmt& body);
 
 /// Every identifier in the text, so also those in types, which a walk would miss.
-Names names_in(std::string_view text);
 Names names_in(llvm::ArrayRef<const clang::Stmt*> code, MainText& main);
+Names names_in_header(const CountedLoop& loop, MainText& main);
 
 /// The loop, if its header has no effects, and gives the same indices wherever it is put within
 /// the loop that has the effects `around`.
@@ -27,11 +27,15 @@ const IndexRange& range_of(const CountedLoop& loop, const Effects& around);
 /// conflict.
 bool is_transparent(const CountedLoop& loop, LoopFacts& facts);
 
+/// Whether a loop with these effects would be parallel, whatever its arguments.
+bool is_independent(const CountedLoop& loop, const Effects& effects, const LoopFacts& facts);
+
 /// The accesses that these statements make, among those of a loop around them, in order.
 std::vector<const MemoryAccess*> accesses_by(llvm::ArrayRef<const clang::Stmt*> code,
                                              const Effects& around);
 
-/// The start of a block that runs if the loop would. In it, `axis` is the loop's Axis.
+/// The start of a block that runs if the loop would. It declares `axis`, the loop's Axis, and
+/// the loop's index too, which hides any outer variable of that name.
 std::string if_it_runs(const CountedLoop& loop, std::string_view axis, MainText& main);
 /// How many iterations precede the one at hand, in a loop with a step of 1.
 std::string position_in(const CountedLoop& loop, std::string_view axis);
