@@ -34,6 +34,11 @@ std::string_view advice_for(unsigned id, std::string_view text) {
   }
 }
 
+bool is_unread_decorator(llvm::StringRef message) {
+  return message.consume_front("unknown attribute '") &&
+         is_one_of(message.split('\'').first, "jit vectorize guvectorize reduce stencil");
+}
+
 }  // namespace
 
 bool is_internal(const clang::SourceManager& sources, clang::SourceLocation place) {
@@ -69,7 +74,7 @@ void MessageCollector::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
   if (level == Level::Note) return add_note(std::move(message), internal);
 
   message.severity = level >= Level::Error ? Severity::error : Severity::warning;
-  if (text.starts_with("unknown attribute 'jit'")) {
+  if (is_unread_decorator(text)) {
     message.severity = Severity::error;  // Ignoring it would ignore its target.
     message.message = "a decorator must be written in the source, alone in its [[...]]";
   }

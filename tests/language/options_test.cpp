@@ -156,6 +156,8 @@ TEST_CASE("a decorator that would be ignored is an error") {
   CHECK_HAS(refusal({}, "[[vectorise]] int f(int x) { return x; }"), "Did you mean [[vectorize(");
   CHECK_FAILS(CompileError, jit("[[nodiscard, jit(target=\"cuda\")]] int f() { return 1; }")(),
               "alone in its [[...]]");
+  CHECK_FAILS(CompileError, jit("[[nodiscard, vectorize]] int f(int x) { return x; }")(1),
+              "alone in its [[...]]");
   CHECK_FAILS(CompileError, jit("J void f() {}", {{"defines", {"J=[[jit(target=\"cuda\")]]"}}})(),
               "written in the source");
   CHECK_HAS(refusal({}, "#define FORM jit\n[[FORM]] void f() {}"), "unknown decorator 'FORM'");

@@ -265,5 +265,9 @@ def test_a_write_that_a_reshape_would_lose_is_refused():
         writes(a[::2])
     with pytest.raises(jitrun.CompileError, match="the reshape of one with gaps"):
         njit(lambda b: writes(b.reshape(2, 2)))(a[::2])
+    with pytest.raises(jitrun.CompileError, match="the reshape of one with gaps"):
+        njit(lambda b: writes(returns(b)))(a[::2])
+    with pytest.raises(jitrun.CompileError, match="the reshape of one with gaps"):
+        njit(lambda b: writes(b.reshape(2, 2) if b[0] else np.zeros((2, 2))))(a[::2])
     writes(a[:4])
     assert returns(a[::2]).tolist() == [[7, 2], [4, 6]]

@@ -491,6 +491,22 @@ def test_a_branch_that_constants_rule_out_has_no_say_in_the_types():
     assert [(type(each), each) for each in pruned(1, 2, 0.5, 1.0)] == [(int, 1), (int, 2), (int, 2)]
 
 
+def test_a_while_that_must_run_hides_the_types_before_it():
+    @njit
+    def f(a):
+        x = 0.5
+        left = 2
+        while left > 0:
+            left -= 1
+            for k in range(3):
+                if k == left:
+                    continue
+            x = a
+        return x
+
+    assert repr(f(3)) == "3"  # As Numba's is.
+
+
 def test_narrow_operands_have_the_types_that_numba_gives():
     @njit
     def narrow(x, signed, unsigned, flag):

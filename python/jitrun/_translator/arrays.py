@@ -61,7 +61,7 @@ def element(f: Frame, array: Array, indices: Indices) -> Scalar:
 
 
 def check_writable(f: Frame, view: View) -> None:
-    if view.memory.is_const:
+    if view.memory.is_const or view.memory.stands_in:
         f.refuse(
             "this array is read-only, as a global array is, and the reshape of one with gaps. "
             "Write to an argument, or to a copy()"

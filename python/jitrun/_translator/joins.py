@@ -125,6 +125,7 @@ def unify(f: Frame, a: Value, b: Value, what: str) -> Value:
                 roots=one.roots | two.roots,
                 owner=two.owner if one.owner is None else "",
                 is_const=one.is_const or two.is_const,
+                stands_in=one.stands_in or two.stands_in,
                 is_packed=one.is_packed and two.is_packed,
             )
             pairs = zip(a.shape, b.shape, strict=True)

@@ -80,6 +80,7 @@ class Memory:
     roots: frozenset[str]
     owner: str | None = None  # The jitrun::array that keeps it alive. In a type that is "".
     is_const: bool = False
+    stands_in: bool = False  # It is a copy where NumPy may have a view, so a write would be lost.
     is_packed: bool = False  # In C order, with no gaps.
 
 

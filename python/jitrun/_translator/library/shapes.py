@@ -129,7 +129,7 @@ def _reshape(f: Frame, a: Value, shape: Value) -> View:
     """NumPy may make a view of an array with gaps. A write to our copy would be lost."""
     result = reshape(f, a, shape)
     if isinstance(a, View) and not arrays.is_contiguous(a):
-        return View.of(dataclasses.replace(result.memory, is_const=True))
+        return View.of(dataclasses.replace(result.memory, stands_in=True))
     return result
 
 
