@@ -63,17 +63,8 @@ class Translator {
     const bool has_directives = unit_.main.find('#') != std::string::npos;
     if (!rewritten_ || (unit_.dialect.pairs_with_nvrtc && has_directives)) make_flat();
     while (restructured_) restructure();
-    // Some serial loop that was warned of may now be parallel.
-    std::erase_if(of_loops, [&](const Diagnostic& old) {
-      return !changes_.empty() && llvm::none_of(program_.warnings, [&](const Diagnostic& now) {
-        return now.line == old.line && now.message == old.message;
-      });
-    });
+    if (!changes_.empty()) report_changes(of_loops);
     llvm::append_range(warnings, of_loops);
-    for (const Diagnostic& change : llvm::reverse(changes_)) {
-      const auto is_later = [&](auto& note) { return position(note.verdict) >= position(change); };
-      program_.loops.insert(llvm::find_if(program_.loops, is_later), {change});
-    }
 
     if (!rewritten_) reject(request_, "a parallel loop's header cannot hold a #pragma");
     program_.warnings = std::move(warnings);
@@ -104,6 +95,20 @@ class Translator {
     llvm::append_range(changes_, restructured_->notes);
     read();
     if (!rewritten_ && !is_flat_) make_flat();
+  }
+
+  // The warnings are those of the user's own text, but a loop that was warned of may now be
+  // parallel.
+  void report_changes(std::vector<Diagnostic>& warnings) {
+    std::erase_if(warnings, [&](const Diagnostic& old) {
+      return llvm::none_of(program_.warnings, [&](const Diagnostic& now) {
+        return now.line == old.line && now.message == old.message;
+      });
+    });
+    for (const Diagnostic& change : llvm::reverse(changes_)) {
+      const auto is_later = [&](auto& note) { return position(note.verdict) >= position(change); };
+      program_.loops.insert(llvm::find_if(program_.loops, is_later), {change});
+    }
   }
 
   void analyze(Sema& sema) {

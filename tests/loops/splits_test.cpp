@@ -237,30 +237,31 @@ TEST_CASE("what would be wrong or slower is left as it is") {
     CHECK(!is_changed("int k = 5; for (int j = 0; j < N; ++j) y[j] += a(i, j);",
                       {{"defines", "N=k"}}));
     CHECK(!is_changed("float t = w[i];" + update, {{"boundscheck", true}}));
-    for (const std::string& row : {
-             "float t = y[0];" + update,                 // It is updated too.
-             "float t = w[i]; w[i] = 0;" + update,       // It is gone by then.
-             "float t = 1; w[i + 1] = w[i];" + update,   // The rest is serial.
-             "float t = j;" + update,                    // The index would hide it.
-             "float t = 1; assert(w[i] > 0);" + update,  // Later rows must not run.
-             "float t = 1; if (w[i] < 0) break;" + update,
-             "float t = of_host[i];" + update,  // The GPU cannot have these.
-             "float t = large[i];" + update,
-             "const Counter c; c.n = w[i]; const auto& t = c.n;" + update,
-             "float u = w[i]; ++u; const int t = sizeof u;" + update,  // It must stay a constant.
-             "float r[64];" + product + each + " { again: a(i, j) = r[j]; }",
-             "float r[64];" + product + each + " a(i, j) = [=] { return r[j]; }();",
-             each + " { y[j] = 0; for (int k = 0; k < n; ++k) y[j] += a(i, k); }" + each +
-                 " a(i, j) = get(j);",
-             "float t = 0;" + each + " y[j] += a(i, j) * ++t;",
-             each + " y[j] += a(i, j) * y[j + 1];",
-             each + " y[j] += a(0, j);",  // Steps of time.
-             each + " for (int k = 0; k < j; ++k) y[j] += a(i, k);",
-             std::string("for (int j = 0; j < i; ++j) y[j] += a(i, j);"),
-             // A recurrence in a local array, and a scratch array that is not written first.
-             "float r[64]; r[0] = 0;" + each + each + " r[j + 1] = r[j] + 1; w[i] = r[9];",
-             each + " for (int k = 0; k < n; ++k) y[j] += a(k, j);" + each + " w[i] += y[j];",
-         }) {
+    const std::vector<std::string> rows{
+        "float t = y[0];" + update,                 // It is updated too.
+        "float t = w[i]; w[i] = 0;" + update,       // It is gone by then.
+        "float t = 1; w[i + 1] = w[i];" + update,   // The rest is serial.
+        "float t = j;" + update,                    // The index would hide it.
+        "float t = 1; assert(w[i] > 0);" + update,  // Later rows must not run.
+        "float t = 1; if (w[i] < 0) break;" + update,
+        "float t = of_host[i];" + update,  // The GPU cannot have these.
+        "float t = large[i];" + update,
+        "const Counter c; c.n = w[i]; const auto& t = c.n;" + update,
+        "float u = w[i]; ++u; const int t = sizeof u;" + update,  // It must stay a constant.
+        "float r[64];" + product + each + " { again: a(i, j) = r[j]; }",
+        "float r[64];" + product + each + " a(i, j) = [=] { return r[j]; }();",
+        each + " { y[j] = 0; for (int k = 0; k < n; ++k) y[j] += a(i, k); }" + each +
+            " a(i, j) = get(j);",
+        "float t = 0;" + each + " y[j] += a(i, j) * ++t;",
+        each + " y[j] += a(i, j) * y[j + 1];",
+        each + " y[j] += a(0, j);",  // Steps of time.
+        each + " for (int k = 0; k < j; ++k) y[j] += a(i, k);",
+        "for (int j = 0; j < i; ++j) y[j] += a(i, j);",
+        // A recurrence in a local array, and a scratch array that is not written first.
+        "float r[64]; r[0] = 0;" + each + each + " r[j + 1] = r[j] + 1; w[i] = r[9];",
+        each + " for (int k = 0; k < n; ++k) y[j] += a(k, j);" + each + " w[i] += y[j];",
+    };
+    for (const std::string& row : rows) {
       CAPTURE(row);
       CHECK(!is_changed(row));
     }
