@@ -145,8 +145,7 @@ class Translator {
         plan, schedules,
         nvrtc_reads_bools ? find_bool_reads(points_to.functions()) : std::vector<BoolRead>(),
         unit_.main);
-    // A CPU is best at the loops as they are written, since they go along the rows.
-    if (traits(target).has_warps && why_no_schedules(request_.settings) == nullptr)
+    if (traits(target).spreads_plain_loops && why_no_schedules(request_.settings) == nullptr)
       restructured_ =
           restructure_loops(plan, facts, request_.settings, unit_.main, changes_.empty());
     // It must see every name, and a macro may hide some.

@@ -1,4 +1,4 @@
-// Nests that are split, or whose loops are exchanged, for a GPU.
+// Nests that are split, or whose loops are exchanged.
 #include "tests/loops/matrix.h"
 
 namespace jitrun::test {
@@ -150,7 +150,7 @@ TEST_CASE("a product in a scratch array, of the iteration's or of the caller's")
       std::vector<float> a = start.values;
       std::vector<float> given(n);
       const View cube(a.data(), {planes, rows, n});
-      if (target == cuda)
+      if (target != Target::cpu)
         CHECK_HAS(kernel.inspect(Listing::loops, cube, b.view(), given), "is filled", "in tiles");
       kernel(cube, b.view(), given);
       CHECK(a == expected.values);

@@ -530,7 +530,7 @@ def test_a_float_wraps_into_a_narrow_integer(target):
 
 
 def test_a_hundred_random_functions_agree_with_numba():
-    pytest.importorskip("numba")
+    pytest.importorskip("numba", "0.68.1")  # Before that, small unsigned numbers had a signed sum.
     script = pathlib.Path(__file__).with_name("random_functions.py")
     done = subprocess.run([sys.executable, script, "0", "100"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

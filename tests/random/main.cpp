@@ -22,7 +22,7 @@ Kinds:
   captures  a prange loop that uses the objects around it, their addresses and their types
   kernels   a __global__ kernel with barriers and warp operations
   nests     nested loops for teams, tiles and gathered atomics; transposes; many loops in a row
-  splits    nests that cuda splits or exchanges, and ones like them that it must not
+  splits    nests that are split or exchanged, and ones like them that must not be
 
 Flags:
   --reduce  cut each failing program down, and print it

@@ -41,7 +41,8 @@ TEST_CASE("kernels with barriers and warp operations") {
 
 TEST_CASE("nested loops under each schedule") { compare_on_each_instruction_set("nests", 32); }
 
-TEST_CASE("nests that are split for a GPU still compile") {
+TEST_CASE("nests that are split") {
+  compare("splits", 0, long_tests() ? 1000 : 40, "avx512");
   on_cuda([] { compare("splits", 0, long_tests() ? 250 : 12, "avx512", "--nvrtc"); });
 }
 

@@ -1,4 +1,4 @@
-// Random nests that a GPU wants split or exchanged, and near misses, for which that would be wrong.
+// Random nests that are best split or exchanged, and near misses, for which that would be wrong.
 //
 //   #A  an input for this row and column     #Y  this column's total     #Q  this row's result
 //   #X  one for the column, #W for the row   #Z  another such total      #B  this cell's result

@@ -12,7 +12,7 @@
 //   for (i) { auto row = rows[i]; for (p) { row[p] = 0; for (s) row[p] += a(i, s) * b(s, p); } }
 //   for (i) { auto row = rows[i]; for (p) a(i, p) = row[p]; }
 //
-// The nest as it was written stays too, for when the temporary would be narrow or large.
+// The nest as it was written stays too, for when the product is small or the temporary large.
 #include "frontend/loops/restructure/transformations.h"
 #include "frontend/loops/schedule/traffic.h"
 #include "runtime/support/text.h"
@@ -23,7 +23,7 @@ namespace {
 using namespace clang;
 
 constexpr double most_expanded_bytes = 256 << 20;
-constexpr int fewest_columns = 16;  // A thread does a narrower product sooner by itself.
+constexpr int least_extent = 16;  // A narrower or shallower product gains nothing by tiles.
 
 // `array[index]` or `array(index)`, each of which is a variable. Both are null for other code.
 struct Element {
@@ -46,6 +46,13 @@ struct Element {
   }
 };
 
+// Whether it has long loops within each other.
+bool is_deep(const Effects& effects) {
+  return llvm::any_of(effects.inner_loops, [](const TracedLoop& loop) {
+    return llvm::count_if(loop.ranges, std::not_fn(is_short)) > 1;
+  });
+}
+
 class Expander {
  public:
   Expander(std::vector<CountedLoop> nest, const Block& body, LoopFacts& facts, MainText& main)
@@ -55,7 +62,7 @@ class Expander {
         facts_(facts),
         main_(main) {}
 
-  std::optional<Transformed> run() && {
+  std::optional<Transformed> run(const Settings& settings) && {
     const Statements& all = body_.statements();
     const auto* product = llvm::find_if(all, [&](auto* code) { return choose_scratch(*code); });
     if (product == all.end() || product + 1 == all.end()) return std::nullopt;
@@ -74,25 +81,28 @@ class Expander {
     const auto goes_along = [&](const Stmt* code) { return note_uses(*code); };
     if (!slice->computed.empty() || !llvm::all_of(head, goes_along) ||
         !llvm::all_of(tail, goes_along) || !(is_local_ ? starts_blank() : is_filled_first(head)) ||
-        !writes_only_scratch(head) || uses_nest(names_in_header(loops_along_[0], main_)) ||
+        !writes_only_scratch(head) || uses_nest(loops_along_[0]) ||
         !is_parallel_but_for_scratch()) {
       return std::nullopt;
     }
+    // On a CPU, a second product is better off where neighbouring rows share a vector.
+    const auto is_product = [&](auto* code) {
+      return is_deep(facts_.effects(*code, nest_[0].function()));
+    };
+    const std::optional<CountedLoop> depth = find_depth(**product);
+    if (!depth || (!traits(settings.target).has_warps && llvm::any_of(tail, is_product)))
+      return std::nullopt;
     tail.insert(tail.begin(), slice->repeated.begin(), slice->repeated.end());
-    return write(head, tail);
+    return write(head, tail, *depth);
   }
 
  private:
-  // Returns whether the statement has long loops within each other, and writes to a row of numbers
+  // Returns whether the statement is deep, and writes to a row of numbers
   // that every iteration has by the same name.
   bool choose_scratch(const Stmt& code) {
     const Effects& effects = facts_.effects(code, nest_[0].function());
-    const auto is_deep = [](const TracedLoop& loop) {
-      return llvm::count_if(loop.ranges, std::not_fn(is_short)) > 1;
-    };
     const auto write = llvm::find_if(effects.accesses, std::mem_fn(&MemoryAccess::writes));
-    if (write == effects.accesses.end() || llvm::none_of(effects.inner_loops, is_deep))
-      return false;
+    if (write == effects.accesses.end() || !is_deep(effects)) return false;
     const Element element(*write->expression->IgnoreParens());
     scratch_ = dyn_cast_or_null<VarDecl>(element.array);
     element_ = write->expression->getType();
@@ -155,10 +165,27 @@ class Expander {
            !jumps_out(*nest_.back().body) && llvm::all_of(loops_along_, is_covered);
   }
 
-  bool uses_nest(const Names& names) const {
-    return body_.declares_any(names) || llvm::any_of(nest_, [&](const CountedLoop& loop) {
-             return names.contains(loop.index->getNameAsString());
-           });
+  // Whether the loop's header names anything that the nest declares.
+  bool uses_nest(const CountedLoop& loop) const {
+    const Names names = names_in_header(loop, main_);
+    return llvm::any_of(effects_.locals,
+                        [&](auto* local) {
+                          return local->getParentFunctionOrMethod() == &loop.function() &&
+                                 names.contains(local->getNameAsString());
+                        }) ||
+           llvm::any_of(nest_,
+                        [&](auto& outer) { return names.contains(outer.index->getName().str()); });
+  }
+
+  std::optional<CountedLoop> find_depth(const Stmt& product) const {
+    std::optional<CountedLoop> depth;
+    walk(&product, [&](const Stmt& part) {
+      if (!depth && !llvm::is_contained(
+                        llvm::map_range(loops_along_, std::mem_fn(&CountedLoop::loop)), &part))
+        depth = as_movable_loop(part, effects_, facts_);
+      return !depth;
+    });
+    return depth && !uses_nest(*depth) ? depth : std::nullopt;
   }
 
   bool is_scratch(const MemoryAccess& access) const {
@@ -185,7 +212,8 @@ class Expander {
     });
   }
 
-  Transformed write(const Statements& head, const Statements& tail) const {
+  Transformed write(const Statements& head, const Statements& tail,
+                    const CountedLoop& depth) const {
     const std::string name = scratch_->getNameAsString();
     std::string opening, headers, row, last_row;
     std::vector<std::string> extents;
@@ -197,8 +225,11 @@ class Expander {
       last_row += fmt::format("[{}.count - 1]", axis);
       extents.push_back(axis + ".count");
     }
-    opening += fmt::format(" long jitrun_width = 0; {} jitrun_width = jitrun_filled.count; }}",
-                           if_it_runs(loops_along_[0], "jitrun_filled", main_));
+    const auto count = [&](std::string_view name, const CountedLoop& loop) {
+      return fmt::format(" long {0} = 0; {1} {0} = jitrun_axis.count; }}", name,
+                         if_it_runs(loop, "jitrun_axis", main_));
+    };
+    opening += count("jitrun_width", loops_along_[0]) + count("jitrun_depth", depth);
     std::string copy_out;
     if (is_local_) {
       const auto* type = cast<ConstantArrayType>(scratch_->getType().getCanonicalType());
@@ -216,9 +247,9 @@ class Expander {
     };
     const auto [begin, end] = main_.extent(*nest_[0].loop);
     const std::string type = spell_type(element_);
-    const std::string pays =
-        fmt::format("jitrun_width >= {} && double(sizeof({})) * {} <= {}", fewest_columns, type,
-                    join(extents, " * "), most_expanded_bytes);
+    const std::string pays = fmt::format(
+        "jitrun_width >= {0} && jitrun_depth >= {0} && double(sizeof({1})) * {2} <= {3}",
+        least_extent, type, join(extents, " * "), most_expanded_bytes);
     const std::string work = fmt::format("const auto jitrun_expanded = ::jitrun::{}<{}>({});{}{}{}",
                                          is_zeroed ? "zeros" : "empty", type, join(extents),
                                          nest_of(head), nest_of(tail), copy_out);
@@ -229,7 +260,7 @@ class Expander {
     return {{{begin, begin, expanded}, {end, end, " }" + main_.resume(end)}},
             is_zeroed ? "jitrun/algorithms/assign.h" : "jitrun/array.h",
             fmt::format("split: '{}' is filled in a nest of its own, as the rows of a temporary "
-                        "array, unless that would be narrow or large",
+                        "array, where the sizes suit that",
                         name)};
   }
 
@@ -248,7 +279,7 @@ class Expander {
 }  // namespace
 
 std::optional<Transformed> expand_scratch(const CountedLoop& outermost, LoopFacts& facts,
-                                          MainText& main) {
+                                          const Settings& settings, MainText& main) {
   std::vector<CountedLoop> nest{outermost};
   Names used = names_in_header(outermost, main);
   for (Statements inside; (inside = parts_of(*nest.back().body)).size() == 1;) {
@@ -268,7 +299,7 @@ std::optional<Transformed> expand_scratch(const CountedLoop& outermost, LoopFact
     return loop.constant_step == 1 && !body->declares_any({loop.index->getNameAsString()});
   };
   if (!body || !llvm::all_of(nest, steps_by_one)) return std::nullopt;
-  return Expander(std::move(nest), *body, facts, main).run();
+  return Expander(std::move(nest), *body, facts, main).run(settings);
 }
 
 }  // namespace jitrun::frontend

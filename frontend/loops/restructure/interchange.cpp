@@ -177,10 +177,7 @@ class Interchanger {
   bool may_be_outermost(const CountedLoop& loop, const Pass& pass) const {
     const std::string index = loop.index->getNameAsString();
     const Names header = names_in_header(loop, main_);
-    // The header will be evaluated even if a guard skips every row.
-    const auto is_variable = [](auto& read) { return read.kind == AccessPath::Kind::variable; };
-    return llvm::all_of(facts_.effects(loop).header_reads, is_variable) &&
-           !header.contains(rows_.index->getNameAsString()) && !body_.declares_any(header) &&
+    return !header.contains(rows_.index->getNameAsString()) && !body_.declares_any(header) &&
            !names_in_header(rows_, main_).contains(index) &&
            !names_in(pass.per_row.repeated, main_).contains(index) &&
            all_conflicts(pass.accesses, pass.accesses, [&](auto& a, auto& b, bool) {

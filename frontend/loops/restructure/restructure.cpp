@@ -88,8 +88,9 @@ class Restructurer {
     const auto* loop = std::get_if<CountedLoop>(&recognized);
     if (!is_nest || loop == nullptr || !is_transparent(*loop, facts_)) return;
     MainText main(facts_.context, main_);
-    if (may_expand_) instance.transformed = expand_scratch(*loop, facts_, main);
-    if (!instance.transformed && !parallel_.contains(&code))
+    if (may_expand_) instance.transformed = expand_scratch(*loop, facts_, settings_, main);
+    // A CPU is best at going along the rows, as such loops are written.
+    if (!instance.transformed && !parallel_.contains(&code) && traits(settings_.target).has_warps)
       instance.transformed = interchange(*loop, facts_, settings_, main);
     if (instance.transformed && !can_move_to_device(*loop)) instance.transformed.reset();
     instance.needs_flat_text = main.has_failed();
@@ -124,6 +125,7 @@ class Restructurer {
 std::optional<Restructured> restructure_loops(const LoopPlan& plan, LoopFacts& facts,
                                               const Settings& settings, std::string_view main,
                                               bool is_first_round) {
+  if (settings.check_division) return std::nullopt;  // The analysis does not know that it may fail.
   return Restructurer(plan, facts, settings, main, is_first_round).run();
 }
 

@@ -1,4 +1,4 @@
-// Splits and exchanges the loops that would leave a GPU idle as they are written. The result is
+// Splits and exchanges the loops that no schedule suits as they are written. The result is
 // source again, which is then planned and scheduled as if the user had written it.
 #pragma once
 

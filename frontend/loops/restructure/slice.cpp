@@ -68,7 +68,12 @@ std::optional<CountedLoop> as_movable_loop(const Stmt& code, const Effects& arou
   const TracedLoop* trace = trace_of(code, around);
   if (trace == nullptr) return std::nullopt;
   const auto loop = std::get<CountedLoop>(recognize(code, facts.mutations));
-  return is_regular(loop, trace->range(), facts) ? std::optional(loop) : std::nullopt;
+  // Its header may be evaluated where a guard would have skipped it.
+  const auto is_variable = [](auto& read) { return read.kind == AccessPath::Kind::variable; };
+  return is_regular(loop, trace->range(), facts) &&
+                 llvm::all_of(facts.effects(loop).header_reads, is_variable)
+             ? std::optional(loop)
+             : std::nullopt;
 }
 
 const IndexRange& range_of(const CountedLoop& loop, const Effects& around) {

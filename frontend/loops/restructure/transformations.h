@@ -20,6 +20,6 @@ std::optional<Transformed> interchange(const CountedLoop& rows, LoopFacts& facts
 
 /// For a nest whose every iteration builds a product in a scratch array.
 std::optional<Transformed> expand_scratch(const CountedLoop& outermost, LoopFacts& facts,
-                                          MainText& main);
+                                          const Settings& settings, MainText& main);
 
 }  // namespace jitrun::frontend
