@@ -137,22 +137,24 @@ template <class S, class T>
     for (auto tap : prange(transposed.shape(1))) transposed(c, tap) = weights(tap, c);
   }
 
-  for (auto n : prange(0, d_in.shape(0), block)) {
+  // Few channels and long sums leave a GPU short of threads, so there each takes fewer examples.
+  constexpr int examples = block / GRADIENT_SHARES;
+  for (auto n : prange(0, d_in.shape(0), examples)) {
     for (int y : prange(S::height + S::rows - 1)) {
       for (int x : prange(S::width + S::columns - 1)) {
         for (auto channel : prange(S::inputs)) {
-          T sum[block] = {};
+          T sum[examples] = {};
           for (int row = max(0, y - S::height + 1); row <= min(S::rows - 1, y); ++row) {
             for (int column = max(0, x - S::width + 1); column <= min(S::columns - 1, x);
                  ++column) {
               const T* tap = &transposed(0, row * S::span + column * S::inputs + channel);
               const T* d = &d_out(n, y - row, x - column, 0);
               for (int c = 0; c < S::outputs; ++c) {
-                for (int j = 0; j < block; ++j) sum[j] += tap[c * S::taps] * d[j * S::out + c];
+                for (int j = 0; j < examples; ++j) sum[j] += tap[c * S::taps] * d[j * S::out + c];
               }
             }
           }
-          for (int j = 0; j < block; ++j) d_in(n + j, y, x, channel) = sum[j];
+          for (int j = 0; j < examples; ++j) d_in(n + j, y, x, channel) = sum[j];
         }
       }
     }

@@ -23,9 +23,11 @@ int block_for(Target target) { return target == Target::cuda ? 4 : 8; }
 // The build puts the kernels beside the program.
 jitrun::Module load_kernels(Target target) {
   const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  return jitrun::load_file(
-      folder / "sample-kernels/network/kernels.cpp",
-      {{"target", target}, {"defines", "BLOCK=" + std::to_string(block_for(target))}});
+  const std::vector<std::string> defines{
+      "BLOCK=" + std::to_string(block_for(target)),
+      target == Target::cuda ? "GRADIENT_SHARES=2" : "GRADIENT_SHARES=1"};
+  return jitrun::load_file(folder / "sample-kernels/network/kernels.cpp",
+                           {{"target", target}, {"defines", defines}});
 }
 
 }  // namespace

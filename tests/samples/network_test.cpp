@@ -111,8 +111,9 @@ TEST_CASE("every kernel compiles for cuda") {
       const bool has_sizes = has("convolve input_gradient weight_gradient", entry);
       const std::string name =
           entry + (has_sizes ? "<Sizes<9, 8, 3, 5, 5, 16>, float>" : "<float>");
-      const Finished finished = run_jitrun({"check", file, "--entry", name, "-D", "BLOCK=4",
-                                            "--target", "cuda", "-o", "arch=sm_90"});
+      const Finished finished =
+          run_jitrun({"check", file, "--entry", name, "-D", "BLOCK=4", "-D", "GRADIENT_SHARES=2",
+                      "--target", "cuda", "-o", "arch=sm_90"});
       CHECK_MESSAGE(finished.status == 0, finished.err);
       CHECK_MESSAGE(!has(finished.err, "warning"), finished.err);
     }
