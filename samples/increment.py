@@ -22,4 +22,4 @@ a = np.ones(10000000)
 func2(a)  # The first call compiles.
 start = time.perf_counter()
 report = func2.call(a).report
-print(f"{report.device}: {time.perf_counter() - start:.4f} s; two calls make {a.sum():.0f}")
+print(f"{report.device}: {time.perf_counter() - start:.4f} s, and the sum is {a.sum():.0f}")

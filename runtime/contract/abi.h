@@ -35,6 +35,7 @@ struct InnerLoops {
   bool has_passes;      ///< There are several, which may well go over the same memory.
   bool is_uniform;      ///< Every outer iteration runs the same ones, equally often.
   bool may_fail;
+  bool is_ragged;  ///< Their lengths differ between outer iterations, and `trips` is a mean.
 };
 
 /// The room that each thread of a team has for the terms of sums that keep their order.

@@ -67,7 +67,8 @@ TEST_CASE("random loops") {
 }
 
 TEST_CASE("short rows that fill the GPU get a thread each") {
-  const auto has_teams = [](long rows, double length, bool is_uniform, bool has_passes = false) {
+  const auto has_teams = [](long rows, double length, bool is_uniform, bool has_passes = false,
+                            bool is_ragged = false) {
     const abi::gpu::Axis axis{0, 1, rows};
     const abi::gpu::Loop loop{.kernels = {1, 1, 1, 1},
                               .axes = &axis,
@@ -77,13 +78,15 @@ TEST_CASE("short rows that fill the GPU get a thread each") {
                                               .largest_team = 1e9,
                                               .is_contiguous = true,
                                               .has_passes = has_passes,
-                                              .is_uniform = is_uniform}};
+                                              .is_uniform = is_uniform,
+                                              .is_ragged = is_ragged}};
     return (lay_out(loop, capacity).variant & abi::gpu::in_teams) != 0;
   };
   CHECK_FALSE(has_teams(1 << 22, 8, true));
   CHECK_FALSE(has_teams(1 << 22, 16, true));
   CHECK_FALSE(has_teams(1 << 22, 50, true));
   CHECK(has_teams(1 << 22, 17, true, true));
+  CHECK(has_teams(1 << 22, 50, true, false, true));
   CHECK(has_teams(1 << 22, 32, true));
   CHECK(has_teams(1 << 22, 64, true));
   CHECK(has_teams(1 << 22, 16, false));

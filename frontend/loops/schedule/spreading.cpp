@@ -19,9 +19,9 @@ const clang::FunctionDecl* SpreadingTask::helper_called_by(const clang::Stmt& co
 }
 
 std::string InnerLoopsText::spell() const {
-  return fmt::format("{0}InnerLoops<{1}, {2}>{{{{{0}longest({3}), {4}, {5}, {6}, {7}, {8}}}}}",
+  return fmt::format("{0}InnerLoops<{1}, {2}>{{{{{0}longest({3}), {4}, {5}, {6}, {7}, {8}, {9}}}}}",
                      ours, shares_memory, has_ordered_sums, join(trips), largest_team,
-                     is_contiguous, has_passes, is_uniform, may_fail);
+                     is_contiguous, has_passes, is_uniform, may_fail, is_ragged);
 }
 
 }  // namespace jitrun::frontend

@@ -51,6 +51,7 @@ struct InnerLoopsText {
   bool has_passes = false;
   bool is_uniform = false;
   bool may_fail = false;
+  bool is_ragged = false;
 
   std::string spell() const;
 };

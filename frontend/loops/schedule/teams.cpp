@@ -50,7 +50,8 @@ class TeamPlanner {
                                        .is_contiguous = gain > 0,
                                        .has_passes = spread_.size() > 1,
                                        .is_uniform = is_uniform_,
-                                       .may_fail = whole_.may_fail}
+                                       .may_fail = whole_.may_fail,
+                                       .is_ragged = is_ragged_}
                             .spell();
     std::erase_if(plan_.helper_edits, [](const auto& helper) { return helper.second.empty(); });
     return std::move(plan_);
@@ -315,6 +316,7 @@ class TeamPlanner {
     // Such a loop has barriers of its own, for each batch.
     has_ordered_sums_ |= !inner.sums.empty();
     is_uniform_ &= inner.sums.empty() || has_fixed_count(*inner.loop.loop);
+    is_ragged_ |= !has_fixed_count(*inner.loop.loop);
     for (const OverlapCheck& check : inner.checks) checks_.insert(spell(check));
     llvm::append_range(*edits_, spread(inner, duties, task_.main));
     llvm::append_range(spread_, traffic_.traces_of(*inner.loop.loop));
@@ -412,6 +414,7 @@ class TeamPlanner {
   std::vector<const TracedLoop*> spread_;
   std::set<std::string> checks_;  // There is no team if any holds.
   bool is_uniform_ = true;        // Every iteration of the nest meets the same barriers.
+  bool is_ragged_ = false;
   bool has_ordered_sums_ = false;
   std::optional<std::string> refusal_;
 };

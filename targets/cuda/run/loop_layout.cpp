@@ -147,13 +147,14 @@ class Planner {
 
   // Teams.
 
-  // One thread reads such a row sooner than a team can merge. That holds for longer if it is read
-  // once, unless the threads of a warp would all meet in one of the cache's banks.
+  // One thread reads such a row sooner than a team can merge. That holds for longer if all rows are
+  // alike and are read once, unless a warp's threads would all meet in one of the cache's banks.
   bool has_short_rows() const {
-    constexpr double longest_for_passes = 16, longest_for_one_pass = 56, banks = 32;
+    constexpr double longest = 16, longest_for_one_even_pass = 56, banks = 32;
     const abi::InnerLoops& inner = loop_.inner_loops;
-    return inner.trips <= (inner.has_passes ? longest_for_passes : longest_for_one_pass) &&
-           inner.trips != banks;
+    return inner.trips <= longest ||
+           (inner.trips <= longest_for_one_even_pass && !inner.has_passes && !inner.is_ragged &&
+            inner.trips != banks);
   }
 
   // Along contiguous memory, a team makes the accesses coalesce. Beyond that, it is for filling a
