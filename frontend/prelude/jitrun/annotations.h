@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include <jitrun/bit_cast.h>
+
 #define JITRUN_INLINE __attribute__((always_inline))
 
 #ifndef __CUDACC_RTC__

@@ -1,7 +1,8 @@
 // The GPU's part of the contract between compiled code and the runtime. See <jitrun/abi.h>.
 #pragma once
 
-#if __has_include(<jitrun/abi.h>)
+// An early NVRTC 12 does not look among its in-memory headers for __has_include.
+#if defined(__CUDACC_RTC__) || __has_include(<jitrun/abi.h>)
 #include <jitrun/abi.h>
 #else
 #include "runtime/contract/abi.h"

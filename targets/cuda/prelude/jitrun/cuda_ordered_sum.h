@@ -94,7 +94,7 @@ struct TurnInBatches : Turn<Index, Step> {
     return !is_empty();
   }
 
-  JITRUN_INLINE int batch() const { return min(unfinished, Rounds * blockDim.y); }
+  JITRUN_INLINE int batch() const { return min(unfinished, int64_t{Rounds * blockDim.y}); }
   JITRUN_INLINE void start_batch() {
     if (team::size() == 1) return;
     this->left = (batch() + blockDim.y - 1 - threadIdx.y) >> (31 - __clz(blockDim.y));
