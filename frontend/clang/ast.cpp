@@ -231,14 +231,17 @@ const ValueDecl* named_variable(const Expr* expression) {
   return name != nullptr && isa<VarDecl, BindingDecl>(name->getDecl()) ? name->getDecl() : nullptr;
 }
 
-bool mentions(const Stmt* code, const ValueDecl* variable) {
+bool has_part(const Stmt* code, llvm::function_ref<bool(const Stmt&)> test) {
   bool found = false;
-  walk(code, [&](const Stmt& part) {
-    const auto* name = dyn_cast<DeclRefExpr>(&part);
-    found |= name != nullptr && name->getDecl() == variable;
-    return !found;
-  });
+  walk(code, [&](const Stmt& part) { return !(found = found || test(part)); });
   return found;
+}
+
+bool mentions(const Stmt* code, const ValueDecl* variable) {
+  return has_part(code, [&](const Stmt& part) {
+    const auto* name = dyn_cast<DeclRefExpr>(&part);
+    return name != nullptr && name->getDecl() == variable;
+  });
 }
 
 bool is_machine_number(QualType type) {

@@ -73,6 +73,8 @@ bool casts_away_const(const clang::CastExpr& cast);
 bool is_member_of_this(const clang::MemberExpr& member);
 /// The variable that `expression` names, or null.
 const clang::ValueDecl* named_variable(const clang::Expr* expression);
+/// Whether the code, or anything in it, passes the test.
+bool has_part(const clang::Stmt* code, llvm::function_ref<bool(const clang::Stmt&)> test);
 bool mentions(const clang::Stmt* code, const clang::ValueDecl* variable);
 /// Whether the two are written alike, and name the same things.
 bool is_same_code(const clang::Stmt& a, const clang::Stmt& b, const clang::ASTContext& context);

@@ -7,6 +7,7 @@
 
 #include "frontend/clang/session.h"
 #include "frontend/clang/system_headers.h"
+#include "runtime/options/decoration.h"
 #include "runtime/support/text.h"
 
 namespace jitrun::frontend {
@@ -36,7 +37,7 @@ std::string_view advice_for(unsigned id, std::string_view text) {
 
 bool is_unread_decorator(llvm::StringRef message) {
   return message.consume_front("unknown attribute '") &&
-         is_one_of(message.split('\'').first, "jit vectorize guvectorize reduce stencil");
+         find_decoration(message.split('\'').first).has_value();
 }
 
 }  // namespace

@@ -39,6 +39,14 @@ bool Effects::is_incomplete() const {
   return writes_unseen || llvm::any_of(accesses, is_unknown);
 }
 
+std::vector<const TracedLoop*> Effects::traces_of(const Stmt& loop) const {
+  std::vector<const TracedLoop*> traces;
+  for (const TracedLoop& trace : inner_loops) {
+    if (trace.loop == &loop) traces.push_back(&trace);
+  }
+  return traces;
+}
+
 Effects effects_of(const CountedLoop& loop, Mutations& mutations, bool unit_stride) {
   return Tracer(loop.function(), mutations, unit_stride).trace(loop);
 }

@@ -80,6 +80,12 @@ struct Effects {
 
   /// Whether it may touch anything where `accesses` does not show.
   bool is_incomplete() const;
+  /// Each time that the trace met this loop, which lies within the iteration.
+  std::vector<const TracedLoop*> traces_of(const clang::Stmt& loop) const;
+  /// Of such a loop, when it was first met.
+  const IndexRange& range_of(const CountedLoop& loop) const {
+    return traces_of(*loop.loop).at(0)->range();
+  }
 };
 
 /// `unit_stride` says whether every array's last axis is contiguous.

@@ -149,12 +149,12 @@ class Expander {
   // Whether each iteration starts by assigning all the elements that it uses of an outer array.
   bool is_filled_first(const Statements& head) const {
     const CountedLoop& fill = loops_along_[0];
-    const IndexRange& filled = range_of(fill, effects_);
+    const IndexRange& filled = effects_.range_of(fill);
     const Statements steps = parts_of(*fill.body);
     const auto* first = llvm::find_if(steps, [&](auto* step) { return mentions(step, scratch_); });
     const auto* assignment = dyn_cast<BinaryOperator>((*first)->IgnoreContainers());
     const auto is_covered = [&](const CountedLoop& loop) {
-      const IndexRange& range = range_of(loop, effects_);
+      const IndexRange& range = effects_.range_of(loop);
       return range.lowest == 0 && range.highest == filled.highest;
     };
     return !effects_.locals.contains(scratch_) && llvm::is_contained(head, fill.loop) &&

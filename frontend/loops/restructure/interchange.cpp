@@ -26,9 +26,7 @@ using StatementSet = llvm::DenseSet<const Stmt*>;
 using Accesses = std::vector<const MemoryAccess*>;
 
 bool has_any(const Stmt* code, const StatementSet& statements) {
-  bool found = false;
-  walk(code, [&](const Stmt& part) { return !(found |= statements.contains(&part)); });
-  return found;
+  return has_part(code, [&](const Stmt& part) { return statements.contains(&part); });
 }
 
 class Interchanger {
@@ -96,7 +94,7 @@ class Interchanger {
     if (!may_be_outermost(*loop, pass)) return std::nullopt;
     while (pass.per_column.size() == 1) {
       const auto next = as_movable_loop(*pass.per_column[0], effects_, facts_);
-      if (!next || is_short(range_of(*next, effects_)) || !may_be_outermost(*next, pass)) break;
+      if (!next || is_short(effects_.range_of(*next)) || !may_be_outermost(*next, pass)) break;
       pass.columns.push_back(*next);
       pass.per_column = parts_of(*next->body);
     }
@@ -181,7 +179,7 @@ class Interchanger {
            !names_in_header(rows_, main_).contains(index) &&
            !names_in(pass.per_row.repeated, main_).contains(index) &&
            all_conflicts(pass.accesses, pass.accesses, [&](auto& a, auto& b, bool) {
-             return keep_to_their_column(range_of(loop, effects_), a, b);
+             return keep_to_their_column(effects_.range_of(loop), a, b);
            });
   }
 
@@ -203,8 +201,9 @@ class Interchanger {
   // the loop over rows, that counts steps of time, between which the host must be able to stop.
   bool gains(const Pass& pass) const {
     const auto keeps_its_schedule = [&](const Stmt* code) {
+      if (!has_long_loop(code)) return true;
       const std::optional<CountedLoop> loop = as_movable_loop(*code, effects_, facts_);
-      if (!loop || !has_long_loop(code)) return !has_long_loop(code);
+      if (!loop) return false;
       const Verdict verdict = judge(*loop, facts_.effects(*loop), facts_.points_to);
       return verdict.obstacles.empty() && verdict.reductions.empty() && !has_long_loop(loop->body);
     };
@@ -229,7 +228,7 @@ class Interchanger {
 
   // Whether all rows may make the `earlier` accesses before the pass starts.
   bool may_precede(const Accesses& earlier, const Pass& pass) const {
-    const IndexRange& columns = range_of(pass.columns[0], effects_);
+    const IndexRange& columns = effects_.range_of(pass.columns[0]);
     return all_conflicts(earlier, pass.accesses, [&](auto& a, auto& b, bool is_earlier) {
       return is_earlier && are_in_one_array(a, b) && never_meet(effects_.range, a, b) &&
              (!is_within(a, columns) || keep_to_their_column(columns, a, b));

@@ -82,11 +82,10 @@ class Restructurer {
   }
 
   void transform(const Stmt& code, Instance& instance) {
-    bool is_nest = false;
-    walk(body_of(code), [&](const Stmt& part) { return !(is_nest |= is_loop(part)); });
+    if (!has_part(body_of(code), is_loop)) return;
     const auto recognized = recognize(code, facts_.mutations);
     const auto* loop = std::get_if<CountedLoop>(&recognized);
-    if (!is_nest || loop == nullptr || !is_transparent(*loop, facts_)) return;
+    if (loop == nullptr || !is_transparent(*loop, facts_)) return;
     MainText main(facts_.context, main_);
     if (may_expand_) instance.transformed = expand_scratch(*loop, facts_, settings_, main);
     // A CPU is best at going along the rows, as such loops are written.

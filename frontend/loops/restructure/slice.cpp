@@ -33,11 +33,6 @@ bool is_guard(const Stmt* statement) {
   return taken.size() == 1 && isa<ContinueStmt>(taken[0]);
 }
 
-const TracedLoop* trace_of(const Stmt& loop, const Effects& around) {
-  const auto found = std::ranges::find(around.inner_loops, &loop, &TracedLoop::loop);
-  return found != around.inner_loops.end() ? &*found : nullptr;
-}
-
 bool is_regular(const CountedLoop& loop, const IndexRange& range, LoopFacts& facts) {
   const auto* ranged = dyn_cast<CXXForRangeStmt>(loop.loop);
   return range.lowest.is_invariant() && range.highest.is_invariant() && has_plain_steps(loop) &&
@@ -65,20 +60,14 @@ Names names_in_header(const CountedLoop& loop, MainText& main) {
 
 std::optional<CountedLoop> as_movable_loop(const Stmt& code, const Effects& around,
                                            LoopFacts& facts) {
-  const TracedLoop* trace = trace_of(code, around);
-  if (trace == nullptr) return std::nullopt;
+  if (around.traces_of(code).empty()) return std::nullopt;
   const auto loop = std::get<CountedLoop>(recognize(code, facts.mutations));
   // Its header may be evaluated where a guard would have skipped it.
   const auto is_variable = [](auto& read) { return read.kind == AccessPath::Kind::variable; };
-  return is_regular(loop, trace->range(), facts) &&
+  return is_regular(loop, around.range_of(loop), facts) &&
                  llvm::all_of(facts.effects(loop).header_reads, is_variable)
              ? std::optional(loop)
              : std::nullopt;
-}
-
-const IndexRange& range_of(const CountedLoop& loop, const Effects& around) {
-  const TracedLoop* trace = trace_of(*loop.loop, around);
-  return trace != nullptr ? trace->range() : around.range;
 }
 
 bool is_transparent(const CountedLoop& loop, LoopFacts& facts) {
@@ -88,8 +77,8 @@ bool is_transparent(const CountedLoop& loop, LoopFacts& facts) {
              return facts.may_alias(read, access.place);
            });
   };
-  bool has_label = false;  // A copy would define it again.
-  walk(loop.body, [&](const Stmt& part) { return !(has_label |= isa<LabelStmt>(part)); });
+  // A copy would define it again.
+  const bool has_label = has_part(loop.body, [](const Stmt& part) { return isa<LabelStmt>(part); });
   return !has_label && !effects.obstacle && !effects.needs_callers_thread &&
          !effects.is_incomplete() && !effects.may_fail && !effects.observes_addresses &&
          effects.allocation == nullptr && effects.wrong_steps.empty() &&

@@ -20,8 +20,6 @@ Names names_in_header(const CountedLoop& loop, MainText& main);
 /// the loop that has the effects `around`.
 std::optional<CountedLoop> as_movable_loop(const clang::Stmt& code, const Effects& around,
                                            LoopFacts& facts);
-/// Of a loop that lies directly in the text of the one that has these effects.
-const IndexRange& range_of(const CountedLoop& loop, const Effects& around);
 
 /// Whether all that the loop does is in its accesses, which may thus be reordered where they do not
 /// conflict.

@@ -41,7 +41,7 @@ class LanePlanner {
 
   // Returns why not. That is empty where there is nothing to gain.
   std::optional<std::string> try_spreading(const Stmt& code, std::vector<Replacement>& edits) {
-    const std::vector<const TracedLoop*> traces = traffic_.traces_of(code);
+    const std::vector<const TracedLoop*> traces = traffic_.effects().traces_of(code);
     if (!llvm::any_of(traces, [&](auto* trace) { return gains(trace->range()); })) return "";
     auto outcome = as_inner_loop(code, task_.facts, task_.settings);
     if (auto* reason = std::get_if<std::string>(&outcome)) return std::move(*reason);

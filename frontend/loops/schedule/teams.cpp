@@ -106,7 +106,7 @@ class TeamPlanner {
   }
 
   std::variant<InnerLoop, std::string> examine(const Stmt& code) {
-    const std::vector<const TracedLoop*> traces = traffic_.traces_of(code);
+    const std::vector<const TracedLoop*> traces = whole_.traces_of(code);
     if (traces.empty()) return "it is not a counted for loop";
     if (llvm::all_of(traces, [](auto* trace) { return is_short(trace->range()); }))
       return "it is short";
@@ -143,7 +143,7 @@ class TeamPlanner {
   // which memory is contiguous.
   bool is_chosen(const Stmt& code) {
     if (!is_loop(code) || candidate(code) == nullptr) return false;
-    const IndexRange& own = traffic_.traces_of(code)[0]->range();
+    const IndexRange& own = whole_.traces_of(code)[0]->range();
     for (const TracedLoop& other : traffic_.inner_loops()) {
       const IndexRange& inner = other.range();
       if (inner == own || !llvm::is_contained(other.ranges, own) ||
@@ -207,7 +207,7 @@ class TeamPlanner {
       return range.lowest.is_invariant() && range.highest.is_invariant() &&
              range.stride.is_invariant();
     };
-    const std::vector<const TracedLoop*> traces = traffic_.traces_of(code);
+    const std::vector<const TracedLoop*> traces = whole_.traces_of(code);
     return !traces.empty() && llvm::all_of(traces, is_invariant) &&
            has_plain_steps(std::get<CountedLoop>(recognize(code, facts_.mutations)));
   }
@@ -315,11 +315,12 @@ class TeamPlanner {
     }
     // Such a loop has barriers of its own, for each batch.
     has_ordered_sums_ |= !inner.sums.empty();
-    is_uniform_ &= inner.sums.empty() || has_fixed_count(*inner.loop.loop);
-    is_ragged_ |= !has_fixed_count(*inner.loop.loop);
+    const bool is_fixed = has_fixed_count(*inner.loop.loop);
+    is_uniform_ &= inner.sums.empty() || is_fixed;
+    is_ragged_ |= !is_fixed;
     for (const OverlapCheck& check : inner.checks) checks_.insert(spell(check));
     llvm::append_range(*edits_, spread(inner, duties, task_.main));
-    llvm::append_range(spread_, traffic_.traces_of(*inner.loop.loop));
+    llvm::append_range(spread_, whole_.traces_of(*inner.loop.loop));
     add_callees(inner.loop.loop, plan_.called_alone);
     walk(inner.loop.body, [&](const Stmt& part) {
       if (is_loop(part)) plan_.reasons[&part] = "";

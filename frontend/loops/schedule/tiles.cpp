@@ -94,8 +94,7 @@ class TileWriter {
   std::string copy(ArrayRef<const Stmt*> statements) {
     std::string text;
     for (const Stmt* statement : statements) {
-      text += main_.edited({main_.offset(statement->getBeginLoc()), main_.end_of(*statement)},
-                           replacements_);
+      text += main_.edited(main_.extent(*statement), replacements_);
     }
     return text;
   }

@@ -49,16 +49,8 @@ bool is_short(const IndexRange& loop) {
 Traffic::Traffic(const ParallelNest& nest, LoopFacts& facts)
     : nest_(nest), effects_(facts.effects(nest.loops[0])) {}
 
-std::vector<const TracedLoop*> Traffic::traces_of(const Stmt& loop) const {
-  std::vector<const TracedLoop*> traces;
-  for (const TracedLoop& trace : effects_.inner_loops) {
-    if (trace.loop == &loop) traces.push_back(&trace);
-  }
-  return traces;
-}
-
 const IndexRange& Traffic::range_of(const CountedLoop& loop) const {
-  return loop.loop == nest_.loops[0].loop ? effects_.range : traces_of(*loop.loop).at(0)->range();
+  return loop.loop == nest_.loops[0].loop ? effects_.range : effects_.range_of(loop);
 }
 
 int Traffic::scattered(const IndexRange& loop, const IndexRange& axis) const {

@@ -19,8 +19,6 @@ class Traffic {
 
   /// Of one iteration of the outermost loop.
   const Effects& effects() const { return effects_; }
-  /// Each time that the trace met this loop, which lies within the outermost.
-  std::vector<const TracedLoop*> traces_of(const clang::Stmt& loop) const;
   /// Of a loop of the nest, or of one that the trace met.
   const IndexRange& range_of(const CountedLoop& loop) const;
   /// That of the nest's innermost loop, in which neighbouring threads differ.
